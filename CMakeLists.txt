@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(gdal-cesium-terrain VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+                      $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
+  # Without fused multiply-add, every processor gives the same bits. The other two change no result,
+  # and let loops with branches and square roots vectorize.
+  add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+endif()
+
+find_package(GDAL CONFIG REQUIRED)
+if(GDAL_VERSION VERSION_LESS 3.6)
+  message(FATAL_ERROR "GDAL 3.6 or later is needed, but this is ${GDAL_VERSION}")
+endif()
+find_package(TBB CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+
+add_subdirectory(core)
+add_subdirectory(gdal_driver)
+add_subdirectory(plugin)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

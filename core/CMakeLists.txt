@@ -1,0 +1,4 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(terrain_core STATIC ${sources})
+target_include_directories(terrain_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(terrain_core PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdeflate TBB::tbb)

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+namespace cesium_terrain {
+
+/// Immutable values, shared between threads and bounded in bytes; the least recently used go
+/// first. `Value` has a `memory_bytes()`.
+template <class Key, class Value, class Hash = std::hash<Key>>
+class Cache {
+public:
+    using Pointer = std::shared_ptr<const Value>;
+
+    explicit Cache(std::size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+    std::size_t capacity_bytes() const { return capacity_bytes_; }
+
+    /// The value for `key`, from `load()` if need be. Threads that want the same key wait for one
+    /// load. A null result is remembered; an exception is not.
+    template <class Load>
+    Pointer get(const Key& key, Load&& load) {
+        const std::shared_ptr<Slot> slot = find_or_add(key);
+        const std::lock_guard loading(slot->mutex);
+        if (!slot->loaded) {
+            slot->value = load();
+            slot->loaded = true;
+            charge(*slot, slot->value ? slot->value->memory_bytes() : 0);
+        }
+        return slot->value;
+    }
+
+private:
+    /// A slot, its list node and its index entry, roughly.
+    static constexpr std::size_t slot_bytes = 256;
+
+    struct Slot {
+        Key key;
+        std::mutex mutex;  ///< Guards the next two; the cache's mutex guards the rest.
+        bool loaded = false;
+        Pointer value;
+        bool evicted = false;
+        std::size_t bytes = 0;
+    };
+    using Slots = std::list<std::shared_ptr<Slot>>;
+
+    std::shared_ptr<Slot> find_or_add(const Key& key) {
+        const std::lock_guard lock(mutex_);
+        if (const auto found = index_.find(key); found != index_.end()) {
+            newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
+        } else {
+            newest_first_.push_front(std::make_shared<Slot>());
+            newest_first_.front()->key = key;
+            index_.emplace(key, newest_first_.begin());
+        }
+        return newest_first_.front();
+    }
+
+    void charge(Slot& slot, std::size_t value_bytes) {
+        Slots dropped;  // Freed after the lock is released.
+        const std::lock_guard lock(mutex_);
+        if (!slot.evicted) {
+            slot.bytes = slot_bytes + value_bytes;
+            used_bytes_ += slot.bytes;
+        }
+        while (used_bytes_ > capacity_bytes_) {
+            Slot& oldest = *newest_first_.back();
+            oldest.evicted = true;
+            used_bytes_ -= oldest.bytes;
+            index_.erase(oldest.key);
+            dropped.splice(dropped.end(), newest_first_, std::prev(newest_first_.end()));
+        }
+    }
+
+    const std::size_t capacity_bytes_;
+    std::mutex mutex_;
+    std::size_t used_bytes_ = 0;
+    Slots newest_first_;
+    std::unordered_map<Key, typename Slots::iterator, Hash> index_;
+};
+
+}  // namespace cesium_terrain

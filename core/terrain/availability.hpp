@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "core/terrain/tile_region.hpp"
+#include "core/terrain/tiling.hpp"
+
+namespace cesium_terrain {
+
+/// Which tiles a tileset is believed to have. One that is named here may still prove absent.
+class Availability {
+public:
+    /// `levels[n]` holds the tiles of level n. At least one level has a tile.
+    explicit Availability(std::vector<TileRegion> levels);
+
+    int deepest_level() const { return int(levels_.size()) - 1; }
+    bool contains(const TileKey& key) const;
+    bool has_descendants(const TileKey& key) const;
+
+    /// Where the tileset has data of its own: around every leaf tile below the levels that merely
+    /// fill the world.
+    Extent own_extent(const Tiling& tiling) const;
+
+private:
+    std::vector<TileRegion> levels_;
+    std::vector<TileRegion> ancestors_;  ///< Per level, the places with a tile somewhere below.
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,53 @@
+#include "core/terrain/gzip.hpp"
+
+#include <libdeflate.h>
+
+#include <memory>
+#include <new>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// The size in the stream's trailer: only a first guess, since the stream may be damaged.
+std::size_t declared_size(std::span<const std::uint8_t> bytes) {
+    const auto size = bytes.last<4>();
+    return size[0] | size[1] << 8 | size[2] << 16 | std::size_t{size[3]} << 24;
+}
+
+}  // namespace
+
+bool has_gzip_header(std::span<const std::uint8_t> bytes) {
+    constexpr std::uint8_t deflate_method = 8;
+    constexpr std::uint8_t reserved_flags = 0xE0;
+    return bytes.size() >= 4 && bytes[0] == 0x1F && bytes[1] == 0x8B &&
+           bytes[2] == deflate_method && (bytes[3] & reserved_flags) == 0;
+}
+
+std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t limit_bytes) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
+        inflater(libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+    if (!inflater) {
+        throw std::bad_alloc();
+    }
+    if (!has_gzip_header(bytes)) {
+        return std::nullopt;
+    }
+    for (const std::size_t room : {std::min(declared_size(bytes), limit_bytes), limit_bytes}) {
+        Bytes inflated(room);
+        std::size_t size = 0;
+        const libdeflate_result result = libdeflate_gzip_decompress(
+            inflater.get(), bytes.data(), bytes.size(), inflated.data(), room, &size);
+        if (result == LIBDEFLATE_SUCCESS) {
+            inflated.resize(size);
+            return inflated;
+        }
+        if (result != LIBDEFLATE_INSUFFICIENT_SPACE) {
+            return std::nullopt;
+        }
+    }
+    throw Error("inflates to more than the ", limit_bytes, " bytes that a tile can have");
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace cesium_terrain {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// Whether the bytes begin as a gzip stream does. Raw data can too, by chance.
+bool has_gzip_header(std::span<const std::uint8_t> bytes);
+
+/// The inflated bytes, or nothing if the stream is damaged. Throws if they exceed `limit_bytes`.
+std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t limit_bytes);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "core/terrain/tile.hpp"
+
+namespace cesium_terrain {
+
+/// How stored values become metres.
+struct HeightScale {
+    double metres_per_unit = 1.0 / 5;
+    double offset_m = -1000;
+
+    double metres(double value) const { return value * metres_per_unit + offset_m; }
+};
+
+/// A tile of evenly spaced posts, rows from the north. `Post` is std::uint16_t or double.
+template <class Post>
+std::shared_ptr<const Tile> make_heightmap_tile(Grid<Post> posts, HeightScale scale,
+                                                Bytes water_mask);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,173 @@
+#include "core/terrain/manifest.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+using nlohmann::json;
+
+/// The member, or null for a missing one: Cesium treats the two alike.
+const json& member(const json& object, const char* key) {
+    static const json missing;
+    const auto found = object.find(key);
+    return found == object.end() ? missing : *found;
+}
+
+std::string text_of(const json& object, const char* key) {
+    const json& value = member(object, key);
+    if (value.is_string()) {
+        return value.get<std::string>();
+    }
+    if (value.is_structured()) {
+        throw Error('"', key, "\" must be text");
+    }
+    return value.is_null() ? "" : value.dump();
+}
+
+/// Cesium loads a tileset whatever these hold.
+std::string remark_of(const json& object, const char* key) {
+    return member(object, key).is_structured() ? "" : text_of(object, key);
+}
+
+void check_format(const json& root) {
+    const std::string format = text_of(root, "format");
+    if (format.empty()) {
+        throw Error(R"("format" is missing; a heightmap tileset has "format": "heightmap-1.0")");
+    }
+    if (format != "heightmap-1.0") {
+        throw Error(R"("format" is ")", format, "\", but this driver reads heightmap-1.0 only");
+    }
+    if (!text_of(root, "parentUrl").empty()) {
+        throw Error("\"parentUrl\" stacks this tileset on another, which this driver cannot read");
+    }
+}
+
+Tiling parse_tiling(const json& root) {
+    const std::string projection = text_of(root, "projection");
+    if (projection.empty() || projection == "EPSG:4326") {
+        return Tiling(Projection::geographic);
+    }
+    if (projection == "EPSG:3857") {
+        return Tiling(Projection::web_mercator);
+    }
+    throw Error(R"("projection" is ")", projection, "\", but Cesium knows EPSG:4326 and EPSG:3857");
+}
+
+RowOrder parse_row_order(const json& root) {
+    const std::string scheme = text_of(root, "scheme");
+    if (scheme.empty() || scheme == "tms") {
+        return RowOrder::from_south;
+    }
+    if (scheme == "slippyMap") {
+        return RowOrder::from_north;
+    }
+    throw Error(R"("scheme" is ")", scheme, "\", but Cesium knows tms and slippyMap");
+}
+
+std::vector<std::string> parse_templates(const json& root) {
+    const json& tiles = member(root, "tiles");
+    if (!tiles.is_array() || tiles.empty() ||
+        !std::all_of(tiles.begin(), tiles.end(), [](const json& t) { return t.is_string(); })) {
+        throw Error(R"("tiles" must list URL templates, such as ["{z}/{x}/{y}.terrain"])");
+    }
+    return tiles.get<std::vector<std::string>>();
+}
+
+/// Cesium ignores `bounds`, so a malformed one is no reason to refuse the tileset.
+std::optional<LonLatBox> parse_bounds(const json& root) {
+    const json& b = member(root, "bounds");
+    if (!b.is_array() || b.size() != 4 ||
+        !std::all_of(b.begin(), b.end(), [](const json& side) { return side.is_number(); })) {
+        return std::nullopt;
+    }
+    return LonLatBox{b[0].get<double>(), b[1].get<double>(), b[2].get<double>(),
+                     b[3].get<double>()};
+}
+
+TileRange parse_range(const json& range, const Tiling& tiling, int level) {
+    const auto side = [&](const char* key, double past, std::int64_t limit) {
+        const json& value = member(range, key);
+        if (!value.is_number()) {
+            throw Error("\"available\" has a range without a numeric \"", key, "\" on level ",
+                        level);
+        }
+        return std::int64_t(std::clamp(std::floor(value.get<double>()) + past, 0.0, double(limit)));
+    };
+    // These rows count from the south under either scheme.
+    const std::int64_t rows = Tiling::rows(level);
+    return {side("startX", 0, tiling.columns(level)), rows - side("endY", 1, rows),
+            side("endX", 1, tiling.columns(level)), rows - side("startY", 0, rows)};
+}
+
+std::vector<TileRegion> parse_available(const json& root, const Tiling& tiling) {
+    const json& available = member(root, "available");
+    if (available.is_null() || !member(root, "metadataAvailability").is_null()) {
+        return {};
+    }
+    if (!available.is_array() || available.size() > max_level + 1) {
+        throw Error("\"available\" must be a list of at most ", max_level + 1, " levels");
+    }
+    std::vector<TileRegion> levels;
+    for (const json& listed : available) {
+        const int level = int(levels.size());
+        if (!listed.is_array()) {
+            throw Error("\"available\" must have a list of ranges for level ", level);
+        }
+        std::vector<TileRange> ranges;
+        for (const json& range : listed) {
+            ranges.push_back(parse_range(range, tiling, level));
+        }
+        levels.emplace_back(ranges);
+    }
+    if (std::all_of(levels.begin(), levels.end(), [](const TileRegion& l) { return l.empty(); })) {
+        return {};
+    }
+    return levels;
+}
+
+bool names_terrain_format(std::string_view text) {
+    return text.find("heightmap-1.") != std::string_view::npos ||
+           text.find("quantized-mesh-") != std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_terrain_manifest(std::string_view text) {
+    if (!names_terrain_format(text)) {
+        return false;
+    }
+    const auto top_level_only = [](int depth, json::parse_event_t, const json&) {
+        return depth <= 1;
+    };
+    const json root = json::parse(text, top_level_only, /*allow_exceptions=*/false);
+    return root.is_discarded() || names_terrain_format(remark_of(root, "format"));
+}
+
+Manifest parse_manifest(std::string_view text) {
+    json root;
+    try {
+        root = json::parse(text);
+    } catch (const json::exception& error) {
+        const std::string_view message = error.what();
+        throw Error("not valid JSON:", message.substr(message.find(']') + 1));
+    }
+    check_format(root);
+    const Tiling tiling = parse_tiling(root);
+    return {.tiling = tiling,
+            .row_order = parse_row_order(root),
+            .url_templates = parse_templates(root),
+            .version = remark_of(root, "version"),
+            .name = remark_of(root, "name"),
+            .description = remark_of(root, "description"),
+            .attribution = remark_of(root, "attribution"),
+            .bounds = parse_bounds(root),
+            .available = parse_available(root, tiling)};
+}
+
+}  // namespace cesium_terrain

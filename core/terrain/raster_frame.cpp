@@ -1,0 +1,126 @@
+#include "core/terrain/raster_frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// GDAL counts pixels in an int, and rounds sizes up to whole blocks.
+constexpr double largest_side = 0x1p31 - 0x1p16;
+
+/// QGIS answers NaN for pixels under this size.
+constexpr double smallest_pixel_deg = 2.1e-8;
+
+/// The steps, counted from the edge of the map, around the stretch from `begin` to `end`.
+struct Steps {
+    double first;
+    double count;
+
+    Steps(double begin, double end, double steps_per_root)
+        : first(std::floor((begin + position_tolerance) * steps_per_root)),
+          count(std::max(1.0, std::ceil((end - position_tolerance) * steps_per_root) - first)) {}
+};
+
+int checked_side(double pixels) {
+    if (pixels > largest_side) {
+        throw Error("the raster would be ", concat(std::fixed, std::setprecision(0), pixels),
+                    " pixels across, which is more than GDAL can address; "
+                    "choose a smaller EXTENT, LEVEL or OVERSAMPLE");
+    }
+    return int(pixels);
+}
+
+RasterAxis post_axis(double begin, double end, double cells_per_root, double oversample) {
+    const Steps cells(begin, end, cells_per_root);
+    return {cells.first * oversample - 0.5, cells_per_root * oversample,
+            checked_side(cells.count * oversample + 1)};
+}
+
+RasterAxis area_axis(double begin, double end, double pixels_per_root) {
+    const Steps pixels(begin, end, pixels_per_root);
+    return {pixels.first, pixels_per_root, checked_side(pixels.count)};
+}
+
+void trim_to(double& begin, double& end, double bound_begin, double bound_end, double tile_size) {
+    const double least_wrong = tile_size - 4 * position_tolerance;
+    const auto trims = [&](double amount) { return amount > 0 && amount < least_wrong; };
+    if (bound_begin < bound_end) {
+        begin = trims(bound_begin - begin) ? bound_begin : begin;
+        end = trims(end - bound_end) ? bound_end : end;
+    }
+}
+
+}  // namespace
+
+RasterAxis RasterAxis::resized(int new_size) const {
+    const double scale = double(new_size) / size;
+    return {first_edge * scale, pixels_per_root * scale, new_size};
+}
+
+RasterFrame RasterFrame::on_posts(const Surface& surface, const Extent& extent, int level,
+                                  std::int64_t oversample) {
+    const auto& [begin, end] = extent;
+    const double tiles = tiles_per_root(level);
+    return {surface.tiling(),
+            post_axis(begin.east, end.east, tiles * surface.cells_across(), double(oversample)),
+            post_axis(begin.south, end.south, tiles * surface.cells_down(), double(oversample))};
+}
+
+RasterFrame RasterFrame::on_water_mask(const Surface& surface, const Extent& extent, int level) {
+    const auto& [begin, end] = extent;
+    const double pixels = tiles_per_root(level) * water_mask_side;
+    return {surface.tiling(), area_axis(begin.east, end.east, pixels),
+            area_axis(begin.south, end.south, pixels)};
+}
+
+Position RasterFrame::position(double pixel_x, double pixel_y) const {
+    return {tiling.round_east(x.place(pixel_x)), tiling.round_south(y.place(pixel_y))};
+}
+
+Lattice RasterFrame::lattice(const PixelWindow& window, int columns, int rows) const {
+    Lattice centres{std::vector<double>(columns), std::vector<double>(rows)};
+    for (int i = 0; i < columns; ++i) {
+        centres.easts[i] =
+            tiling.round_east(x.place(window.x + (i + 0.5) * window.width / columns));
+    }
+    for (int i = 0; i < rows; ++i) {
+        centres.souths[i] =
+            tiling.round_south(y.place(window.y + (i + 0.5) * window.height / rows));
+    }
+    return centres;
+}
+
+std::array<double, 6> RasterFrame::geotransform() const {
+    const double root = tiling.root_size();
+    const double west = (x.place(0) - double(tiling.columns(0)) / 2) * root;
+    const double north = (0.5 - y.place(0)) * root;
+    return {west, root / x.pixels_per_root, 0, north, 0, -root / y.pixels_per_root};
+}
+
+Extent default_extent(const Surface& surface, int level, const std::optional<LonLatBox>& bounds) {
+    auto [begin, end] = surface.availability().own_extent(surface.tiling());
+    const double tiles = tiles_per_root(level);
+    begin = {std::floor(begin.east * tiles) / tiles, std::floor(begin.south * tiles) / tiles};
+    end = {std::ceil(end.east * tiles) / tiles, std::ceil(end.south * tiles) / tiles};
+    if (bounds) {
+        const auto [bound_begin, bound_end] = surface.tiling().extent_of(*bounds);
+        trim_to(begin.east, end.east, bound_begin.east, bound_end.east, 1 / tiles);
+        trim_to(begin.south, end.south, bound_begin.south, bound_end.south, 1 / tiles);
+    }
+    return {begin, end};
+}
+
+std::int64_t largest_oversample(const Surface& surface, const Extent& extent, int level) {
+    const RasterFrame posts = RasterFrame::on_posts(surface, extent, level, 1);
+    const double post_deg = 360 / double(surface.tiling().columns(0)) /
+                            std::max(posts.x.pixels_per_root, posts.y.pixels_per_root);
+    const double cells = std::max(posts.x.size, posts.y.size) - 1;
+    return std::int64_t(
+        std::max(1.0, std::min((largest_side - 1) / cells, post_deg / smallest_pixel_deg)));
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,174 @@
+#include "core/terrain/sample_grid.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace cesium_terrain {
+namespace {
+
+/// Consecutive columns or rows of a lattice.
+struct Run {
+    int begin = 0;
+    int end = 0;
+
+    int size() const { return end - begin; }
+};
+
+/// A run that lies in one column or row of tiles.
+struct TileRun : Run {
+    Touch touch;
+    bool on_map = true;
+};
+
+/// One axis of a lattice on one level.
+struct Axis {
+    std::span<const double> places;
+    int level;
+    std::int64_t tile_count;
+
+    /// Cuts `whole` wherever the touched tiles change, or with `!at_borders`, only the own tile.
+    std::vector<TileRun> cut(Run whole, bool at_borders) const {
+        const double size = double(tile_count) / tiles_per_root(level);
+        std::vector<TileRun> runs;
+        for (int i = whole.begin; i < whole.end; ++i) {
+            const bool on_map = is_within(places[i], size);
+            Touch touch = on_map ? Touch::at(places[i], level, tile_count) : Touch{-1, -1};
+            touch.other = at_borders ? touch.other : touch.own;
+            if (runs.empty() || runs.back().touch != touch) {
+                runs.push_back({{i, i}, touch, on_map});
+            }
+            runs.back().end = i + 1;
+        }
+        return runs;
+    }
+};
+
+/// Cuts a lattice into patches that one tile answers for, and hands each to a painter.
+class PatchWalk {
+public:
+    using Paint = std::function<void(const PlacedTile&, Run columns, Run rows)>;
+
+    PatchWalk(const Surface& surface, const Lattice& lattice, Detail detail, Paint paint)
+        : surface_(surface), lattice_(lattice), detail_(detail), paint_(std::move(paint)) {}
+
+    void run() const {
+        walk({0, int(lattice_.easts.size())}, {0, int(lattice_.souths.size())}, detail_.level);
+    }
+
+private:
+    Axis east_axis(int level) const {
+        return {lattice_.easts, level, surface_.tiling().columns(level)};
+    }
+    Axis south_axis(int level) const { return {lattice_.souths, level, Tiling::rows(level)}; }
+
+    void walk(Run all_columns, Run all_rows, int level) const {
+        const std::vector<TileRun> columns = east_axis(level).cut(all_columns, false);
+        const std::vector<TileRun> rows = south_axis(level).cut(all_rows, false);
+        surface_.workers().for_each(columns.size() * rows.size(), [&](std::size_t i) {
+            visit(columns[i % columns.size()], rows[i / columns.size()], level);
+        });
+    }
+
+    void visit(const TileRun& columns, const TileRun& rows, int level) const {
+        if (!columns.on_map || !rows.on_map) {
+            paint_({}, columns, rows);
+            return;
+        }
+        const TileKey key{level, columns.touch.own, rows.touch.own};
+        if (auto tile = surface_.tile(key)) {
+            paint_({key, std::move(tile)}, columns, rows);
+        } else if (level < detail_.fallback_level && surface_.availability().has_descendants(key)) {
+            walk(columns, rows, level + 1);
+        } else {
+            // An ancestor shows here, except on borders that a deeper neighbour touches.
+            const std::vector<TileRun> column_parts = east_axis(level).cut(columns, true);
+            for (const TileRun& row : south_axis(level).cut(rows, true)) {
+                for (const TileRun& column : column_parts) {
+                    paint_(surface_.deepest_touched(column.touch, row.touch, level), column, row);
+                }
+            }
+        }
+    }
+
+    const Surface& surface_;
+    const Lattice& lattice_;
+    Detail detail_;
+    Paint paint_;
+};
+
+/// Calls `fill(tile, columns, rows, part of out)` for each patch, with places in the tile's cells.
+template <class Value, class Fill>
+void paint_patches(const Surface& surface, const Lattice& lattice, Detail detail, Value nodata,
+                   GridView<Value> out, Fill fill) {
+    const auto paint = [&](const PlacedTile& placed, Run columns, Run rows) {
+        const GridView<Value> part =
+            out.part(columns.begin, rows.begin, columns.size(), rows.size());
+        if (!placed.tile) {
+            part.fill(nodata);
+            return;
+        }
+        std::vector<double> cells(columns.size() + rows.size());
+        for (int x = 0; x < columns.size(); ++x) {
+            cells[x] = surface.column_in(placed.key, lattice.easts[columns.begin + x]);
+        }
+        for (int y = 0; y < rows.size(); ++y) {
+            cells[columns.size() + y] = surface.row_in(placed.key, lattice.souths[rows.begin + y]);
+        }
+        fill(*placed.tile, std::span(cells).first(columns.size()),
+             std::span(cells).last(rows.size()), part);
+    };
+    PatchWalk(surface, lattice, detail, paint).run();
+}
+
+}  // namespace
+
+template <class Real>
+void sample_heights(const Surface& surface, const Lattice& lattice, Detail detail, Real nodata,
+                    GridView<Real> heights_m) {
+    paint_patches(surface, lattice, detail, nodata, heights_m,
+                  [](const Tile& tile, auto columns, auto rows, GridView<Real> part) {
+                      tile.fill(columns, rows, part);
+                  });
+}
+
+template void sample_heights(const Surface&, const Lattice&, Detail, float, GridView<float>);
+template void sample_heights(const Surface&, const Lattice&, Detail, double, GridView<double>);
+
+void sample_water(const Surface& surface, const Lattice& lattice, Detail detail,
+                  GridView<std::uint8_t> water) {
+    const auto pixel = [](double cell, int cells) {
+        return std::min(int(cell * water_mask_side / cells), water_mask_side - 1);
+    };
+    const auto fill = [&](const Tile& tile, auto columns, auto rows, GridView<std::uint8_t> part) {
+        std::vector<int> mask_x(part.width);
+        std::transform(columns.begin(), columns.end(), mask_x.begin(),
+                       [&](double column) { return pixel(column, surface.cells_across()); });
+        for (int y = 0; y < part.height; ++y) {
+            const int mask_y = pixel(rows[y], surface.cells_down());
+            std::transform(mask_x.begin(), mask_x.end(), part.row(y),
+                           [&](int x) { return tile.water(x, mask_y); });
+        }
+    };
+    paint_patches<std::uint8_t>(surface, lattice, detail, 0, water, fill);
+}
+
+std::unique_ptr<BackgroundJob> prefetch(const Surface& surface, const Lattice& lattice, int level) {
+    const auto cut = [level](const std::vector<double>& places, std::int64_t tile_count) {
+        auto runs = Axis{places, level, tile_count}.cut({0, int(places.size())}, false);
+        std::erase_if(runs, [](const TileRun& run) { return !run.on_map; });
+        return runs;
+    };
+    auto columns = cut(lattice.easts, surface.tiling().columns(level));
+    auto rows = cut(lattice.souths, Tiling::rows(level));
+    const std::size_t room =
+        surface.options().cache_bytes / 2 / surface.options().format.post_bytes();
+    const std::size_t count = std::min(room, columns.size() * rows.size());
+    return std::make_unique<BackgroundJob>(
+        surface.workers(), count,
+        [&surface, level, columns = std::move(columns), rows = std::move(rows)](std::size_t i) {
+            surface.deepest_touched(columns[i % columns.size()].touch,
+                                    rows[i / columns.size()].touch, level);
+        });
+}
+
+}  // namespace cesium_terrain

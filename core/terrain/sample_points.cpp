@@ -1,0 +1,134 @@
+#include "core/terrain/sample_points.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace cesium_terrain {
+namespace {
+
+/// Bounds the memory for sorting, whatever the number of points.
+constexpr std::size_t batch_size = std::size_t{1} << 23;
+constexpr std::size_t points_per_task = 4096;
+
+/// Points are gathered by tile, so that each tile is decoded once even when they do not all fit in
+/// the cache. A bucket is a tile's column and row modulo 256: neighbours never share one, and far
+/// outliers cost nothing.
+using Bucket = std::uint16_t;
+constexpr std::size_t bucket_count = 1 << 16;
+
+class Batch {
+public:
+    Batch(const Surface& surface, int level, std::span<const double> lon_deg,
+          std::span<const double> lat_deg, std::span<double> heights_m)
+        : surface_(surface),
+          level_(level),
+          lon_deg_(lon_deg),
+          lat_deg_(lat_deg),
+          heights_m_(heights_m) {}
+
+    void sample() const {
+        std::vector<std::uint32_t> order(heights_m_.size());
+        std::vector<std::uint32_t> ends;
+        if (order.size() < 64) {
+            std::iota(order.begin(), order.end(), 0);
+            ends = {std::uint32_t(order.size())};
+        } else {
+            ends = sort_into_buckets(order);
+        }
+        surface_.workers().for_each(ends.size(), [&](std::size_t i) {
+            const std::uint32_t begin = i == 0 ? 0 : ends[i - 1];
+            sample_together(std::span(order).subspan(begin, ends[i] - begin));
+        });
+    }
+
+private:
+    Position position_of(std::size_t index) const {
+        return {surface_.tiling().east_of(lon_deg_[index]),
+                surface_.tiling().south_of(lat_deg_[index])};
+    }
+
+    /// A counting sort. Returns where each task ends in `order`.
+    std::vector<std::uint32_t> sort_into_buckets(std::vector<std::uint32_t>& order) const {
+        std::vector<Bucket> buckets(order.size());
+        const std::size_t tasks = (order.size() + points_per_task - 1) / points_per_task;
+        surface_.workers().for_each(tasks, [&](std::size_t task) {
+            const double tiles = tiles_per_root(level_);
+            const std::size_t end = std::min(order.size(), (task + 1) * points_per_task);
+            for (std::size_t i = task * points_per_task; i < end; ++i) {
+                if (const Position p = position_of(i); surface_.is_on_map(p)) {
+                    buckets[i] = Bucket(std::uint8_t(std::int64_t(p.south * tiles)) << 8 |
+                                        std::uint8_t(std::int64_t(p.east * tiles)));
+                }
+            }
+        });
+        std::vector<std::uint32_t> next(bucket_count);
+        for (const Bucket bucket : buckets) {
+            ++next[bucket];
+        }
+        std::vector<std::uint32_t> ends;
+        std::uint32_t end = 0;
+        for (std::uint32_t& slot : next) {
+            const std::uint32_t begin = end;
+            end += std::exchange(slot, begin);
+            for (std::uint32_t cut = begin; cut < end;) {
+                cut = std::min<std::uint32_t>(end, cut + 4 * points_per_task);
+                ends.push_back(cut);
+            }
+        }
+        for (std::uint32_t i = 0; i < order.size(); ++i) {
+            order[next[buckets[i]]++] = i;
+        }
+        return ends;
+    }
+
+    void sample_together(std::span<const std::uint32_t> indices) const {
+        // Fetching the scattered coordinates in a loop of its own lets the misses overlap.
+        std::vector<std::pair<double, double>> lon_lat(indices.size());
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            lon_lat[i] = {lon_deg_[indices[i]], lat_deg_[indices[i]]};
+        }
+        const Tiling& tiling = surface_.tiling();
+        Touch last_column{-1, -1};
+        Touch last_row{-1, -1};
+        PlacedTile placed;
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            const Position position{tiling.east_of(lon_lat[i].first),
+                                    tiling.south_of(lon_lat[i].second)};
+            if (!surface_.is_on_map(position)) {
+                heights_m_[indices[i]] = std::numeric_limits<double>::quiet_NaN();
+                continue;
+            }
+            const Touch column = Touch::at(position.east, level_, tiling.columns(level_));
+            const Touch row = Touch::at(position.south, level_, Tiling::rows(level_));
+            if (column != last_column || row != last_row) {
+                placed = surface_.deepest_touched(column, row, level_);
+                last_column = column;
+                last_row = row;
+            }
+            heights_m_[indices[i]] = surface_.height_m(position, placed);
+        }
+    }
+
+    const Surface& surface_;
+    int level_;
+    std::span<const double> lon_deg_;
+    std::span<const double> lat_deg_;
+    std::span<double> heights_m_;
+};
+
+}  // namespace
+
+void sample_points(const Surface& surface, int level, std::span<const double> lon_deg,
+                   std::span<const double> lat_deg, std::span<double> heights_m) {
+    for (std::size_t first = 0; first < heights_m.size(); first += batch_size) {
+        const std::size_t count = std::min(batch_size, heights_m.size() - first);
+        Batch(surface, level, lon_deg.subspan(first, count), lat_deg.subspan(first, count),
+              heights_m.subspan(first, count))
+            .sample();
+    }
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,116 @@
+#include "core/terrain/surface.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// A fraction of a tile in its cells. Rounding noise is removed, so that a post gives its own
+/// value.
+double to_cells(double fraction, int cells, int level) {
+    const double place = std::clamp(fraction, 0.0, 1.0) * cells;
+    const double post = int(place + 0.5);  // NOLINT(bugprone-incorrect-roundings): never negative
+    const double tolerance = position_tolerance * tiles_per_root(level) * cells;
+    return std::abs(place - post) <= tolerance ? post : place;
+}
+
+}  // namespace
+
+Touch Touch::at(double place, int level, std::int64_t count) {
+    const double tiles = tiles_per_root(level);
+    const auto index = [&](double nudge) {
+        return std::clamp<std::int64_t>(std::int64_t((place + nudge) * tiles), 0, count - 1);
+    };
+    const std::int64_t own = index(0);
+    const std::int64_t before = index(-position_tolerance);
+    return {own, before != own ? before : index(position_tolerance)};
+}
+
+Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const TileSource> source,
+                 const Options& options)
+    : tiling_(tiling),
+      availability_(std::move(availability)),
+      source_(std::move(source)),
+      options_(options),
+      cache_(options.cache_bytes),
+      workers_(options.threads) {}
+
+bool Surface::is_on_map(Position position) const {
+    return is_within(position.east, double(tiling_.columns(0))) && is_within(position.south, 1);
+}
+
+std::shared_ptr<const Tile> Surface::load(const TileKey& key) const {
+    // Twice the largest tile leaves room for gzip's header and for data that it cannot shrink.
+    const auto file = source_->read(key, 2 * options_.format.largest_tile_bytes());
+    if (!file) {
+        return nullptr;
+    }
+    return about(source_->name(key), [&] { return decode_heightmap(*file, options_.format); });
+}
+
+std::shared_ptr<const Tile> Surface::tile(const TileKey& key) const {
+    // Cesium asks for the roots whether or not they are listed.
+    if (key.level > 0 && !availability_.contains(key)) {
+        return nullptr;
+    }
+    return cache_.get(key, [&] { return load(key); });
+}
+
+PlacedTile Surface::deepest_touched(Touch column, Touch row, int level) const {
+    for (; level >= 0; --level) {
+        for (const TileKey& key :
+             {TileKey{level, column.own, row.own}, TileKey{level, column.other, row.own},
+              TileKey{level, column.own, row.other}, TileKey{level, column.other, row.other}}) {
+            if (auto found = tile(key)) {
+                return {key, std::move(found)};
+            }
+            if (!column.on_border() && !row.on_border()) {
+                break;
+            }
+        }
+        column = {column.own / 2, column.other / 2};
+        row = {row.own / 2, row.other / 2};
+    }
+    return {};
+}
+
+PlacedTile Surface::tile_at(Position position, int level) const {
+    if (!is_on_map(position)) {
+        return {};
+    }
+    return deepest_touched(Touch::at(position.east, level, tiling_.columns(level)),
+                           Touch::at(position.south, level, Tiling::rows(level)), level);
+}
+
+double Surface::column_in(const TileKey& key, double east) const {
+    return to_cells(east * tiles_per_root(key.level) - double(key.x), cells_across(), key.level);
+}
+
+double Surface::row_in(const TileKey& key, double south) const {
+    const double tiles = tiles_per_root(key.level);
+    double fraction = south * tiles - double(key.y);
+    if (options_.mercator_rows == MercatorRows::even_in_latitude && !tiling_.is_geographic()) {
+        const double north_deg = tiling_.lat_deg(double(key.y) / tiles);
+        const double south_deg = tiling_.lat_deg(double(key.y + 1) / tiles);
+        fraction = (north_deg - tiling_.lat_deg(south)) / (north_deg - south_deg);
+    }
+    return to_cells(fraction, cells_down(), key.level);
+}
+
+double Surface::height_m(Position position, int level) const {
+    return height_m(position, tile_at(position, level));
+}
+
+double Surface::height_m(Position position, const PlacedTile& placed) const {
+    if (!placed.tile) {
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    return placed.tile->height_m(column_in(placed.key, position.east),
+                                 row_in(placed.key, position.south));
+}
+
+}  // namespace cesium_terrain

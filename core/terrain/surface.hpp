@@ -1,0 +1,97 @@
+#pragma once
+
+#include <memory>
+
+#include "core/cache.hpp"
+#include "core/terrain/availability.hpp"
+#include "core/terrain/heightmap_format.hpp"
+#include "core/terrain/tile_source.hpp"
+#include "core/terrain/tiling.hpp"
+#include "core/workers.hpp"
+
+namespace cesium_terrain {
+
+/// How far a Position may be from a post or a border and still be on it: a few roundings.
+inline constexpr double position_tolerance = 0x1p-49;
+
+/// Whether one coordinate of a Position lies on a map of that many root tiles. NaN does not.
+constexpr bool is_within(double place, double root_tiles) {
+    return place >= -position_tolerance && place <= root_tiles + position_tolerance;
+}
+
+/// Which columns or rows of tiles a place touches on one level.
+struct Touch {
+    std::int64_t own = 0;    ///< The one that Cesium would ask.
+    std::int64_t other = 0;  ///< The one across the border if the place is on one; else `own`.
+
+    /// `place` is one coordinate of a Position, and `count` the level's columns or rows.
+    static Touch at(double place, int level, std::int64_t count);
+
+    bool on_border() const { return own != other; }
+    bool operator==(const Touch&) const = default;
+};
+
+/// A tile and its place. Without a tile, there is no terrain.
+struct PlacedTile {
+    TileKey key{.level = -1};
+    std::shared_ptr<const Tile> tile;
+};
+
+/// Where the rows of a Web Mercator heightmap lie.
+enum class MercatorRows {
+    as_drawn,         ///< Evenly in Mercator y, as Cesium draws them.
+    even_in_latitude  ///< As Cesium's sampleTerrain assumes.
+};
+
+/// A tileset as one surface. Its height at a position is that of one triangle, in the deepest tile
+/// that touches the position. Safe to use from several threads.
+class Surface {
+public:
+    struct Options {
+        HeightmapFormat format;
+        MercatorRows mercator_rows = MercatorRows::as_drawn;
+        std::size_t cache_bytes = std::size_t{64} << 20;
+        int threads = 0;  ///< 0 means every core.
+    };
+
+    Surface(Tiling tiling, Availability availability, std::unique_ptr<const TileSource> source,
+            const Options& options);
+
+    const Tiling& tiling() const { return tiling_; }
+    const Availability& availability() const { return availability_; }
+    const TileSource& source() const { return *source_; }
+    const Options& options() const { return options_; }
+    const Workers& workers() const { return workers_; }
+
+    int cells_across() const { return options_.format.width - 1; }
+    int cells_down() const { return options_.format.height - 1; }
+
+    bool is_on_map(Position position) const;
+
+    /// The tile with this key, or null if it is absent. Throws if it is damaged.
+    std::shared_ptr<const Tile> tile(const TileKey& key) const;
+
+    /// The deepest tile, down to `level`, among those touched. Cesium's choice wins a tie.
+    PlacedTile deepest_touched(Touch column, Touch row, int level) const;
+    PlacedTile tile_at(Position position, int level) const;
+
+    /// A Position's coordinates in the cells of a tile that touches it.
+    double column_in(const TileKey& key, double east) const;
+    double row_in(const TileKey& key, double south) const;
+
+    /// NaN where there is no terrain.
+    double height_m(Position position, int level) const;
+    double height_m(Position position, const PlacedTile& placed) const;
+
+private:
+    std::shared_ptr<const Tile> load(const TileKey& key) const;
+
+    Tiling tiling_;
+    Availability availability_;
+    std::unique_ptr<const TileSource> source_;
+    Options options_;
+    mutable Cache<TileKey, Tile, TileKeyHash> cache_;
+    Workers workers_;
+};
+
+}  // namespace cesium_terrain

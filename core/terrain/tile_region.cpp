@@ -1,0 +1,123 @@
+#include "core/terrain/tile_region.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace cesium_terrain {
+namespace {
+
+constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+/// Passes over rectangles from north to south, keeping those that cross the current row.
+class Sweep {
+public:
+    explicit Sweep(std::span<const TileRange> ranges) : waiting_(ranges.begin(), ranges.end()) {
+        std::erase_if(waiting_, [](const TileRange& range) { return range.empty(); });
+        std::sort(waiting_.begin(), waiting_.end(), [](const TileRange& a, const TileRange& b) {
+            return a.y_begin != b.y_begin ? a.y_begin > b.y_begin : a.x_begin > b.x_begin;
+        });
+    }
+
+    /// The next row where a rectangle begins or ends.
+    std::int64_t next_change() const {
+        std::int64_t y = waiting_.empty() ? never : waiting_.back().y_begin;
+        for (const TileRange& range : crossing_) {
+            y = std::min(y, range.y_end);
+        }
+        return y;
+    }
+
+    void move_to(std::int64_t y) {
+        std::erase_if(crossing_, [y](const TileRange& range) { return range.y_end <= y; });
+        const auto kept = std::ssize(crossing_);
+        for (; !waiting_.empty() && waiting_.back().y_begin <= y; waiting_.pop_back()) {
+            crossing_.push_back(waiting_.back());
+        }
+        std::inplace_merge(
+            crossing_.begin(), crossing_.begin() + kept, crossing_.end(),
+            [](const TileRange& a, const TileRange& b) { return a.x_begin < b.x_begin; });
+    }
+
+    /// Sorted by their west side.
+    const std::vector<TileRange>& crossing() const { return crossing_; }
+
+private:
+    std::vector<TileRange> waiting_;
+    std::vector<TileRange> crossing_;
+};
+
+/// The columns that `ranges` cover and `holes` do not, as a band from `y_begin` to `y_end`.
+std::vector<TileRange> band_of(const std::vector<TileRange>& ranges,
+                               const std::vector<TileRange>& holes, std::int64_t y_begin,
+                               std::int64_t y_end) {
+    std::vector<TileRange> band;
+    auto hole = holes.begin();
+    std::int64_t x = 0;
+    for (const TileRange& range : ranges) {
+        x = std::max(x, range.x_begin);
+        while (x < range.x_end) {
+            if (hole != holes.end() && hole->x_begin <= x) {
+                x = std::max(x, hole->x_end);
+                ++hole;
+                continue;
+            }
+            const std::int64_t end =
+                std::min(range.x_end, hole == holes.end() ? never : hole->x_begin);
+            if (!band.empty() && band.back().x_end == x) {
+                band.back().x_end = end;
+            } else {
+                band.push_back({x, y_begin, end, y_end});
+            }
+            x = end;
+        }
+    }
+    return band;
+}
+
+}  // namespace
+
+TileRegion::TileRegion(std::span<const TileRange> ranges, std::span<const TileRange> holes) {
+    Sweep range_sweep(ranges);
+    Sweep hole_sweep(holes);
+    for (std::int64_t y = range_sweep.next_change(); y != never;) {
+        range_sweep.move_to(y);
+        hole_sweep.move_to(y);
+        const std::int64_t next = std::min(range_sweep.next_change(), hole_sweep.next_change());
+        add_band(band_of(range_sweep.crossing(), hole_sweep.crossing(), y, next));
+        y = next;
+    }
+}
+
+void TileRegion::add_band(const std::vector<TileRange>& band) {
+    if (band.empty()) {
+        return;
+    }
+    const auto above =
+        std::partition_point(ranges_.begin(), ranges_.end(),
+                             [&](const TileRange& r) { return r.y_end < band.front().y_begin; });
+    const auto same_columns = [](const TileRange& a, const TileRange& b) {
+        return a.x_begin == b.x_begin && a.x_end == b.x_end;
+    };
+    if (std::equal(above, ranges_.end(), band.begin(), band.end(), same_columns)) {
+        std::for_each(above, ranges_.end(), [&](TileRange& r) { r.y_end = band.front().y_end; });
+    } else {
+        ranges_.insert(ranges_.end(), band.begin(), band.end());
+    }
+}
+
+bool TileRegion::contains(std::int64_t x, std::int64_t y) const {
+    const auto found = std::partition_point(
+        ranges_.begin(), ranges_.end(),
+        [=](const TileRange& r) { return r.y_end <= y || (r.y_begin <= y && r.x_end <= x); });
+    return found != ranges_.end() && found->y_begin <= y && found->x_begin <= x;
+}
+
+std::int64_t TileRegion::tile_count() const {
+    std::int64_t count = 0;
+    for (const TileRange& range : ranges_) {
+        count += (range.x_end - range.x_begin) * (range.y_end - range.y_begin);
+    }
+    return count;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace cesium_terrain {
+
+/// A rectangle of tiles on one level, rows from the north. The ends are exclusive.
+struct TileRange {
+    std::int64_t x_begin = 0;
+    std::int64_t y_begin = 0;
+    std::int64_t x_end = 0;
+    std::int64_t y_end = 0;
+
+    bool empty() const { return x_begin >= x_end || y_begin >= y_end; }
+    bool operator==(const TileRange&) const = default;
+};
+
+/// Any set of tiles on one level. Its cost follows the rectangles, not the tiles in them.
+class TileRegion {
+public:
+    TileRegion() = default;
+
+    /// The tiles in any of `ranges` and none of `holes`. Both may overlap freely.
+    explicit TileRegion(std::span<const TileRange> ranges, std::span<const TileRange> holes = {});
+
+    bool empty() const { return ranges_.empty(); }
+    bool contains(std::int64_t x, std::int64_t y) const;
+    std::int64_t tile_count() const;
+
+    /// Disjoint, in bands of equal rows from north to south, and from west to east in each band.
+    const std::vector<TileRange>& ranges() const { return ranges_; }
+
+private:
+    void add_band(const std::vector<TileRange>& band);
+
+    std::vector<TileRange> ranges_;
+};
+
+}  // namespace cesium_terrain

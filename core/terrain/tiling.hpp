@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+
+namespace cesium_terrain {
+
+inline constexpr int max_level = 30;
+inline constexpr double radians_per_degree = std::numbers::pi / 180;
+inline constexpr double earth_radius_m = 6378137;
+
+/// How many tiles of `level` lie along one side of a root tile.
+constexpr double tiles_per_root(int level) {
+    return double(std::int64_t{1} << level);
+}
+
+/// A tile. Rows count from the north here, whatever the files call them.
+struct TileKey {
+    int level = 0;
+    std::int64_t x = 0;
+    std::int64_t y = 0;
+
+    bool operator==(const TileKey&) const = default;
+};
+
+struct TileKeyHash {
+    std::size_t operator()(const TileKey& key) const {
+        return (std::uint64_t(key.x) << 32 | std::uint64_t(key.y)) * 0x9E3779B97F4A7C15 + key.level;
+    }
+};
+
+/// A place on the tiled map, in root tiles east and south of its north-west corner.
+struct Position {
+    double east = 0;
+    double south = 0;
+};
+
+/// A rectangle in the units of Position.
+struct Extent {
+    Position north_west;
+    Position south_east;
+};
+
+struct LonLatBox {
+    double west_deg = 0;
+    double south_deg = 0;
+    double east_deg = 0;
+    double north_deg = 0;
+};
+
+enum class Projection { geographic, web_mercator };
+
+/// How the world is cut into tiles.
+class Tiling {
+public:
+    Tiling() = default;
+    explicit Tiling(Projection projection) : projection_(projection) {}
+
+    bool is_geographic() const { return projection_ == Projection::geographic; }
+    int epsg_code() const { return is_geographic() ? 4326 : 3857; }
+
+    std::int64_t columns(int level) const { return rows(level) * (is_geographic() ? 2 : 1); }
+    static std::int64_t rows(int level) { return std::int64_t{1} << level; }
+    bool contains(const TileKey& key) const;
+    Extent world() const { return {{0, 0}, {double(columns(0)), 1}}; }
+
+    /// Where a longitude and latitude lie. These round as CesiumJS does, in radians, because the
+    /// last bit decides which of two tiles answers on their border.
+    double east_of(double lon_deg) const;
+    double south_of(double lat_deg) const;
+
+    /// The exact Position of a pixel, rounded as if its degrees had been given to the two above.
+    double round_east(double east) const { return east_of(lon_deg(east)); }
+    double round_south(double south) const;
+
+    double lon_deg(double east) const { return east * 360 / double(columns(0)) - 180; }
+    double lat_deg(double south) const;
+
+    /// The part of `box` that is on the map.
+    Extent extent_of(const LonLatBox& box) const;
+
+    /// The side of a root tile in the units of the CRS, whose origin is the centre of the map.
+    double root_size() const;
+
+private:
+    Projection projection_ = Projection::geographic;
+};
+
+}  // namespace cesium_terrain

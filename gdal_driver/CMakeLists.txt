@@ -1,0 +1,8 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(terrain_gdal STATIC ${sources})
+target_link_libraries(terrain_gdal PUBLIC terrain_core GDAL::GDAL)
+
+# Where GDAL's own dependencies are not on the system's path, as with conda, they are beside it.
+get_target_property(gdal_library GDAL::GDAL LOCATION)
+cmake_path(GET gdal_library PARENT_PATH gdal_library_folder)
+target_link_directories(terrain_gdal PUBLIC ${gdal_library_folder})

@@ -1,0 +1,53 @@
+#pragma once
+
+// Everything that differs between the supported versions of GDAL.
+
+#include <gdal_priv.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#define HAS_INTERPOLATE_AT_POINT (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0))
+
+namespace cesium_terrain {
+
+/// Takes over text that GDAL allocated.
+inline std::string take_text(char* text) {
+    const std::unique_ptr<char, decltype(&VSIFree)> owner(text, &VSIFree);
+    return text != nullptr ? text : "";
+}
+
+using GeoTransform = std::array<double, 6>;
+
+/// A dataset whose georeferencing is given once and for all.
+class PlacedDataset : public GDALDataset {
+public:
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 12, 0)
+    CPLErr GetGeoTransform(GDALGeoTransform& transform) const override {
+        return copy_geotransform(transform.data());
+    }
+#else
+    CPLErr GetGeoTransform(double* transform) override {
+        return copy_geotransform(transform);
+    }
+#endif
+
+protected:
+    void place(const GeoTransform& transform) {
+        geotransform_ = transform;
+    }
+
+private:
+    CPLErr copy_geotransform(double* transform) const {
+        const GeoTransform given = geotransform_.value_or(GeoTransform{0, 1, 0, 0, 0, 1});
+        std::copy(given.begin(), given.end(), transform);
+        return geotransform_ ? CE_None : CE_Failure;
+    }
+
+    std::optional<GeoTransform> geotransform_;
+};
+
+}  // namespace cesium_terrain

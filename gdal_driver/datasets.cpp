@@ -1,0 +1,97 @@
+#include "gdal_driver/datasets.hpp"
+
+#include <ogrsf_frmts.h>
+
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+bool writes(GDALDriver& driver, const char* capability) {
+    const auto has = [&driver](const char* item) {
+        return driver.GetMetadataItem(item) != nullptr;
+    };
+    return has(capability) && (has(GDAL_DCAP_CREATE) ||
+                               (EQUAL(capability, GDAL_DCAP_RASTER) && has(GDAL_DCAP_CREATECOPY)));
+}
+
+}  // namespace
+
+CPLStringList to_string_list(const std::vector<std::string>& items) {
+    CPLStringList list;
+    for (const std::string& item : items) {
+        list.AddString(item.c_str());
+    }
+    return list;
+}
+
+GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
+                                  const std::vector<std::string>& open_options) {
+    const ErrorTrap trap;
+    GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR,
+                                                   nullptr, to_string_list(open_options).List()));
+    if (!dataset) {
+        const std::string cause = trap.cause("cannot be opened");
+        const bool names_file = cause.find(CPLGetFilename(name.c_str())) != std::string::npos;
+        throw names_file ? Error(cause) : Error(name, ": ", cause);
+    }
+    return dataset;
+}
+
+GDALDriver& output_driver(const std::string& path, const std::string& format,
+                          const char* capability) {
+    GDALDriverManager& drivers = *GetGDALDriverManager();
+    if (!format.empty()) {
+        GDALDriver* driver = drivers.GetDriverByName(format.c_str());
+        if (driver == nullptr || !writes(*driver, capability)) {
+            throw Error('"', format, "\" is not a format that this GDAL can write such data in");
+        }
+        return *driver;
+    }
+    const std::string lower_path = lower_case(path);
+    if (lower_path.ends_with(".json") && EQUAL(capability, GDAL_DCAP_VECTOR)) {
+        return output_driver(path, "GeoJSON", capability);
+    }
+    for (int i = 0; i < drivers.GetDriverCount(); ++i) {
+        GDALDriver& driver = *drivers.GetDriver(i);
+        const char* extensions = driver.GetMetadataItem(GDAL_DMD_EXTENSIONS);
+        for (const std::string_view extension :
+             split(extensions != nullptr ? extensions : "", " ")) {
+            if (lower_path.ends_with(concat('.', extension)) && writes(driver, capability)) {
+                return driver;
+            }
+        }
+    }
+    throw Error(path, ": the name does not tell the format; add an extension or give --format");
+}
+
+std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name) {
+    std::vector<OGRLayer*> layers;
+    std::vector<std::string> names;
+    for (OGRLayer* layer : dataset.GetLayers()) {
+        names.emplace_back(layer->GetName());
+        if (name.empty() || lower_case(name) == lower_case(names.back())) {
+            layers.push_back(layer);
+        }
+    }
+    if (names.empty()) {
+        throw Error("has no vector layer");
+    }
+    if (layers.empty()) {
+        throw Error("has no layer \"", name, "\", only ", join(names, ", "));
+    }
+    return layers;
+}
+
+int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        for (int i = 0; i < fields.GetFieldCount(); ++i) {
+            if (lower_case(trim(fields.GetFieldDefn(i)->GetNameRef())) == lower_case(name)) {
+                return i;
+            }
+        }
+    }
+    return -1;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,23 @@
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+
+ErrorTrap::ErrorTrap(Warnings warnings) : warnings_(warnings) {
+    CPLPushErrorHandlerEx(&ErrorTrap::handle, this);
+    CPLSetCurrentErrorHandlerCatchDebug(FALSE);
+}
+
+ErrorTrap::~ErrorTrap() {
+    CPLPopErrorHandler();
+}
+
+void CPL_STDCALL ErrorTrap::handle(CPLErr severity, CPLErrorNum number, const char* message) {
+    auto& trap = *static_cast<ErrorTrap*>(CPLGetErrorHandlerUserData());
+    if (severity >= CE_Failure && !trap.failed()) {
+        trap.first_failure_ = message;
+    } else if (severity == CE_Warning && trap.warnings_ == Warnings::pass_on) {
+        CPLDefaultErrorHandler(severity, number, message);
+    }
+}
+
+}  // namespace cesium_terrain

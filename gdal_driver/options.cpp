@@ -1,0 +1,146 @@
+#include "gdal_driver/options.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_minixml.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "gdal_driver/compat.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+const char* gdal_type_name(OptionType type) {
+    switch (type) {
+        case OptionType::integer:
+            return "int";
+        case OptionType::number:
+            return "float";
+        case OptionType::flag:
+            return "boolean";
+        case OptionType::choice:
+            return "string-select";
+        case OptionType::text:
+        case OptionType::list:
+            break;
+    }
+    return "string";
+}
+
+}  // namespace
+
+std::string option_list_xml(const OptionTable& table, const char* root) {
+    const CPLXMLTreeCloser list(CPLCreateXMLNode(nullptr, CXT_Element, root));
+    for (const OptionSpec& spec : table) {
+        CPLXMLNode* option = CPLCreateXMLNode(list.get(), CXT_Element, "Option");
+        CPLAddXMLAttributeAndValue(option, "name", spec.name.c_str());
+        CPLAddXMLAttributeAndValue(option, "type", gdal_type_name(spec.type));
+        CPLAddXMLAttributeAndValue(option, "description", spec.help.c_str());
+        for (const std::string& choice : spec.choices) {
+            CPLCreateXMLElementAndValue(option, "Value", choice.c_str());
+        }
+    }
+    return take_text(CPLSerializeXMLTree(list.get()));
+}
+
+Options::Options(const OptionTable& table, CSLConstList given)
+    : table_(table), given_(CSLDuplicate(given)) {}
+
+void Options::reject(const char* name, const std::string& expected) const {
+    throw Error(name, " is \"", given_.FetchNameValueDef(name, ""), "\", but must be ", expected);
+}
+
+std::optional<std::string> Options::text(const char* name) const {
+    const char* value = given_.FetchNameValue(name);
+    return value != nullptr ? std::optional<std::string>(trim(value)) : std::nullopt;
+}
+
+std::optional<double> Options::number(const char* name, double least, double most) const {
+    const auto given = text(name);
+    const auto value = given ? parse_number(*given) : std::nullopt;
+    if (given && (!value || *value < least || *value > most)) {
+        reject(name, concat("a number from ", least, " to ", most));
+    }
+    return value;
+}
+
+std::optional<int> Options::integer(const char* name, int least, int most) const {
+    const auto given = text(name);
+    if (!given) {
+        return std::nullopt;
+    }
+    const auto value = parse_integer(*given);
+    if (!value || *value < least || *value > most) {
+        reject(name, concat("a whole number from ", least, " to ", most));
+    }
+    return int(*value);
+}
+
+std::optional<bool> Options::flag(const char* name) const {
+    const auto given = text(name);
+    if (!given) {
+        return std::nullopt;
+    }
+    const std::vector<std::string> words = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    const auto found = std::find(words.begin(), words.end(), lower_case(*given));
+    if (found == words.end()) {
+        reject(name, "YES or NO");
+    }
+    return (found - words.begin()) % 2 == 1;
+}
+
+std::optional<std::vector<double>> Options::numbers(const char* name, std::size_t count,
+                                                    const char* form) const {
+    const auto given = text(name);
+    if (!given) {
+        return std::nullopt;
+    }
+    std::vector<double> values;
+    for (const std::string_view piece : split(*given, ", ")) {
+        const auto value = parse_number(piece);
+        if (!value) {
+            reject(name, form);
+        }
+        values.push_back(*value);
+    }
+    if (values.size() != count) {
+        reject(name, form);
+    }
+    return values;
+}
+
+std::vector<std::string> Options::list(const char* name) const {
+    const CPLStringList repeats(CSLFetchNameValueMultiple(given_.List(), name));
+    std::vector<std::string> values;
+    for (int i = 0; i < repeats.size(); ++i) {
+        for (const std::string_view value : split(repeats[i], "|")) {
+            values.emplace_back(value);
+        }
+    }
+    return values;
+}
+
+std::optional<int> Options::choice_index(const char* name) const {
+    const auto given = text(name);
+    if (!given) {
+        return std::nullopt;
+    }
+    const auto& choices = std::find_if(table_.begin(), table_.end(), [&](const OptionSpec& spec) {
+                              return spec.name == name;
+                          })->choices;
+    const auto found = std::find_if(choices.begin(), choices.end(), [&](const std::string& choice) {
+        return lower_case(choice) == lower_case(*given);
+    });
+    if (found == choices.end()) {
+        reject(name, "one of " + join(choices, ", "));
+    }
+    return int(found - choices.begin());
+}
+
+int configured_threads() {
+    const auto threads = parse_integer(CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
+    return threads ? int(std::clamp<std::int64_t>(*threads, 1, 1024)) : 0;
+}
+
+}  // namespace cesium_terrain

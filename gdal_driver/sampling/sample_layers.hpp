@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "gdal_driver/tiles/terrain_dataset.hpp"
+
+namespace cesium_terrain {
+
+/// A vector file or table to copy with heights. Empty strings leave the choice to the program.
+struct LayerSampling {
+    std::string input;
+    std::string output;  ///< Empty for standard output.
+    std::string format;
+    std::string layer;
+    std::string crs;  ///< Overrides the input's.
+    std::string x_column;
+    std::string y_column;
+    std::string height_field;
+    bool overwrite = false;
+};
+
+struct SamplingCounts {
+    std::size_t features = 0;
+    std::size_t off_terrain = 0;
+};
+
+/// Copies the input's features with the terrain's Z. Points also get it as a field.
+SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job);
+
+}  // namespace cesium_terrain

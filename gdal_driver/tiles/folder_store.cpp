@@ -1,0 +1,126 @@
+#include "gdal_driver/tiles/folder_store.hpp"
+
+#include <cpl_conv.h>
+
+#include <algorithm>
+
+#include "gdal_driver/files.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Lends thread-local configuration options to the current thread.
+class BorrowedConfig {
+public:
+    explicit BorrowedConfig(const CPLStringList& config) : lent_(!config.empty()) {
+        if (lent_) {
+            own_.Assign(CPLGetThreadLocalConfigOptions());
+            CPLSetThreadLocalConfigOptions(config.List());
+        }
+    }
+    ~BorrowedConfig() {
+        if (lent_) {
+            CPLSetThreadLocalConfigOptions(own_.List());
+        }
+    }
+    BorrowedConfig(const BorrowedConfig&) = delete;
+    BorrowedConfig& operator=(const BorrowedConfig&) = delete;
+
+private:
+    bool lent_;
+    CPLStringList own_;
+};
+
+}  // namespace
+
+FolderStore::FolderStore(std::string folder, const Manifest& manifest)
+    : folder_(std::move(folder)),
+      tiling_(manifest.tiling),
+      row_order_(manifest.row_order),
+      opener_config_(CPLGetThreadLocalConfigOptions()) {
+    for (const std::string& url_template : manifest.url_templates) {
+        templates_.emplace_back(url_template, manifest.version);
+    }
+}
+
+const PathTemplate& FolderStore::template_for(const TileNumbers& numbers) const {
+    // Cesium spreads tiles over the templates in this way.
+    return templates_[(*numbers.z + *numbers.x + *numbers.y) % templates_.size()];
+}
+
+std::string FolderStore::name(const TileKey& key) const {
+    const TileNumbers numbers = TileNumbers::of(key, row_order_);
+    return join_path(folder_, template_for(numbers).expand(numbers));
+}
+
+std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_bytes) const {
+    const BorrowedConfig config(opener_config_);
+    return read_file(name(key), limit_bytes);
+}
+
+bool FolderStore::has_any_tile() const {
+    return find_tiles({}, [](const TileKey&) { return true; });
+}
+
+Availability FolderStore::survey(std::vector<TileRegion> listed) const {
+    if (listed.empty()) {
+        std::vector<std::vector<TileRange>> found(max_level + 1);
+        find_tiles({}, [&found](const TileKey& key) {
+            found[key.level].push_back({key.x, key.y, key.x + 1, key.y + 1});
+            return false;
+        });
+        for (const auto& tiles : found) {
+            listed.emplace_back(tiles);
+        }
+    } else {
+        for (int level = 0; level < std::ssize(listed); ++level) {
+            if (!has_any_of(listed[level], level)) {
+                listed[level] = {};
+            }
+        }
+    }
+    return Availability(std::move(listed));
+}
+
+bool FolderStore::has_any_of(const TileRegion& listed, int level) const {
+    // A few guesses settle nearly every level, and work where folders cannot be listed.
+    constexpr std::size_t ranges_to_try = 4;
+    const std::span ranges(listed.ranges());
+    for (const TileRange& r : ranges.first(std::min(ranges.size(), ranges_to_try))) {
+        if (exists(name({level, (r.x_begin + r.x_end) / 2, (r.y_begin + r.y_end) / 2})) ||
+            exists(name({level, r.x_begin, r.y_begin})) ||
+            exists(name({level, r.x_end - 1, r.y_end - 1}))) {
+            return true;
+        }
+    }
+    return !listed.empty() && find_tiles({.z = level}, [&](const TileKey& key) {
+        return listed.contains(key.x, key.y);
+    });
+}
+
+bool FolderStore::find_tiles(const TileNumbers& known, const Visit& visit) const {
+    return std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
+        return find_under(folder_, pattern, 0, known, visit);
+    });
+}
+
+bool FolderStore::find_under(const std::string& path, const PathTemplate& pattern,
+                             std::size_t depth, const TileNumbers& known,
+                             const Visit& visit) const {
+    if (depth == pattern.depth()) {
+        const auto key = known.key(tiling_, row_order_);
+        return key && &template_for(known) == &pattern && visit(*key);
+    }
+    if (const auto settled = pattern.expand_name(depth, known)) {
+        const std::string next = join_path(path, *settled);
+        return (depth + 1 < pattern.depth() || exists(next)) &&
+               find_under(next, pattern, depth + 1, known, visit);
+    }
+    const std::vector<std::string> entries = list_folder(path);
+    return std::any_of(entries.begin(), entries.end(), [&](const std::string& entry) {
+        const auto more = pattern.match_name(depth, entry, known);
+        return more && find_under(join_path(path, entry), pattern, depth + 1, *more, visit);
+    });
+}
+
+}  // namespace cesium_terrain

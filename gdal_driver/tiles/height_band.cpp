@@ -1,0 +1,117 @@
+#include "gdal_driver/tiles/height_band.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+
+HeightBand::HeightBand(SurfaceView view) : SurfaceBand(std::move(view), GDT_Float32) {}
+
+double HeightBand::GetNoDataValue(int* success) {
+    if (success != nullptr) {
+        *success = TRUE;
+    }
+    return nodata;
+}
+
+GDALDataType HeightBand::sample_type(GDALDataType buffer_type) const {
+    return buffer_type == GDT_Float64 || buffer_type == GDT_CFloat64 ? GDT_Float64 : GDT_Float32;
+}
+
+void HeightBand::sample(const Lattice& lattice, Detail detail, GDALDataType type, void* values,
+                        std::ptrdiff_t row_stride) const {
+    if (type == GDT_Float64) {
+        sample_as(lattice, detail, static_cast<double*>(values), row_stride);
+    } else {
+        sample_as(lattice, detail, static_cast<float*>(values), row_stride);
+    }
+}
+
+template <class Real>
+void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
+                           std::ptrdiff_t row_stride) const {
+    const Surface& surface = *view().surface;
+    const RasterFrame& frame = view().frame;
+    const GridView<Real> out{values, int(lattice.easts.size()), int(lattice.souths.size()),
+                             row_stride};
+    sample_heights(surface, lattice, detail, Real(nodata), out);
+
+    // The raster reaches half a pixel past its outermost posts. Where the surface ends with them,
+    // they hold over that rim, so that an enlarged tile has no frame of nodata.
+    const Position first = frame.position(0.5, 0.5);
+    const Position last = frame.position(frame.x.size - 0.5, frame.y.size - 0.5);
+    const auto mend = [&](int x, int y) {
+        if (out.at(x, y) == Real(nodata)) {
+            const double height_m =
+                surface.height_m({std::clamp(lattice.easts[x], first.east, last.east),
+                                  std::clamp(lattice.souths[y], first.south, last.south)},
+                                 detail.level);
+            out.at(x, y) = Real(std::isnan(height_m) ? nodata : height_m);
+        }
+    };
+    for (int x = 0; x < out.width; ++x) {
+        const bool on_rim = lattice.easts[x] < first.east || lattice.easts[x] > last.east;
+        for (int y = 0; on_rim && y < out.height; ++y) {
+            mend(x, y);
+        }
+    }
+    for (int y = 0; y < out.height; ++y) {
+        const bool on_rim = lattice.souths[y] < first.south || lattice.souths[y] > last.south;
+        for (int x = 0; on_rim && x < out.width; ++x) {
+            mend(x, y);
+        }
+    }
+}
+
+#if HAS_INTERPOLATE_AT_POINT
+CPLErr HeightBand::InterpolateAtPoint(double pixel, double line, GDALRIOResampleAlg resampling,
+                                      double* real, double* imaginary) const {
+    if (resampling != GRIORA_NearestNeighbour && resampling != GRIORA_Bilinear) {
+        return SurfaceBand::InterpolateAtPoint(pixel, line, resampling, real, imaginary);
+    }
+    if (!(pixel >= 0 && pixel <= nRasterXSize && line >= 0 && line <= nRasterYSize)) {
+        return CE_Failure;
+    }
+    return guarded(CE_Failure, [&] {
+        const Position position = view().frame.position(pixel, line);
+        sample_as({{position.east}, {position.south}}, view().detail, real, 1);
+        if (imaginary != nullptr) {
+            *imaginary = 0;
+        }
+        return *real == nodata ? CE_Failure : CE_None;  // GDAL's way to say nodata: no CPLError.
+    });
+}
+#endif
+
+const char* HeightBand::GetMetadataItem(const char* name, const char* domain) {
+    if (name != nullptr && domain != nullptr && EQUAL(domain, "LocationInfo")) {
+        return guarded<const char*>(nullptr, [&] { return location_info(name); });
+    }
+    return SurfaceBand::GetMetadataItem(name, domain);
+}
+
+const char* HeightBand::location_info(std::string_view pixel_name) {
+    const auto words = split(pixel_name, "_");
+    if (words.size() != 3 || lower_case(words[0]) != "pixel") {
+        return nullptr;
+    }
+    const auto x = parse_number(words[1]);
+    const auto y = parse_number(words[2]);
+    if (!x || !y || *x < 0 || *y < 0 || *x >= nRasterXSize || *y >= nRasterYSize) {
+        return nullptr;
+    }
+    const Surface& surface = *view().surface;
+    const PlacedTile placed =
+        surface.tile_at(view().frame.position(*x + 0.5, *y + 0.5), view().detail.level);
+    if (!placed.tile) {
+        return nullptr;
+    }
+    const std::string file =
+        take_text(CPLEscapeString(surface.source().name(placed.key).c_str(), -1, CPLES_XML));
+    location_info_ = concat("<LocationInfo><File>", file, "</File></LocationInfo>");
+    return location_info_.c_str();
+}
+
+}  // namespace cesium_terrain

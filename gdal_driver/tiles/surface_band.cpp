@@ -1,0 +1,160 @@
+#include "gdal_driver/tiles/surface_band.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr int block_side = 256;
+
+/// Large reads go strip by strip, which bounds scratch memory and lets the caller cancel.
+constexpr int pixels_per_strip = 1 << 23;
+
+}  // namespace
+
+SurfaceBand::SurfaceBand(SurfaceView view, GDALDataType type) : view_(std::move(view)) {
+    eDataType = type;
+    nRasterXSize = view_.frame.x.size;
+    nRasterYSize = view_.frame.y.size;
+    nBlockXSize = std::min(block_side, nRasterXSize);
+    nBlockYSize = std::min(block_side, nRasterYSize);
+}
+
+GDALRasterBand* SurfaceBand::GetOverview(int index) {
+    return index >= 0 && index < GetOverviewCount() ? overviews_[index] : nullptr;
+}
+
+CPLErr SurfaceBand::IReadBlock(int block_x, int block_y, void* data) {
+    return guarded(CE_Failure, [&] {
+        int width = 0;
+        int height = 0;
+        GetActualBlockSize(block_x, block_y, &width, &height);
+        const PixelWindow window{double(block_x) * nBlockXSize, double(block_y) * nBlockYSize,
+                                 double(width), double(height)};
+        if (width < nBlockXSize || height < nBlockYSize) {
+            std::fill_n(static_cast<std::byte*>(data),
+                        nBlockXSize * nBlockYSize * GDALGetDataTypeSizeBytes(eDataType),
+                        std::byte{});
+        }
+        sample(view_.frame.lattice(window, width, height), view_.detail, eDataType, data,
+               nBlockXSize);
+        return CE_None;
+    });
+}
+
+CPLErr SurfaceBand::IRasterIO(GDALRWFlag direction, int x, int y, int width, int height, void* data,
+                              int buffer_width, int buffer_height, GDALDataType buffer_type,
+                              GSpacing pixel_space, GSpacing line_space,
+                              GDALRasterIOExtraArg* extra) {
+    const PixelWindow window =
+        extra->bFloatingPointWindowValidity != 0
+            ? PixelWindow{extra->dfXOff, extra->dfYOff, extra->dfXSize, extra->dfYSize}
+            : PixelWindow{double(x), double(y), double(width), double(height)};
+    const Buffer buffer{static_cast<std::byte*>(data),
+                        buffer_width,
+                        buffer_height,
+                        buffer_type,
+                        pixel_space,
+                        line_space};
+    if (direction == GF_Read && is_own_read(window, buffer, extra->eResampleAlg)) {
+        return guarded(CE_Failure, [&] { return read(window, buffer, *extra); });
+    }
+    return GDALRasterBand::IRasterIO(direction, x, y, width, height, data, buffer_width,
+                                     buffer_height, buffer_type, pixel_space, line_space, extra);
+}
+
+bool SurfaceBand::is_own_read(const PixelWindow& window, const Buffer& buffer,
+                              GDALRIOResampleAlg resampling) const {
+    const bool one_to_one = window.width == buffer.width && window.height == buffer.height &&
+                            window.x == std::floor(window.x) && window.y == std::floor(window.y);
+    return one_to_one || resampling == GRIORA_NearestNeighbour ||
+           (resampling == GRIORA_Bilinear && interpolates() && !buffer.shrinks(window));
+}
+
+Detail SurfaceBand::detail_for(const PixelWindow& window, const Buffer& buffer) {
+    Detail detail = view_.detail;
+    if (!buffer.shrinks(window)) {
+        return detail;
+    }
+    // The coarsest overview that still has a pixel for each of the buffer's, give or take rounding.
+    for (int i = 0; i < GetOverviewCount(); ++i) {
+        const SurfaceBand* overview = overviews_[i];
+        if (std::ceil(window.width * overview->nRasterXSize / nRasterXSize) >= buffer.width &&
+            std::ceil(window.height * overview->nRasterYSize / nRasterYSize) >= buffer.height) {
+            detail = overview->view_.detail;
+        }
+    }
+    return detail;
+}
+
+CPLErr SurfaceBand::read(const PixelWindow& window, const Buffer& buffer,
+                         const GDALRasterIOExtraArg& extra) {
+    if (ahead_job_ && window.y + window.height > ahead_.y && window.y < ahead_.y + ahead_.height) {
+        ahead_job_->finish();
+        ahead_job_.reset();
+    }
+    const Detail detail = detail_for(window, buffer);
+    Lattice strip = view_.frame.lattice(window, buffer.width, buffer.height);
+    const std::vector<double> souths = std::move(strip.souths);
+    const int strip_rows = std::max(1, pixels_per_strip / buffer.width);
+    for (int done = 0; done < buffer.height;) {
+        Buffer part = buffer;
+        part.data += done * buffer.line_space;
+        part.height = std::min(strip_rows, buffer.height - done);
+        strip.souths.assign(souths.begin() + done, souths.begin() + done + part.height);
+        read_strip(strip, detail, part);
+        done += part.height;
+        if (extra.pfnProgress != nullptr &&
+            extra.pfnProgress(double(done) / buffer.height, "", extra.pProgressData) == 0) {
+            CPLError(CE_Failure, CPLE_UserInterrupt, "User terminated");
+            return CE_Failure;
+        }
+    }
+    read_ahead_of(window, buffer, detail);
+    return CE_None;
+}
+
+void SurfaceBand::read_strip(const Lattice& lattice, Detail detail, const Buffer& buffer) const {
+    const GDALDataType type = sample_type(buffer.type);
+    const int size = GDALGetDataTypeSizeBytes(type);
+    if (buffer.type == type && buffer.pixel_space == size && buffer.line_space % size == 0 &&
+        reinterpret_cast<std::uintptr_t>(buffer.data) % size == 0) {
+        sample(lattice, detail, type, buffer.data, buffer.line_space / size);
+        return;
+    }
+    const std::size_t row_bytes = std::size_t(buffer.width) * size;
+    std::vector<std::byte> values(row_bytes * buffer.height);
+    sample(lattice, detail, type, values.data(), buffer.width);
+    for (int y = 0; y < buffer.height; ++y) {
+        GDALCopyWords(&values[y * row_bytes], type, size, buffer.data + y * buffer.line_space,
+                      buffer.type, int(buffer.pixel_space), buffer.width);
+    }
+}
+
+void SurfaceBand::read_ahead_of(const PixelWindow& window, const Buffer& buffer, Detail detail) {
+    const double bottom = window.y + window.height;
+    const bool continues_scan = std::abs(window.y - next_row_of_scan_) < 1;
+    next_row_of_scan_ = bottom;
+    if (!continues_scan) {
+        ahead_job_.reset();
+    }
+    if (!continues_scan || ahead_job_ || buffer.width <= block_side ||
+        view_.surface->workers().threads() == 1) {
+        return;
+    }
+    const bool inside_last_job = ahead_.y <= bottom && bottom < ahead_.y + ahead_.height;
+    const double top = inside_last_job ? ahead_.y + ahead_.height : bottom;
+    const double row_height = window.height / buffer.height;
+    const int rows = int(std::min<double>(std::max(buffer.height, block_side),
+                                          std::ceil((nRasterYSize - top) / row_height)));
+    if (rows > 0) {
+        ahead_ = {window.x, top, window.width, rows * row_height};
+        ahead_job_ =
+            prefetch(*view_.surface, view_.frame.lattice(ahead_, buffer.width, rows), detail.level);
+    }
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,159 @@
+#include "gdal_driver/tiles/terrain_dataset.hpp"
+
+#include "core/terrain/sample_points.hpp"
+#include "gdal_driver/crs.hpp"
+#include "gdal_driver/errors.hpp"
+#include "gdal_driver/tiles/height_band.hpp"
+#include "gdal_driver/tiles/water_band.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr std::string_view prefix = "cesiumterrain:";
+constexpr std::string_view water_suffix = ":water_mask";
+
+/// Overviews go on until both sides are at most this long.
+constexpr int thumbnail_side = 128;
+
+int checked_level(const Surface& surface, int level) {
+    const int deepest = surface.availability().deepest_level();
+    if (level < 0 || level > deepest) {
+        throw Error("there is no level ", level, "; the levels run from 0 to ", deepest);
+    }
+    return level;
+}
+
+}  // namespace
+
+bool TerrainDataset::has_prefix(std::string_view name) {
+    return lower_case(name.substr(0, prefix.size())) == prefix;
+}
+
+std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
+                                                     CSLConstList open_options) {
+    std::string path = name;
+    Content content = Content::heights;
+    if (has_prefix(name)) {
+        path.erase(0, prefix.size());
+        if (lower_case(path).ends_with(water_suffix)) {
+            path.resize(path.size() - water_suffix.size());
+            content = Content::water_mask;
+        }
+        if (path.size() >= 2 && path.starts_with('"') && path.ends_with('"')) {
+            path = path.substr(1, path.size() - 2);
+        }
+    }
+    const TileOptions options = about(path, [&] { return TileOptions::parse(open_options); });
+    Tileset tileset = open_tileset(path, options);
+    const Surface& surface = *tileset.surface;
+
+    std::int64_t oversample = 1;
+    const SurfaceView view = about(path, [&] {
+        const int level =
+            checked_level(surface, options.level.value_or(surface.availability().deepest_level()));
+        const Extent extent = options.extent
+                                  ? surface.tiling().extent_of(*options.extent)
+                                  : default_extent(surface, level, tileset.manifest.bounds);
+        if (content == Content::water_mask) {
+            return SurfaceView{tileset.surface,
+                               RasterFrame::on_water_mask(surface, extent, level),
+                               {level, level}};
+        }
+        oversample = options.oversample == TileOptions::oversample_max
+                         ? largest_oversample(surface, extent, level)
+                         : options.oversample;
+        return SurfaceView{tileset.surface,
+                           RasterFrame::on_posts(surface, extent, level, oversample),
+                           {level, level}};
+    });
+
+    std::unique_ptr<TerrainDataset> dataset(new TerrainDataset(view, content, tileset.is_placed));
+    dataset->SetDescription(name.c_str());
+    dataset->files_ = std::move(tileset.files);
+    dataset->add_overviews(content, oversample);
+    dataset->describe(tileset.manifest);
+    if (content == Content::heights) {
+        const std::string water = concat(driver_name, ":\"", path, '"', water_suffix);
+        dataset->SetMetadataItem("SUBDATASET_1_NAME", water.c_str(), "SUBDATASETS");
+        dataset->SetMetadataItem("SUBDATASET_1_DESC", "Water mask (0 land, 255 water)",
+                                 "SUBDATASETS");
+    }
+    return dataset;
+}
+
+TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed)
+    : view_(std::move(view)), is_placed_(is_placed) {
+    nRasterXSize = view_.frame.x.size;
+    nRasterYSize = view_.frame.y.size;
+    if (is_placed) {
+        place(view_.frame.geotransform());
+    }
+    if (content == Content::heights) {
+        SetBand(1, new HeightBand(view_));
+    } else {
+        SetBand(1, new WaterBand(view_));
+    }
+}
+
+void TerrainDataset::add_overviews(Content content, std::int64_t oversample) {
+    SurfaceView view = view_;
+    for (std::int64_t factor = 2; std::max(view.frame.x.size, view.frame.y.size) > thumbnail_side;
+         factor *= 2) {
+        view.frame.x = view_.frame.x.resized(int((nRasterXSize + factor - 1) / factor));
+        view.frame.y = view_.frame.y.resized(int((nRasterYSize + factor - 1) / factor));
+        if (factor >= 2 * oversample) {
+            view.detail.level = std::max(0, view.detail.level - 1);
+        }
+        overviews_.emplace_back(new TerrainDataset(view, content, is_placed_));
+        band().add_overview(overviews_.back()->band());
+    }
+}
+
+void TerrainDataset::describe(const Manifest& manifest) {
+    const auto set = [this](const char* key, const std::string& value) {
+        if (!value.empty()) {
+            SetMetadataItem(key, value.c_str());
+        }
+    };
+    set("NAME", manifest.name);
+    set("DESCRIPTION", manifest.description);
+    set("ATTRIBUTION", manifest.attribution);
+    if (is_placed_) {
+        set("LEVEL", std::to_string(level()));
+        set("DEEPEST_LEVEL", std::to_string(view_.surface->availability().deepest_level()));
+    }
+}
+
+const Surface& TerrainDataset::placed_surface() const {
+    if (!is_placed_) {
+        throw Error(GetDescription(), ": nothing says where this tile lies; give TILE=z/x/y");
+    }
+    return *view_.surface;
+}
+
+void TerrainDataset::sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
+                            std::span<double> heights_m, std::optional<int> level) const {
+    const Surface& surface = placed_surface();
+    const int chosen = about(GetDescription(),
+                             [&] { return checked_level(surface, level.value_or(this->level())); });
+    sample_points(surface, chosen, lon_deg, lat_deg, heights_m);
+}
+
+const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
+    return guarded<const OGRSpatialReference*>(nullptr, [this] {
+        if (is_placed_ && !crs_) {
+            crs_ = crs_from_epsg(view_.frame.tiling.epsg_code());
+        }
+        return crs_ ? &*crs_ : nullptr;
+    });
+}
+
+char** TerrainDataset::GetFileList() {
+    CPLStringList list;
+    for (const std::string& file : files_) {
+        list.AddString(file.c_str());
+    }
+    return list.StealList();
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gdal_driver/compat.hpp"
+#include "gdal_driver/tiles/surface_band.hpp"
+#include "gdal_driver/tiles/tileset.hpp"
+
+namespace cesium_terrain {
+
+/// A tileset, or its water mask, as a GDAL dataset.
+class TerrainDataset final : public PlacedDataset {
+public:
+    static constexpr const char* driver_name = "CesiumTerrain";
+
+    /// `name` is a path, perhaps with the driver's prefix, or the name of a subdataset.
+    static std::unique_ptr<TerrainDataset> open(const std::string& name, CSLConstList open_options);
+
+    /// Whether `name` begins with "CesiumTerrain:".
+    static bool has_prefix(std::string_view name);
+
+    /// Throws if the dataset is a single tile that could not be placed.
+    const Surface& placed_surface() const;
+    int level() const { return view_.detail.level; }
+
+    /// Heights at points, also outside the raster, down to `level` or else the dataset's own.
+    void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
+                std::span<double> heights_m, std::optional<int> level = std::nullopt) const;
+
+    const OGRSpatialReference* GetSpatialRef() const override;
+    char** GetFileList() override;
+
+private:
+    enum class Content { heights, water_mask };
+
+    TerrainDataset(SurfaceView view, Content content, bool is_placed);
+
+    SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
+    void add_overviews(Content content, std::int64_t oversample);
+    void describe(const Manifest& manifest);
+
+    SurfaceView view_;
+    bool is_placed_;
+    std::vector<std::string> files_;
+    std::vector<std::unique_ptr<TerrainDataset>> overviews_;
+    mutable std::optional<OGRSpatialReference> crs_;  ///< Lazy: PROJ's database is slow to open.
+};
+
+}  // namespace cesium_terrain

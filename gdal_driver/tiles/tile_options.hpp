@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/terrain/manifest.hpp"
+#include "core/terrain/path_template.hpp"
+#include "core/terrain/surface.hpp"
+#include "gdal_driver/options.hpp"
+
+namespace cesium_terrain {
+
+/// The open options of a CesiumTerrain dataset, checked. tile_option_table() describes each.
+struct TileOptions {
+    static constexpr std::int64_t oversample_max = 0;
+
+    std::optional<int> level;
+    std::optional<LonLatBox> extent;
+    std::int64_t oversample = 1;
+    std::optional<TileNumbers> tile;
+    std::optional<Projection> projection;
+    std::optional<RowOrder> row_order;
+    Surface::Options surface;
+
+    static TileOptions parse(CSLConstList given);
+};
+
+const OptionTable& tile_option_table();
+
+}  // namespace cesium_terrain
