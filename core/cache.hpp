@@ -17,8 +17,6 @@ public:
 
     explicit Cache(std::size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
-    std::size_t capacity_bytes() const { return capacity_bytes_; }
-
     /// The value for `key`, from `load()` if need be. Threads that want the same key wait for one
     /// load. A null result is remembered; an exception is not.
     template <class Load>
@@ -29,8 +27,22 @@ public:
             slot->value = load();
             slot->loaded = true;
             charge(*slot, slot->value ? slot->value->memory_bytes() : 0);
+            shrink_to(capacity_bytes_);
         }
         return slot->value;
+    }
+
+    /// Drops the least recently used values until at most `bytes` are held.
+    void shrink_to(std::size_t bytes) {
+        Slots dropped;  // Freed after the lock is released.
+        const std::lock_guard lock(mutex_);
+        while (used_bytes_ > bytes) {
+            Slot& oldest = *newest_first_.back();
+            oldest.evicted = true;
+            used_bytes_ -= oldest.bytes;
+            index_.erase(oldest.key);
+            dropped.splice(dropped.end(), newest_first_, std::prev(newest_first_.end()));
+        }
     }
 
 private:
@@ -60,18 +72,10 @@ private:
     }
 
     void charge(Slot& slot, std::size_t value_bytes) {
-        Slots dropped;  // Freed after the lock is released.
         const std::lock_guard lock(mutex_);
         if (!slot.evicted) {
             slot.bytes = slot_bytes + value_bytes;
             used_bytes_ += slot.bytes;
-        }
-        while (used_bytes_ > capacity_bytes_) {
-            Slot& oldest = *newest_first_.back();
-            oldest.evicted = true;
-            used_bytes_ -= oldest.bytes;
-            index_.erase(oldest.key);
-            dropped.splice(dropped.end(), newest_first_, std::prev(newest_first_.end()));
         }
     }
 

@@ -17,7 +17,7 @@ struct OptionSpec {
     std::string name;
     OptionType type = OptionType::text;
     std::string help;
-    std::vector<std::string> choices = {};  // NOLINT(readability-redundant-member-init)
+    std::vector<std::string> choices = {};
 };
 
 using OptionTable = std::vector<OptionSpec>;

@@ -79,8 +79,8 @@ public:
     double height_m(double column, double row) const override {
         const int x = cell_of(column, posts_.width());
         const int y = cell_of(row, posts_.height());
-        const Cell<double> cell{double(posts_.at(x, y)), double(posts_.at(x + 1, y)),
-                                double(posts_.at(x, y + 1)), double(posts_.at(x + 1, y + 1))};
+        const Cell<Post> cell{posts_.at(x, y), posts_.at(x + 1, y), posts_.at(x, y + 1),
+                              posts_.at(x + 1, y + 1)};
         return scale_.metres(triangle_height(cell, column - x, y + 1 - row));
     }
 

@@ -163,6 +163,9 @@ std::unique_ptr<BackgroundJob> prefetch(const Surface& surface, const Lattice& l
     const std::size_t room =
         surface.options().cache_bytes / 2 / surface.options().format.post_bytes();
     const std::size_t count = std::min(room, columns.size() * rows.size());
+    // A scan does not come back, and memory that is used again is much faster than fresh pages.
+    constexpr std::size_t small_cache_bytes = 4 << 20;
+    surface.shrink_cache_to(small_cache_bytes + count * surface.options().format.post_bytes());
     return std::make_unique<BackgroundJob>(
         surface.workers(), count,
         [&surface, level, columns = std::move(columns), rows = std::move(rows)](std::size_t i) {

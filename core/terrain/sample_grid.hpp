@@ -34,7 +34,8 @@ void sample_heights(const Surface& surface, const Lattice& lattice, Detail detai
 void sample_water(const Surface& surface, const Lattice& lattice, Detail detail,
                   GridView<std::uint8_t> water);
 
-/// Starts to decode the tiles under the lattice into the cache, as many as fit in half of it.
+/// For a scan: starts to decode the tiles under the lattice into the cache, as many as fit in half
+/// of it.
 std::unique_ptr<BackgroundJob> prefetch(const Surface& surface, const Lattice& lattice, int level);
 
 }  // namespace cesium_terrain

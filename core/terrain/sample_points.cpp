@@ -85,7 +85,8 @@ private:
     }
 
     void sample_together(std::span<const std::uint32_t> indices) const {
-        // Fetching the scattered coordinates in a loop of its own lets the misses overlap.
+        // Scattered reads and writes have loops of their own, which lets their cache misses
+        // overlap.
         std::vector<std::pair<double, double>> lon_lat(indices.size());
         for (std::size_t i = 0; i < indices.size(); ++i) {
             lon_lat[i] = {lon_deg_[indices[i]], lat_deg_[indices[i]]};
@@ -94,11 +95,11 @@ private:
         Touch last_column{-1, -1};
         Touch last_row{-1, -1};
         PlacedTile placed;
+        std::vector<double> found_m(indices.size(), std::numeric_limits<double>::quiet_NaN());
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const Position position{tiling.east_of(lon_lat[i].first),
                                     tiling.south_of(lon_lat[i].second)};
             if (!surface_.is_on_map(position)) {
-                heights_m_[indices[i]] = std::numeric_limits<double>::quiet_NaN();
                 continue;
             }
             const Touch column = Touch::at(position.east, level_, tiling.columns(level_));
@@ -108,7 +109,10 @@ private:
                 last_column = column;
                 last_row = row;
             }
-            heights_m_[indices[i]] = surface_.height_m(position, placed);
+            found_m[i] = surface_.height_m(position, placed);
+        }
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            heights_m_[indices[i]] = found_m[i];
         }
     }
 

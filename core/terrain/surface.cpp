@@ -20,16 +20,6 @@ double to_cells(double fraction, int cells, int level) {
 
 }  // namespace
 
-Touch Touch::at(double place, int level, std::int64_t count) {
-    const double tiles = tiles_per_root(level);
-    const auto index = [&](double nudge) {
-        return std::clamp<std::int64_t>(std::int64_t((place + nudge) * tiles), 0, count - 1);
-    };
-    const std::int64_t own = index(0);
-    const std::int64_t before = index(-position_tolerance);
-    return {own, before != own ? before : index(position_tolerance)};
-}
-
 Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const TileSource> source,
                  const Options& options)
     : tiling_(tiling),
@@ -39,17 +29,17 @@ Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const
       cache_(options.cache_bytes),
       workers_(options.threads) {}
 
-bool Surface::is_on_map(Position position) const {
-    return is_within(position.east, double(tiling_.columns(0))) && is_within(position.south, 1);
-}
-
 std::shared_ptr<const Tile> Surface::load(const TileKey& key) const {
     // Twice the largest tile leaves room for gzip's header and for data that it cannot shrink.
     const auto file = source_->read(key, 2 * options_.format.largest_tile_bytes());
     if (!file) {
         return nullptr;
     }
-    return about(source_->name(key), [&] { return decode_heightmap(*file, options_.format); });
+    try {
+        return decode_heightmap(*file, options_.format);
+    } catch (const Error& error) {
+        throw Error(source_->name(key), ": ", error.what());
+    }
 }
 
 std::shared_ptr<const Tile> Surface::tile(const TileKey& key) const {

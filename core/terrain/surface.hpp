@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "core/cache.hpp"
@@ -25,7 +26,15 @@ struct Touch {
     std::int64_t other = 0;  ///< The one across the border if the place is on one; else `own`.
 
     /// `place` is one coordinate of a Position, and `count` the level's columns or rows.
-    static Touch at(double place, int level, std::int64_t count);
+    static Touch at(double place, int level, std::int64_t count) {
+        const double tiles = tiles_per_root(level);
+        const auto index = [&](double nudge) {
+            return std::clamp<std::int64_t>(std::int64_t((place + nudge) * tiles), 0, count - 1);
+        };
+        const std::int64_t own = index(0);
+        const std::int64_t before = index(-position_tolerance);
+        return {own, before != own ? before : index(position_tolerance)};
+    }
 
     bool on_border() const { return own != other; }
     bool operator==(const Touch&) const = default;
@@ -66,10 +75,15 @@ public:
     int cells_across() const { return options_.format.width - 1; }
     int cells_down() const { return options_.format.height - 1; }
 
-    bool is_on_map(Position position) const;
+    bool is_on_map(Position position) const {
+        return is_within(position.east, double(tiling_.columns(0))) && is_within(position.south, 1);
+    }
 
     /// The tile with this key, or null if it is absent. Throws if it is damaged.
     std::shared_ptr<const Tile> tile(const TileKey& key) const;
+
+    /// Forgets the tiles that were used longest ago.
+    void shrink_cache_to(std::size_t bytes) const { cache_.shrink_to(bytes); }
 
     /// The deepest tile, down to `level`, among those touched. Cesium's choice wins a tie.
     PlacedTile deepest_touched(Touch column, Touch row, int level) const;

@@ -79,10 +79,13 @@ std::vector<TileRange> band_of(const std::vector<TileRange>& ranges,
 TileRegion::TileRegion(std::span<const TileRange> ranges, std::span<const TileRange> holes) {
     Sweep range_sweep(ranges);
     Sweep hole_sweep(holes);
-    for (std::int64_t y = range_sweep.next_change(); y != never;) {
+    const auto next_change = [&] {
+        return std::min(range_sweep.next_change(), hole_sweep.next_change());
+    };
+    for (std::int64_t y = next_change(); y != never;) {
         range_sweep.move_to(y);
         hole_sweep.move_to(y);
-        const std::int64_t next = std::min(range_sweep.next_change(), hole_sweep.next_change());
+        const std::int64_t next = next_change();
         add_band(band_of(range_sweep.crossing(), hole_sweep.crossing(), y, next));
         y = next;
     }

@@ -3,38 +3,23 @@
 namespace cesium_terrain {
 
 /// The heights at the corners of a grid cell.
-template <class Real>
+template <class Post>
 struct Cell {
-    Real north_west;
-    Real north_east;
-    Real south_west;
-    Real south_east;
+    Post north_west;
+    Post north_east;
+    Post south_west;
+    Post south_east;
 };
 
-/// How a triangle rises across its cell.
-template <class Real>
-struct Rise {
-    Real eastward;
-    Real northward;
-};
-
-/// The rise of the triangle under a point that is `dx` from the cell's west side and `dy` from its
-/// south side. Cesium splits every cell from south-west to north-east.
-template <class Real>
-constexpr Rise<Real> triangle_rise(const Cell<Real>& cell, Real dx, Real dy) {
-    const bool lower_right = dy < dx;
-    const Real along_south = cell.south_east - cell.south_west;
-    const Real along_north = cell.north_east - cell.north_west;
-    const Real along_east = cell.north_east - cell.south_east;
-    const Real along_west = cell.north_west - cell.south_west;
-    return {lower_right ? along_south : along_north, lower_right ? along_east : along_west};
-}
-
-/// The height of that triangle: the one interpolation behind every height in this project.
-template <class Real>
-constexpr Real triangle_height(const Cell<Real>& cell, Real dx, Real dy) {
-    const Rise<Real> rise = triangle_rise(cell, dx, dy);
-    return cell.south_west + dx * rise.eastward + dy * rise.northward;
+/// The height at a point that is `dx` from the cell's west side and `dy` from its south side: the
+/// one interpolation behind every height in this project. Cesium splits each cell from south-west
+/// to north-east, so both triangles have those two corners, and they differ in the third.
+template <class Real, class Post>
+constexpr Real triangle_height(const Cell<Post>& cell, Real dx, Real dy) {
+    const Real first = cell.south_west;
+    const Real third = dy < dx ? cell.south_east : cell.north_west;
+    const Real last = cell.north_east;
+    return first + (dy < dx ? dx : dy) * (third - first) + (dx < dy ? dx : dy) * (last - third);
 }
 
 }  // namespace cesium_terrain

@@ -180,8 +180,8 @@ private:
 }  // namespace
 
 SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job) {
-    const bool from_csv =
-        is_csv(GDALDriver::FromHandle(GDALIdentifyDriver(job.input.c_str(), nullptr)));
+    const bool from_csv = is_csv(GDALDriver::FromHandle(
+        GDALIdentifyDriverEx(job.input.c_str(), GDAL_OF_VECTOR, nullptr, nullptr)));
     const GDALDatasetUniquePtr input = open_dataset(
         job.input, GDAL_OF_VECTOR,
         from_csv ? std::vector<std::string>{"KEEP_GEOM_COLUMNS=NO"} : std::vector<std::string>{});

@@ -1,0 +1,54 @@
+"""Measures and reports."""
+
+import statistics
+import subprocess
+import time
+
+from osgeo import gdal
+
+OLD_GDAL = int(gdal.VersionInfo()) < 3_07_00_00
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def process(*words, fresh=(), stdin=None):
+    """A job that runs a program, after deleting the `fresh` files off the clock."""
+
+    def job():
+        for path in fresh:
+            path.unlink(missing_ok=True)
+        command = [str(word) for word in words]
+        return seconds(
+            lambda: subprocess.run(command, check=True, input=stdin, stdout=subprocess.DEVNULL)
+        )
+
+    return job
+
+
+def call(function, *arguments):
+    """A job that calls a function."""
+    return lambda: seconds(lambda: function(*arguments))
+
+
+def together(*jobs):
+    return lambda: sum(job() for job in jobs)
+
+
+def compare(name, ours, peer_name, peer, target=None, runs=5):
+    """Print the median times of two jobs, which take turns. A job returns its seconds."""
+    ours()
+    times = [(ours(), peer()) for _ in range(runs)]
+    our_time, peer_time = (statistics.median(column) for column in zip(*times, strict=True))
+    ratio = peer_time / our_time
+    goal = "" if target is None else f"{target:.3g}×{'' if ratio >= target else ' (missed)'}"
+    row = [name, f"{our_time:.3g} s", peer_name, f"{peer_time:.3g} s", f"{ratio:.2f}×", goal]
+    print(f"| {' | '.join(row)} |", flush=True)
+
+
+def state(name, ours, runs=5):
+    """Print the median time of a job that has no peer."""
+    print(f"| {name} | {statistics.median(ours() for _ in range(runs)):.3g} s | | | | |", flush=True)
