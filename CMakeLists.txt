@@ -19,9 +19,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT MSVC)
   add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                       $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
-  # Without fused multiply-add, every processor gives the same bits. The other two change no result,
-  # and let loops with branches and square roots vectorize.
-  add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+  # Without fused multiply-add, every processor gives the same bits. The others change no result,
+  # and let loops vectorize that have branches, square roots or reductions.
+  add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno -fopenmp-simd)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # Misfires on std::string's operator+ (GCC bug 105329).
 endif()
 
 find_package(GDAL CONFIG REQUIRED)
@@ -31,6 +34,8 @@ endif()
 find_package(TBB CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(GEOS CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 

@@ -1,4 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(terrain_core STATIC ${sources})
 target_include_directories(terrain_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(terrain_core PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdeflate TBB::tbb)
+target_link_libraries(terrain_core
+  PUBLIC glm::glm
+  PRIVATE GEOS::geos_c nlohmann_json::nlohmann_json PkgConfig::libdeflate TBB::tbb)

@@ -21,6 +21,8 @@ struct GridView {
         return {row(y) + x, part_width, part_height, row_stride};
     }
 
+    GridView<const T> read_only() const { return {data, width, height, row_stride}; }
+
     void fill(T value) const {
         for (int y = 0; y < height; ++y) {
             std::fill_n(row(y), width, value);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #define HAS_INTERPOLATE_AT_POINT (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0))
 
@@ -20,7 +21,14 @@ inline std::string take_text(char* text) {
     return text != nullptr ? text : "";
 }
 
+using BandNumbers =
+    std::conditional_t<GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0), const int*, int*>;
+
 using GeoTransform = std::array<double, 6>;
+
+/// The driver for vector layers in memory.
+inline constexpr const char* memory_vector_driver =
+    GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 11, 0) ? "MEM" : "Memory";
 
 /// A dataset whose georeferencing is given once and for all.
 class PlacedDataset : public GDALDataset {

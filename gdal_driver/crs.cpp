@@ -28,7 +28,7 @@ OGRSpatialReference crs_from_user(const std::string& definition) {
 
 OGRSpatialReference horizontal_part(const OGRSpatialReference& crs) {
     OGRSpatialReference flat = crs;
-    if (flat.GetAxesCount() > 2) {
+    if (!flat.IsEmpty() && flat.GetAxesCount() > 2) {
         std::vector<int> axes = crs.GetDataAxisToSRSAxisMapping();
         axes.resize(2);
         flat.DemoteTo2D(nullptr);
@@ -40,7 +40,10 @@ OGRSpatialReference horizontal_part(const OGRSpatialReference& crs) {
 Reprojection::Reprojection(const OGRSpatialReference& from, const OGRSpatialReference& to) {
     const OGRSpatialReference source = horizontal_part(from);
     const OGRSpatialReference target = horizontal_part(to);
-    if (source.IsSame(&target) != 0) {
+    if (source.IsEmpty() != target.IsEmpty()) {
+        throw Error("a raster without a CRS cannot be matched with data that has one");
+    }
+    if (source.IsEmpty() || source.IsSame(&target) != 0) {
         return;
     }
     const ErrorTrap trap;

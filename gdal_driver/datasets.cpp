@@ -1,7 +1,9 @@
 #include "gdal_driver/datasets.hpp"
 
+#include <gdal_utils.h>
 #include <ogrsf_frmts.h>
 
+#include "core/buildings/height_text.hpp"
 #include "gdal_driver/errors.hpp"
 
 namespace cesium_terrain {
@@ -25,10 +27,44 @@ CPLStringList to_string_list(const std::vector<std::string>& items) {
     return list;
 }
 
+std::vector<std::string> to_vector(const CPLStringList& list) {
+    return {list.List(), list.List() + list.size()};
+}
+
+std::optional<std::string> without_prefix(std::string_view name, std::string_view driver) {
+    if (lower_case(name.substr(0, driver.size() + 1)) != lower_case(driver) + ':') {
+        return std::nullopt;
+    }
+    name.remove_prefix(driver.size() + 1);
+    const bool is_quoted = name.size() >= 2 && name.starts_with('"') && name.ends_with('"');
+    return std::string(is_quoted ? name.substr(1, name.size() - 2) : name);
+}
+
+double declared_height_unit_m(GDALDataset& dem) {
+    const std::string unit = lower_case(dem.GetRasterBand(1)->GetUnitType());
+    if (unit.find("us") != std::string::npos && unit.find('f') != std::string::npos) {
+        return 1200.0 / 3937;  // The US survey foot.
+    }
+    if (const auto metres = unit.empty() ? std::nullopt : parse_length_m("1 " + unit)) {
+        return *metres;
+    }
+    const OGRSpatialReference* crs = dem.GetSpatialRef();
+    return crs != nullptr && crs->IsVertical() != 0 ? crs->GetTargetLinearUnits("VERT_CS") : 1;
+}
+
+std::vector<std::string> field_names(const OGRFeatureDefn& fields) {
+    std::vector<std::string> names(fields.GetFieldCount());
+    for (int i = 0; i < fields.GetFieldCount(); ++i) {
+        names[i] = fields.GetFieldDefn(i)->GetNameRef();
+    }
+    return names;
+}
+
 GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                   const std::vector<std::string>& open_options) {
     const ErrorTrap trap;
-    GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(), kind | GDAL_OF_VERBOSE_ERROR,
+    GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(),
+                                                   kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL,
                                                    nullptr, to_string_list(open_options).List()));
     if (!dataset) {
         const std::string cause = trap.cause("cannot be opened");
@@ -36,6 +72,22 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
         throw names_file ? Error(cause) : Error(name, ": ", cause);
     }
     return dataset;
+}
+
+GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
+                               const std::vector<std::string>& arguments,
+                               GDALProgressFunc progress) {
+    const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+    const std::unique_ptr<GDALTranslateOptions, decltype(&GDALTranslateOptionsFree)> options(
+        GDALTranslateOptionsNew(to_string_list(arguments).List(), nullptr),
+        &GDALTranslateOptionsFree);
+    trap.check(options != nullptr);
+    GDALTranslateOptionsSetProgress(options.get(),
+                                    progress != nullptr ? progress : GDALDummyProgress, nullptr);
+    GDALDatasetUniquePtr result(
+        GDALDataset::FromHandle(GDALTranslate(path.c_str(), &source, options.get(), nullptr)));
+    trap.check(result != nullptr);
+    return result;
 }
 
 GDALDriver& output_driver(const std::string& path, const std::string& format,

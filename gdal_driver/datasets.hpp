@@ -4,16 +4,32 @@
 
 #include <gdal_priv.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace cesium_terrain {
 
 CPLStringList to_string_list(const std::vector<std::string>& items);
+std::vector<std::string> to_vector(const CPLStringList& list);
 
-/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR.
+/// What follows "`driver`:" in a dataset's name, without quotes around it; or nothing.
+std::optional<std::string> without_prefix(std::string_view name, std::string_view driver);
+
+/// The metres in one unit of a DEM's heights, going by its band's unit or its vertical CRS.
+double declared_height_unit_m(GDALDataset& dem);
+
+std::vector<std::string> field_names(const OGRFeatureDefn& fields);
+
+/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. The dataset is the caller's alone: GDAL does not
+/// close it at exit.
 GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                   const std::vector<std::string>& open_options = {});
+
+/// gdal_translate, from `source` to `path`.
+GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
+                               const std::vector<std::string>& arguments,
+                               GDALProgressFunc progress = nullptr);
 
 /// The driver called `format` or, if that is empty, the one that writes files with the extension
 /// of `path`. `capability` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.

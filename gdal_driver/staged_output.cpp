@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 StagedOutput::StagedOutput(std::string path, bool overwrite, const std::vector<std::string>& inputs)
     : path_(std::move(path)), overwrite_(overwrite), inputs_(inputs) {
-    refuse_to_replace(path_);
+    refuse_to_replace(path_, overwrite_, inputs_);
     if (is_virtual(path_)) {
         return;
     }
@@ -28,11 +28,12 @@ StagedOutput::~StagedOutput() {
     fs::remove_all(stage_, ignored);
 }
 
-void StagedOutput::refuse_to_replace(const std::string& path) const {
+void refuse_to_replace(const std::string& path, bool overwrite,
+                       const std::vector<std::string>& inputs) {
     if (path.starts_with("/vsistdout") || !exists(path)) {
         return;
     }
-    for (const std::string& input : inputs_) {
+    for (const std::string& input : inputs) {
         if (std::error_code ignored; input == path || fs::equivalent(input, path, ignored)) {
             throw Error(path, ": is an input too; choose another name for the output");
         }
@@ -40,7 +41,7 @@ void StagedOutput::refuse_to_replace(const std::string& path) const {
     if (is_folder(path)) {
         throw Error(path, ": is a folder; name the file to write");
     }
-    if (!overwrite_) {
+    if (!overwrite) {
         throw Error(path, ": exists; give --overwrite to replace it");
     }
 }
@@ -57,7 +58,7 @@ void StagedOutput::commit() const {
     const std::vector<std::string> names = list_folder(stage_.string());
     for (const std::string& name : names) {
         if (!name.ends_with(".aux.xml")) {
-            refuse_to_replace((folder / name).string());
+            refuse_to_replace((folder / name).string(), overwrite_, inputs_);
         }
     }
     // Old side files would describe the old pixels or features.

@@ -6,11 +6,15 @@
 
 namespace cesium_terrain {
 
+/// Throws if `path` is one of `inputs`, or exists without `overwrite`.
+void refuse_to_replace(const std::string& path, bool overwrite,
+                       const std::vector<std::string>& inputs);
+
 /// An output that appears whole or not at all. It is written, side files and all, in a hidden
 /// folder beside its place, and moved there by commit(). Virtual paths are written directly.
 class StagedOutput {
 public:
-    /// Throws if `path` is one of `inputs`, or exists without `overwrite`.
+    /// Throws as refuse_to_replace() does.
     StagedOutput(std::string path, bool overwrite, const std::vector<std::string>& inputs);
     ~StagedOutput();
     StagedOutput(const StagedOutput&) = delete;
@@ -20,8 +24,6 @@ public:
     void commit() const;
 
 private:
-    void refuse_to_replace(const std::string& path) const;
-
     std::string path_;
     bool overwrite_;
     std::vector<std::string> inputs_;

@@ -3,39 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <nlohmann/json.hpp>
-
-#include "core/error.hpp"
+#include "core/json.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-using nlohmann::json;
-
-/// The member, or null for a missing one: Cesium treats the two alike.
-const json& member(const json& object, const char* key) {
-    static const json missing;
-    const auto found = object.find(key);
-    return found == object.end() ? missing : *found;
-}
-
-std::string text_of(const json& object, const char* key) {
-    const json& value = member(object, key);
-    if (value.is_string()) {
-        return value.get<std::string>();
-    }
-    if (value.is_structured()) {
-        throw Error('"', key, "\" must be text");
-    }
-    return value.is_null() ? "" : value.dump();
-}
-
-/// Cesium loads a tileset whatever these hold.
-std::string remark_of(const json& object, const char* key) {
-    return member(object, key).is_structured() ? "" : text_of(object, key);
-}
-
-void check_format(const json& root) {
+void check_format(const Json& root) {
     const std::string format = text_of(root, "format");
     if (format.empty()) {
         throw Error(R"("format" is missing; a heightmap tileset has "format": "heightmap-1.0")");
@@ -48,7 +21,7 @@ void check_format(const json& root) {
     }
 }
 
-Tiling parse_tiling(const json& root) {
+Tiling parse_tiling(const Json& root) {
     const std::string projection = text_of(root, "projection");
     if (projection.empty() || projection == "EPSG:4326") {
         return Tiling(Projection::geographic);
@@ -59,7 +32,7 @@ Tiling parse_tiling(const json& root) {
     throw Error(R"("projection" is ")", projection, "\", but Cesium knows EPSG:4326 and EPSG:3857");
 }
 
-RowOrder parse_row_order(const json& root) {
+RowOrder parse_row_order(const Json& root) {
     const std::string scheme = text_of(root, "scheme");
     if (scheme.empty() || scheme == "tms") {
         return RowOrder::from_south;
@@ -70,29 +43,29 @@ RowOrder parse_row_order(const json& root) {
     throw Error(R"("scheme" is ")", scheme, "\", but Cesium knows tms and slippyMap");
 }
 
-std::vector<std::string> parse_templates(const json& root) {
-    const json& tiles = member(root, "tiles");
+std::vector<std::string> parse_templates(const Json& root) {
+    const Json& tiles = member(root, "tiles");
     if (!tiles.is_array() || tiles.empty() ||
-        !std::all_of(tiles.begin(), tiles.end(), [](const json& t) { return t.is_string(); })) {
+        !std::all_of(tiles.begin(), tiles.end(), [](const Json& t) { return t.is_string(); })) {
         throw Error(R"("tiles" must list URL templates, such as ["{z}/{x}/{y}.terrain"])");
     }
     return tiles.get<std::vector<std::string>>();
 }
 
 /// Cesium ignores `bounds`, so a malformed one is no reason to refuse the tileset.
-std::optional<LonLatBox> parse_bounds(const json& root) {
-    const json& b = member(root, "bounds");
+std::optional<LonLatBox> parse_bounds(const Json& root) {
+    const Json& b = member(root, "bounds");
     if (!b.is_array() || b.size() != 4 ||
-        !std::all_of(b.begin(), b.end(), [](const json& side) { return side.is_number(); })) {
+        !std::all_of(b.begin(), b.end(), [](const Json& side) { return side.is_number(); })) {
         return std::nullopt;
     }
     return LonLatBox{b[0].get<double>(), b[1].get<double>(), b[2].get<double>(),
                      b[3].get<double>()};
 }
 
-TileRange parse_range(const json& range, const Tiling& tiling, int level) {
+TileRange parse_range(const Json& range, const Tiling& tiling, int level) {
     const auto side = [&](const char* key, double past, std::int64_t limit) {
-        const json& value = member(range, key);
+        const Json& value = member(range, key);
         if (!value.is_number()) {
             throw Error("\"available\" has a range without a numeric \"", key, "\" on level ",
                         level);
@@ -105,8 +78,8 @@ TileRange parse_range(const json& range, const Tiling& tiling, int level) {
             side("endX", 1, tiling.columns(level)), rows - side("startY", 0, rows)};
 }
 
-std::vector<TileRegion> parse_available(const json& root, const Tiling& tiling) {
-    const json& available = member(root, "available");
+std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling) {
+    const Json& available = member(root, "available");
     if (available.is_null() || !member(root, "metadataAvailability").is_null()) {
         return {};
     }
@@ -114,13 +87,13 @@ std::vector<TileRegion> parse_available(const json& root, const Tiling& tiling) 
         throw Error("\"available\" must be a list of at most ", max_level + 1, " levels");
     }
     std::vector<TileRegion> levels;
-    for (const json& listed : available) {
+    for (const Json& listed : available) {
         const int level = int(levels.size());
         if (!listed.is_array()) {
             throw Error("\"available\" must have a list of ranges for level ", level);
         }
         std::vector<TileRange> ranges;
-        for (const json& range : listed) {
+        for (const Json& range : listed) {
             ranges.push_back(parse_range(range, tiling, level));
         }
         levels.emplace_back(ranges);
@@ -142,21 +115,15 @@ bool is_terrain_manifest(std::string_view text) {
     if (!names_terrain_format(text)) {
         return false;
     }
-    const auto top_level_only = [](int depth, json::parse_event_t, const json&) {
+    const auto top_level_only = [](int depth, Json::parse_event_t, const Json&) {
         return depth <= 1;
     };
-    const json root = json::parse(text, top_level_only, /*allow_exceptions=*/false);
+    const Json root = Json::parse(text, top_level_only, /*allow_exceptions=*/false);
     return root.is_discarded() || names_terrain_format(remark_of(root, "format"));
 }
 
 Manifest parse_manifest(std::string_view text) {
-    json root;
-    try {
-        root = json::parse(text);
-    } catch (const json::exception& error) {
-        const std::string_view message = error.what();
-        throw Error("not valid JSON:", message.substr(message.find(']') + 1));
-    }
+    const Json root = parse_json(text);
     check_format(root);
     const Tiling tiling = parse_tiling(root);
     return {.tiling = tiling,

@@ -23,10 +23,7 @@ public:
         : x_(find_field(fields, job.x_column.empty() ? x_column_names : std::vector{job.x_column})),
           y_(find_field(fields,
                         job.y_column.empty() ? y_column_names : std::vector{job.y_column})) {
-        std::vector<std::string> names;
-        for (int i = 0; i < fields.GetFieldCount(); ++i) {
-            names.emplace_back(fields.GetFieldDefn(i)->GetNameRef());
-        }
+        const std::vector<std::string> names = field_names(fields);
         // GDAL's names for the columns of a table without a header.
         if (names.size() >= 2 && names[0] == "field_1" && job.x_column.empty()) {
             x_ = 0;

@@ -2,6 +2,7 @@
 
 #include "core/terrain/sample_points.hpp"
 #include "gdal_driver/crs.hpp"
+#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/tiles/height_band.hpp"
 #include "gdal_driver/tiles/water_band.hpp"
@@ -9,7 +10,6 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr std::string_view prefix = "cesiumterrain:";
 constexpr std::string_view water_suffix = ":water_mask";
 
 /// Overviews go on until both sides are at most this long.
@@ -25,60 +25,54 @@ int checked_level(const Surface& surface, int level) {
 
 }  // namespace
 
-bool TerrainDataset::has_prefix(std::string_view name) {
-    return lower_case(name.substr(0, prefix.size())) == prefix;
-}
-
 std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
                                                      CSLConstList open_options) {
-    std::string path = name;
-    Content content = Content::heights;
-    if (has_prefix(name)) {
-        path.erase(0, prefix.size());
-        if (lower_case(path).ends_with(water_suffix)) {
-            path.resize(path.size() - water_suffix.size());
-            content = Content::water_mask;
-        }
-        if (path.size() >= 2 && path.starts_with('"') && path.ends_with('"')) {
-            path = path.substr(1, path.size() - 2);
-        }
+    if (without_prefix(name, driver_name) && lower_case(name).ends_with(water_suffix)) {
+        auto mask =
+            open(name.substr(0, name.size() - water_suffix.size()), open_options)->water_mask();
+        mask->SetDescription(name.c_str());
+        return mask;
     }
+    const std::string path = without_prefix(name, driver_name).value_or(name);
     const TileOptions options = about(path, [&] { return TileOptions::parse(open_options); });
     Tileset tileset = open_tileset(path, options);
-    const Surface& surface = *tileset.surface;
 
-    std::int64_t oversample = 1;
-    const SurfaceView view = about(path, [&] {
+    auto dataset = about(path, [&] {
+        const Surface& surface = *tileset.surface;
         const int level =
             checked_level(surface, options.level.value_or(surface.availability().deepest_level()));
         const Extent extent = options.extent
                                   ? surface.tiling().extent_of(*options.extent)
                                   : default_extent(surface, level, tileset.manifest.bounds);
-        if (content == Content::water_mask) {
-            return SurfaceView{tileset.surface,
-                               RasterFrame::on_water_mask(surface, extent, level),
+        const std::int64_t oversample = options.oversample == TileOptions::oversample_max
+                                            ? largest_oversample(surface, extent, level)
+                                            : options.oversample;
+        const SurfaceView view{tileset.surface,
+                               RasterFrame::on_posts(surface, extent, level, oversample),
                                {level, level}};
-        }
-        oversample = options.oversample == TileOptions::oversample_max
-                         ? largest_oversample(surface, extent, level)
-                         : options.oversample;
-        return SurfaceView{tileset.surface,
-                           RasterFrame::on_posts(surface, extent, level, oversample),
-                           {level, level}};
+        std::unique_ptr<TerrainDataset> heights(
+            new TerrainDataset(view, Content::heights, tileset.is_placed));
+        heights->extent_ = extent;
+        heights->add_overviews(Content::heights, oversample);
+        return heights;
     });
-
-    std::unique_ptr<TerrainDataset> dataset(new TerrainDataset(view, content, tileset.is_placed));
     dataset->SetDescription(name.c_str());
     dataset->files_ = std::move(tileset.files);
-    dataset->add_overviews(content, oversample);
     dataset->describe(tileset.manifest);
-    if (content == Content::heights) {
-        const std::string water = concat(driver_name, ":\"", path, '"', water_suffix);
-        dataset->SetMetadataItem("SUBDATASET_1_NAME", water.c_str(), "SUBDATASETS");
-        dataset->SetMetadataItem("SUBDATASET_1_DESC", "Water mask (0 land, 255 water)",
-                                 "SUBDATASETS");
-    }
+    const std::string water = concat(driver_name, ":\"", path, '"', water_suffix);
+    dataset->SetMetadataItem("SUBDATASET_1_NAME", water.c_str(), "SUBDATASETS");
+    dataset->SetMetadataItem("SUBDATASET_1_DESC", "Water mask (0 land, 255 water)", "SUBDATASETS");
     return dataset;
+}
+
+std::unique_ptr<TerrainDataset> TerrainDataset::water_mask() const {
+    const SurfaceView view{
+        view_.surface, RasterFrame::on_water_mask(*view_.surface, extent_, level()), view_.detail};
+    std::unique_ptr<TerrainDataset> mask(new TerrainDataset(view, Content::water_mask, is_placed_));
+    mask->extent_ = extent_;
+    mask->files_ = files_;
+    mask->add_overviews(Content::water_mask, 1);
+    return mask;
 }
 
 TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed)
@@ -149,11 +143,7 @@ const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
 }
 
 char** TerrainDataset::GetFileList() {
-    CPLStringList list;
-    for (const std::string& file : files_) {
-        list.AddString(file.c_str());
-    }
-    return list.StealList();
+    return to_string_list(files_).StealList();
 }
 
 }  // namespace cesium_terrain

@@ -20,8 +20,8 @@ public:
     /// `name` is a path, perhaps with the driver's prefix, or the name of a subdataset.
     static std::unique_ptr<TerrainDataset> open(const std::string& name, CSLConstList open_options);
 
-    /// Whether `name` begins with "CesiumTerrain:".
-    static bool has_prefix(std::string_view name);
+    /// The water mask of the same tiles, which it shares with this dataset.
+    std::unique_ptr<TerrainDataset> water_mask() const;
 
     /// Throws if the dataset is a single tile that could not be placed.
     const Surface& placed_surface() const;
@@ -44,6 +44,7 @@ private:
     void describe(const Manifest& manifest);
 
     SurfaceView view_;
+    Extent extent_;
     bool is_placed_;
     std::vector<std::string> files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;

@@ -34,4 +34,14 @@ void add_option_flags(CLI::App& command, const OptionTable& table, const std::st
     }
 }
 
+void add_output_flags(CLI::App& command, RasterOutput& output, bool& quiet) {
+    command.add_option("OUT", output.path, "The raster to write, in any of GDAL's formats")
+        ->required();
+    command.add_option("--format", output.format, "Its GDAL driver. Default: by extension");
+    command.add_option("--co", output.creation_options, "A creation option, as NAME=VALUE")
+        ->allow_extra_args(false);
+    command.add_flag("--overwrite", output.overwrite, "Replace OUT if it exists");
+    command.add_flag("-q,--quiet", quiet, "Print only warnings and errors");
+}
+
 }  // namespace cesium_terrain

@@ -2,9 +2,9 @@
 
 #include <gdal_priv.h>
 
+#include "gdal_driver/drivers.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
-#include "gdal_driver/tiles/terrain_driver.hpp"
 
 #ifdef _WIN32
 #define EXPORTED extern "C" __declspec(dllexport)
@@ -32,7 +32,7 @@ const char* error_of(Work&& work) {
 
 EXPORTED void GDALRegister_CesiumTerrain() {
     if (GDAL_CHECK_VERSION("CesiumTerrain")) {
-        guarded(false, [] { return register_terrain_driver(), true; });
+        guarded(false, [] { return register_drivers(), true; });
     }
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from osgeo import gdal
 
-GROUPS = ["reading"]
+GROUPS = ["reading", "shading"]
 
 gdal.UseExceptions()
 work = Path(os.environ["BENCH_FOLDER"])

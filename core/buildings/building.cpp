@@ -1,0 +1,39 @@
+#include "core/buildings/building.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace cesium_terrain {
+
+Vec3 area_vector(const Ring& ring) {
+    Vec3 sum(0);
+    for (std::size_t i = 2; i < ring.size(); ++i) {
+        sum += glm::cross(ring[i - 1] - ring[0], ring[i] - ring[0]);
+    }
+    return sum;
+}
+
+bool forms_solid(const std::vector<Face>& faces) {
+    Box box;
+    std::vector<std::array<double, 4>> edges;
+    for (const Face& face : faces) {
+        for (const Ring& ring : face) {
+            for (std::size_t i = 1; i < ring.size(); ++i) {
+                box.add(ring[i]);
+                const std::array from{ring[i - 1].x, ring[i - 1].y};
+                const std::array to{ring[i].x, ring[i].y};
+                if (from != to) {
+                    const auto [first, second] = std::minmax(from, to);
+                    edges.push_back({first[0], first[1], second[0], second[1]});
+                }
+            }
+        }
+    }
+    // Seen from above, a footprint has no edge twice, but a wall or two joined faces do.
+    std::sort(edges.begin(), edges.end());
+    constexpr double least_height = 0.1;
+    return box.size().z > least_height &&
+           std::adjacent_find(edges.begin(), edges.end()) != edges.end();
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/render/colour.hpp"
+#include "core/render/geometry.hpp"
+
+namespace cesium_terrain {
+
+/// Closed or not, wound either way.
+using Ring = std::vector<Vec3>;
+
+/// An outer ring, then its holes.
+using Face = std::vector<Ring>;
+
+/// A building as a file describes it.
+struct Building {
+    std::vector<Face> faces;
+    bool is_solid =
+        false;             ///< The faces are its roofs and walls, at their own Z; else a footprint.
+    bool is_part = false;  ///< It replaces the footprint that it stands in.
+    std::optional<double> height_m;  ///< Of a footprint's roof, over its lowest ground.
+    double min_height_m = 0;         ///< Of the underside, if that is off the ground.
+    std::uint32_t id = 0;
+    std::optional<Colour> colour;
+};
+
+/// The buildings of a CityJSON or CityGML file, each with its parts.
+struct CityModel {
+    struct Object {
+        std::map<std::string, std::string> attributes;
+        std::vector<Face> faces;
+    };
+
+    std::string crs;  ///< As the file writes it; empty if it has none.
+    std::vector<Object> buildings;
+};
+
+/// Whether faces with Z form a body, and are not just a footprint that follows the ground.
+bool forms_solid(const std::vector<Face>& faces);
+
+/// Twice the ring's area, along its normal (Newell's method).
+Vec3 area_vector(const Ring& ring);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/buildings/building.hpp"
+#include "core/render/excerpt.hpp"
+#include "core/render/solids.hpp"
+#include "core/workers.hpp"
+
+namespace cesium_terrain {
+
+/// What becomes of a solid's own Z.
+enum class Grounding {
+    check,  ///< It is kept, but a layer that would mostly be buried or float is refused.
+    clamp,  ///< Each solid is set on its lowest ground.
+    keep
+};
+
+struct PlacementOptions {
+    double default_height_m = 9;
+    Grounding grounding = Grounding::check;
+    double z_offset_m = 0;
+
+    /// For buildings without a colour of their own, from low to tall.
+    Ramp colours;
+};
+
+/// What became of the buildings.
+struct Tally {
+    std::size_t drawn = 0;
+    std::size_t default_height = 0;
+    std::map<std::string, std::size_t> skipped;  ///< By reason.
+
+    /// "12 buildings drawn, 3 with the default height; 2 skipped (2 off the terrain)".
+    std::string summary() const;
+};
+
+/// Stands one layer's buildings, given in the scene's coordinates, on the terrain.
+void place_buildings(const std::vector<Building>& buildings, const RasterSource& terrain,
+                     const PlacementOptions& options, const Workers& workers, Solids& solids,
+                     Tally& tally);
+
+}  // namespace cesium_terrain

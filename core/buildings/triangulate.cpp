@@ -1,0 +1,243 @@
+#include "core/buildings/triangulate.hpp"
+
+#include <geos_c.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <memory>
+#include <numeric>
+
+namespace cesium_terrain {
+namespace {
+
+Vec2 flatten(const Vec3& point, int axis) {
+    return {point[(axis + 1) % 3], point[(axis + 2) % 3]};
+}
+
+/// Without the closing corner and other repeats.
+Ring distinct_corners(Ring ring, int axis) {
+    const auto same = [axis](const Vec3& a, const Vec3& b) {
+        return flatten(a, axis) == flatten(b, axis);
+    };
+    ring.erase(std::unique(ring.begin(), ring.end(), same), ring.end());
+    if (ring.size() > 1 && same(ring.front(), ring.back())) {
+        ring.pop_back();
+    }
+    return ring;
+}
+
+bool touches_itself(const std::vector<Vec2>& ring) {
+    const std::size_t n = ring.size();
+    for (std::size_t i = 0; i < n; ++i) {
+        for (std::size_t j = i + 2; j < (i == 0 ? n - 1 : n); ++j) {
+            const Vec2 a = ring[i], b = ring[i + 1], c = ring[j], d = ring[(j + 1) % n];
+            const bool boxes_meet =
+                glm::all(glm::lessThanEqual(glm::max(glm::min(a, b), glm::min(c, d)),
+                                            glm::min(glm::max(a, b), glm::max(c, d))));
+            if (boxes_meet && twice_area(a, b, c) * twice_area(a, b, d) <= 0 &&
+                twice_area(c, d, a) * twice_area(c, d, b) <= 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Cuts ears off a small, simple ring (Meisters, 1975): the usual footprint, many times faster
+/// than GEOS. Returns false, with `mesh` as it was, for any other ring.
+bool add_by_ear_clipping(Ring ring, int axis, Mesh& mesh) {
+    constexpr std::size_t most_corners = 128;
+    if (area_vector(ring)[axis] < 0) {
+        std::reverse(ring.begin(), ring.end());
+    }
+    std::vector<Vec2> flat(ring.size());
+    std::transform(ring.begin(), ring.end(), flat.begin(),
+                   [axis](const Vec3& p) { return flatten(p, axis); });
+    if (ring.size() > most_corners || touches_itself(flat)) {
+        return false;
+    }
+    const auto first = std::uint32_t(mesh.vertices.size());
+    const std::size_t triangles_before = mesh.triangles.size();
+    std::vector<std::uint32_t> left(ring.size());
+    std::iota(left.begin(), left.end(), 0);
+    for (std::size_t at = 0, misses = 0; left.size() >= 3; at %= left.size()) {
+        const std::uint32_t a = left[(at + left.size() - 1) % left.size()];
+        const std::uint32_t b = left[at];
+        const std::uint32_t c = left[(at + 1) % left.size()];
+        const auto is_inside = [&](std::uint32_t p) {
+            return p != a && p != b && p != c && twice_area(flat[a], flat[b], flat[p]) >= 0 &&
+                   twice_area(flat[b], flat[c], flat[p]) >= 0 &&
+                   twice_area(flat[c], flat[a], flat[p]) >= 0;
+        };
+        if (twice_area(flat[a], flat[b], flat[c]) > 0 &&
+            std::none_of(left.begin(), left.end(), is_inside)) {
+            mesh.triangles.push_back({first + a, first + b, first + c});
+            left.erase(left.begin() + std::ptrdiff_t(at));
+            misses = 0;
+        } else if (++at; ++misses > left.size()) {
+            mesh.triangles.resize(triangles_before);
+            return false;
+        }
+    }
+    mesh.vertices.insert(mesh.vertices.end(), ring.begin(), ring.end());
+    return true;
+}
+
+/// Repairs and triangulates one face with GEOS.
+class GeosFace {
+public:
+    GeosFace(const Face& rings, int axis, Mesh& mesh) : rings_(rings), axis_(axis), mesh_(mesh) {
+        for (const Ring& ring : rings) {
+            for (const Vec3& corner : ring) {
+                index_of(flatten(corner, axis), &corner);
+            }
+        }
+    }
+
+    void add_triangles() {
+        const Owned valid(GEOSMakeValid_r(geos(), polygon_of(rings_, axis_).get()));
+        add_pieces(valid.get(), 0);
+    }
+
+private:
+    static GEOSContextHandle_t geos() {
+        thread_local const std::unique_ptr<GEOSContextHandle_HS, decltype(&GEOS_finish_r)> context(
+            GEOS_init_r(), &GEOS_finish_r);
+        return context.get();
+    }
+
+    struct Destroy {
+        void operator()(GEOSGeometry* geometry) const { GEOSGeom_destroy_r(geos(), geometry); }
+    };
+    using Owned = std::unique_ptr<GEOSGeometry, Destroy>;
+
+    static void for_each_polygon(const GEOSGeometry* geometry,
+                                 const std::function<void(const GEOSGeometry*)>& visit) {
+        const int type = geometry != nullptr ? GEOSGeomTypeId_r(geos(), geometry) : GEOS_POINT;
+        if (type == GEOS_POLYGON && GEOSisEmpty_r(geos(), geometry) == 0) {
+            visit(geometry);
+        } else if (type == GEOS_MULTIPOLYGON || type == GEOS_GEOMETRYCOLLECTION) {
+            for (int i = 0; i < GEOSGetNumGeometries_r(geos(), geometry); ++i) {
+                for_each_polygon(GEOSGetGeometryN_r(geos(), geometry, i), visit);
+            }
+        }
+    }
+
+    /// GEOS gives up on some valid polygons with holes. Those are cut in two and tried again.
+    void add_pieces(const GEOSGeometry* pieces, int cuts) {
+        constexpr int most_cuts = 24;
+        for_each_polygon(pieces, [&](const GEOSGeometry* piece) {
+            const Owned triangles(GEOSConstrainedDelaunayTriangulation_r(geos(), piece));
+            if (triangles && std::abs(area_of(triangles.get()) / area_of(piece) - 1) < 1e-6) {
+                for_each_polygon(triangles.get(),
+                                 [this](const GEOSGeometry* one) { add_triangle(one); });
+                return;
+            }
+            const Box box = box_of(piece);
+            const int axis = box.size().x > box.size().y ? 0 : 1;
+            std::array<Box, 2> halves;
+            halves.fill({box.low - box.size(), box.high + box.size()});
+            halves[0].high[axis] = halves[1].low[axis] = box.low[axis] + 0.4871 * box.size()[axis];
+            for (std::size_t i = 0; cuts < most_cuts && i < halves.size(); ++i) {
+                const auto& [low, high] = halves[i];
+                const Owned half =
+                    polygon_of({{low, {high.x, low.y, 0}, high, {low.x, high.y, 0}}}, 2);
+                add_pieces(Owned(GEOSIntersection_r(geos(), piece, half.get())).get(), cuts + 1);
+            }
+        });
+    }
+
+    static double area_of(const GEOSGeometry* geometry) {
+        double area = 0;
+        GEOSArea_r(geos(), geometry, &area);
+        return area;
+    }
+
+    static Box box_of(const GEOSGeometry* geometry) {
+        Box box{Vec3(0), Vec3(0)};
+        GEOSGeom_getXMin_r(geos(), geometry, &box.low.x);
+        GEOSGeom_getYMin_r(geos(), geometry, &box.low.y);
+        GEOSGeom_getXMax_r(geos(), geometry, &box.high.x);
+        GEOSGeom_getYMax_r(geos(), geometry, &box.high.y);
+        return box;
+    }
+
+    static Owned polygon_of(const Face& face, int axis) {
+        std::vector<GEOSGeometry*> rings;
+        for (const Ring& ring : face) {
+            GEOSCoordSequence* corners = GEOSCoordSeq_create_r(geos(), ring.size() + 1, 2);
+            for (std::size_t i = 0; i <= ring.size(); ++i) {
+                const Vec2 corner = flatten(ring[i % ring.size()], axis);
+                GEOSCoordSeq_setXY_r(geos(), corners, i, corner.x, corner.y);
+            }
+            rings.push_back(GEOSGeom_createLinearRing_r(geos(), corners));
+        }
+        return Owned(
+            GEOSGeom_createPolygon_r(geos(), rings[0], rings.data() + 1, rings.size() - 1));
+    }
+
+    void add_triangle(const GEOSGeometry* triangle) {
+        const GEOSCoordSequence* corners =
+            GEOSGeom_getCoordSeq_r(geos(), GEOSGetExteriorRing_r(geos(), triangle));
+        std::array<Vec2, 3> flat{};
+        for (unsigned i = 0; i < 3; ++i) {
+            GEOSCoordSeq_getXY_r(geos(), corners, i, &flat[i].x, &flat[i].y);
+        }
+        if (twice_area(flat[0], flat[1], flat[2]) < 0) {
+            std::swap(flat[1], flat[2]);
+        }
+        mesh_.triangles.push_back({index_of(flat[0]), index_of(flat[1]), index_of(flat[2])});
+    }
+
+    /// A corner that the repair has made is lifted onto the face's plane.
+    std::uint32_t index_of(Vec2 flat, const Vec3* original = nullptr) {
+        const auto [found, is_new] =
+            indices_.try_emplace({flat.x, flat.y}, std::uint32_t(mesh_.vertices.size()));
+        if (is_new && original != nullptr) {
+            mesh_.vertices.push_back(*original);
+        } else if (is_new) {
+            const Vec3 normal = area_vector(rings_.front());
+            Vec3 corner = rings_.front().front();
+            const double off_plane =
+                glm::dot(flatten(normal, axis_), flat - flatten(corner, axis_));
+            corner[axis_] -= normal[axis_] != 0 ? off_plane / normal[axis_] : 0;
+            corner[(axis_ + 1) % 3] = flat.x;
+            corner[(axis_ + 2) % 3] = flat.y;
+            mesh_.vertices.push_back(corner);
+        }
+        return found->second;
+    }
+
+    const Face& rings_;
+    int axis_;
+    Mesh& mesh_;
+    std::map<std::pair<double, double>, std::uint32_t> indices_;
+};
+
+}  // namespace
+
+int main_axis(const Face& face) {
+    const Vec3 size = glm::abs(face.empty() ? Vec3(0) : area_vector(face.front()));
+    if (size.z >= size.x && size.z >= size.y) {
+        return 2;
+    }
+    return size.x >= size.y ? 0 : 1;
+}
+
+void add_triangles(const Face& face, int axis, Mesh& mesh) {
+    Face rings;
+    for (const Ring& given : face) {
+        if (Ring ring = distinct_corners(given, axis); ring.size() >= 3) {
+            rings.push_back(std::move(ring));
+        } else if (rings.empty()) {
+            return;
+        }
+    }
+    if (!rings.empty() && (rings.size() > 1 || !add_by_ear_clipping(rings.front(), axis, mesh))) {
+        GeosFace(rings, axis, mesh).add_triangles();
+    }
+}
+
+}  // namespace cesium_terrain

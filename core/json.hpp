@@ -1,0 +1,26 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+
+using Json = nlohmann::json;
+
+/// Throws an Error that says where the text is wrong, or that it is nested past any real use.
+Json parse_json(std::string_view text);
+
+/// The member, or null if it is missing or `object` is no object.
+const Json& member(const Json& object, const char* key);
+
+/// A member as text; empty if it is missing. Throws for a list or an object.
+std::string text_of(const Json& object, const char* key);
+
+/// As text_of, but empty for a list or an object too.
+std::string remark_of(const Json& object, const char* key);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "core/render/geometry.hpp"
+
+namespace cesium_terrain {
+
+/// The part of a raster that lies under a SampleWindow, still on the raster's own grid.
+struct Excerpt {
+    static constexpr int node_spacing = 16;
+    static constexpr int margin = 2;
+
+    /// NaN for nodata and outside the raster. They reach `margin` posts past the samples, or past
+    /// the raster. Empty if the window misses it.
+    std::vector<Grid<float>> bands;
+
+    /// Where every node_spacing-th sample lies, in posts from the centre of the bands' first.
+    Grid<Vec2> nodes;
+
+    /// The window of those nodes.
+    static SampleWindow nodes_of(const SampleWindow& window);
+};
+
+/// A raster under a scene. Called from several threads at once.
+class RasterSource {
+public:
+    virtual ~RasterSource() = default;
+
+    /// With about as many posts as samples, or all the posts that there are if those are fewer.
+    virtual Excerpt excerpt(const SampleWindow& window) const = 0;
+
+    /// The first band on its triangles at each point of the scene, or NaN.
+    virtual std::vector<float> heights_at(std::span<const Vec2> points) const = 0;
+
+    /// The distance between posts in the scene's pixels.
+    virtual double post_spacing() const = 0;
+
+    /// Around the raster, in the scene's pixels. It may be generous.
+    virtual Box bounds() const = 0;
+};
+
+/// The height on the triangles between posts. A post holds as far as its pixel reaches, so the
+/// result is NaN only where the nearest post is.
+float height_between(const Grid<float>& posts, Vec2 place);
+
+void resample_heights(const Excerpt& excerpt, GridView<float> heights_m);
+
+/// Bilinear, for colours and masks.
+void resample_band(const Excerpt& excerpt, int band, GridView<float> values);
+
+enum class Normals {
+    smooth,  ///< Horn's slopes at the posts, as gdaldem has them, blended in between.
+    facets   ///< The slope of each triangle.
+};
+
+/// Metres gained from one sample to the next.
+struct Slopes {
+    Grid<float> along_x;
+    Grid<float> along_y;
+};
+
+Slopes resample_slopes(const Excerpt& excerpt, Normals normals, int width, int height);
+
+/// Horn's slope at a point that has eight neighbours (Proceedings of the IEEE 69, 1981).
+inline glm::vec2 horn_slope(const float* above, const float* own, const float* below) {
+    const float left_to_right =
+        (above[1] - above[-1]) + 2 * (own[1] - own[-1]) + (below[1] - below[-1]);
+    const float top_to_bottom =
+        (below[-1] - above[-1]) + 2 * (below[0] - above[0]) + (below[1] - above[1]);
+    return {left_to_right / 8, top_to_bottom / 8};
+}
+
+}  // namespace cesium_terrain

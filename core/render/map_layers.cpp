@@ -1,0 +1,127 @@
+#include "core/render/map_layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/render/map_picture.hpp"
+#include "core/vectorize.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr int side = MapTile::side;
+
+/// One band of `value(x, y)` where there is ground or a building, and `nodata` elsewhere.
+template <class Value, class Compute>
+VECTORIZED TilePixels where_covered(const TopView& view, Value nodata, Compute value) {
+    TilePixels pixels = TilePixels::of<Value>(1);
+    for (int y = 0; y < side; ++y) {
+        const float* heights_m = MapTile::inner(view.heights_m).row(y);
+        std::array<Value, side> row;
+        for (int x = 0; x < side; ++x) {
+            const Value own = value(x, y);
+            row[x] = std::isnan(heights_m[x]) ? nodata : own;
+        }
+        std::copy(row.begin(), row.end(), pixels.row<Value>(y));
+    }
+    return pixels;
+}
+
+/// On buildings and beside them, slopes come from the top view, so that walls show as in gdaldem.
+VECTORIZED void add_building_slopes(const TopView& view, int y, float* slope_x, float* slope_y,
+                                    Run& is_building) {
+    const int stride = view.heights_m.width();
+    const float* own = MapTile::inner(view.heights_m).row(y);
+    const std::uint32_t* seen = MapTile::inner(view.triangles).row(y);
+#pragma omp simd
+    for (int x = 0; x < side; ++x) {
+        const auto across = [&](int at) { return seen[at - 1] & seen[at] & seen[at + 1]; };
+        const bool near_building =
+            (across(x - stride) & across(x) & across(x + stride)) != no_triangle;
+        const glm::vec2 slope = horn_slope(own + x - stride, own + x, own + x + stride);
+        const bool usable = !std::isnan(slope.x + slope.y);
+        slope_x[x] = near_building ? (usable ? slope.x : 0) : slope_x[x];
+        slope_y[x] = near_building ? (usable ? slope.y : 0) : slope_y[x];
+        is_building[x] = seen[x] != no_triangle ? 1 : 0;
+    }
+}
+
+TilePixels draw_hillshade(MapTile& tile, const TopView& view) {
+    const Look& look = tile.scene().look;
+    Slopes slopes = tile.ground_slopes();
+    const Grid<float> sunlit = look.shadows ? tile.sunlit(look.sun, view) : Grid<float>();
+    const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(look.sun);
+
+    Fragments fragments{};
+    fill(fragments.to_eye, {0, 0, 1});
+    fill(fragments.colour, Colour(1));
+    Grid<float> brightness(side, side);
+    Run3 light;
+    for (int y = 0; y < side; ++y) {
+        float* slope_x = &slopes.along_x.at(1, y + 1);
+        float* slope_y = &slopes.along_y.at(1, y + 1);
+        if (view.has_buildings()) {
+            add_building_slopes(view, y, slope_x, slope_y, fragments.is_building);
+        }
+        tile.frames().normals(y, slope_x, slope_y, fragments.normal);
+        if (y == 0 || suns.size() > 1) {
+            FrameField::sun_along(suns, y, fragments.to_sun);
+            std::transform(fragments.to_sun[2].begin(), fragments.to_sun[2].end(),
+                           fragments.sunlit.begin(), [](float up) { return up >= 0 ? 1 : 0; });
+        }
+        if (look.shadows) {
+            std::copy_n(sunlit.row(y), side, fragments.sunlit.begin());
+        }
+        shade(fragments, look.lighting, Channels::grey, light);
+        std::copy(light[0].begin(), light[0].end(), brightness.row(y));
+    }
+    return where_covered(view, hillshade_nodata, [&](int x, int y) {
+        return to_byte(1 + 254 * std::min(1.0F, brightness.at(x, y)));
+    });
+}
+
+TilePixels draw_sun_hours(MapTile& tile, const TopView& view) {
+    Grid<float> hours(side, side);
+    for (const SunSpell& spell : tile.scene().sun_path) {
+        const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(spell.sun);
+        if (std::any_of(suns.begin(), suns.end(), [](const glm::vec4& sun) { return sun.z > 0; })) {
+            const Grid<float> sunlit = tile.sunlit(spell.sun, view);
+            std::transform(
+                sunlit.begin(), sunlit.end(), hours.begin(), hours.begin(),
+                [weight = float(spell.hours)](float lit, float sum) { return sum + lit * weight; });
+        }
+    }
+    return where_covered(view, sun_hours_nodata, [&](int x, int y) { return hours.at(x, y); });
+}
+
+}  // namespace
+
+TilePixels draw_layer(Layer layer, MapTile& tile) {
+    if (layer == Layer::picture) {
+        return draw_picture(tile);
+    }
+    const TopView view = tile.top_view(tile.ground_m());
+    if (layer == Layer::hillshade) {
+        return draw_hillshade(tile, view);
+    }
+    if (layer == Layer::sun_hours) {
+        return draw_sun_hours(tile, view);
+    }
+    if (layer == Layer::shadow) {
+        const Grid<float> sunlit = tile.sunlit(tile.scene().look.sun, view);
+        return where_covered(view, shadow_nodata, [&](int x, int y) {
+            return std::uint8_t(sunlit.at(x, y) < 1 ? 1 : 0);
+        });
+    }
+    if (layer == Layer::surface) {
+        return where_covered(view, surface_nodata,
+                             [&](int x, int y) { return view.heights_m.at(x + 1, y + 1); });
+    }
+    return where_covered(view, no_building, [&](int x, int y) {
+        const std::uint32_t triangle =
+            view.has_buildings() ? view.triangles.at(x + 1, y + 1) : no_triangle;
+        return triangle == no_triangle ? no_building : tile.scene().buildings.owner(triangle).id;
+    });
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/grid.hpp"
+#include "core/render/geometry.hpp"
+
+namespace cesium_terrain {
+
+inline constexpr std::uint32_t no_triangle = 0xFFFFFFFF;
+
+/// Which triangle is seen at each pixel, and how near it is. Pixel centres lie on whole numbers.
+struct DepthBuffer {
+    GridView<float> nearness;  ///< Larger is nearer: a height on a map, 1 / distance in a view.
+    GridView<std::uint32_t> triangle;
+};
+
+/// x and y in pixels and z as nearness, which varies linearly across the triangle.
+using ScreenTriangle = std::array<Vec3, 3>;
+
+/// A triangle's front is the side from which twice_area() of its corners is positive.
+enum class Sides { front, both };
+
+/// The one rasterizer. Corners snap to 1/256 of a pixel and edges follow the top-left rule, so a
+/// pixel on an edge that two triangles share belongs to exactly one (Pineda, SIGGRAPH 1988).
+void rasterize(const ScreenTriangle& corners, std::uint32_t triangle, Sides sides,
+               const DepthBuffer& target);
+
+}  // namespace cesium_terrain

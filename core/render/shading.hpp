@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/render/colour.hpp"
+
+namespace cesium_terrain {
+
+struct Light {
+    enum class From {
+        direction,  ///< Its own, fixed one.
+        sun,        ///< Fragments::to_sun. Only this light is stopped by shadows.
+        eye         ///< A headlight.
+    };
+
+    From from = From::direction;
+    glm::vec3 direction{0, 0, 1};  ///< East, north and up, towards the light.
+    Colour colour{1};              ///< Times its intensity.
+    bool on_terrain = true;
+    bool on_buildings = true;
+};
+
+struct Lighting {
+    Colour ambient{0};
+    std::vector<Light> lights;
+};
+
+inline constexpr float matte = 0;
+inline constexpr float glossy = 0.55F;
+
+/// Points are shaded many at a time, one array for each quantity, which suits vector instructions.
+inline constexpr int run_length = 256;
+using Run = std::array<float, run_length>;
+using Run3 = std::array<Run, 3>;
+
+inline void set(Run3& runs, int i, const glm::vec3& value) {
+    runs[0][i] = value.x;
+    runs[1][i] = value.y;
+    runs[2][i] = value.z;
+}
+
+inline void fill(Run3& runs, const glm::vec3& value) {
+    for (int axis = 0; axis < 3; ++axis) {
+        runs[axis].fill(value[axis]);
+    }
+}
+
+/// Points on surfaces. Directions are unit vectors of east, north and up.
+struct Fragments {
+    Run3 normal;
+    Run3 to_eye;
+    Run3 to_sun;
+    Run sunlit;       ///< From 0 in shadow to 1.
+    Run is_building;  ///< 0 or 1.
+    Run3 colour;      ///< Of the material.
+    Run gloss;        ///< Of the material: the strength of its highlights.
+};
+
+enum class Channels {
+    grey,  ///< Only the first channel, and no highlights.
+    colour
+};
+
+/// The one shading function: ambient, Lambert's diffuse and Blinn's specular light.
+void shade(const Fragments& fragments, const Lighting& lighting, Channels channels, Run3& light);
+
+}  // namespace cesium_terrain

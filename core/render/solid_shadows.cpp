@@ -1,0 +1,219 @@
+#include "core/render/solid_shadows.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "core/vectorize.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Not negative on the inner side of an edge. Two triangles get exact opposites for the edge that
+/// they share, so no light leaks between them.
+struct Edge {
+    float per_across;
+    float per_up;
+    float offset;
+
+    Edge(const Vec3& from, const Vec3& to)
+        : per_across(float(from.y - to.y)),
+          per_up(float(to.x - from.x)),
+          offset(float(from.x * to.y - to.x * from.y)) {}
+
+    float at(float across, float up) const { return per_across * across + per_up * up + offset; }
+};
+
+VECTORIZED Box bounds_of(const Receivers& points) {
+    Box box;
+    int axis = 0;
+    for (const GridView<const float>& grid : {points.x, points.y, points.z}) {
+        float least = infinity;
+        float most = -infinity;
+        for (int y = 0; y < grid.height; ++y) {
+            const float* values = grid.row(y);
+#pragma omp simd reduction(min : least) reduction(max : most)
+            for (int x = 0; x < grid.width; ++x) {
+                least = values[x] < least ? values[x] : least;
+                most = values[x] > most ? values[x] : most;
+            }
+        }
+        box.low[axis] = least;
+        box.high[axis++] = most;
+    }
+    return box;
+}
+
+}  // namespace
+
+SunSpace SunSpace::facing(const Vec3& to_sun, const glm::dmat3& metres_per_unit,
+                          const Vec3& origin) {
+    const Vec3 level(to_sun.y, -to_sun.x, 0);
+    Vec3 across = glm::length(level) > 1e-9 ? glm::normalize(level) : Vec3(1, 0, 0);
+    const Vec3 up = glm::cross(to_sun, across);
+    across *= glm::determinant(metres_per_unit) < 0 ? -1.0 : 1.0;  // Fronts stay fronts.
+    return {glm::transpose(glm::dmat3(across, up, to_sun)) * metres_per_unit, origin};
+}
+
+Box SunSpace::of(const Box& box) const {
+    const Vec3 half = box.size() / 2.0;
+    const Vec3 reach = glm::abs(from_scene[0]) * half.x + glm::abs(from_scene[1]) * half.y +
+                       glm::abs(from_scene[2]) * half.z;
+    const Vec3 centre = of(box.centre());
+    return {centre - reach, centre + reach};
+}
+
+VECTORIZED void SolidShadows::load(const SunSpace& space, const Receivers& receivers,
+                                   GridView<const float> sunlit) {
+    const int columns = sunlit.width / side;
+    const std::size_t count = std::size_t(columns) * (sunlit.height / side);
+    blocks_.resize(count);
+    reached_.resize(count);
+    for (auto* bound : {&bounds_.least_across, &bounds_.most_across, &bounds_.least_up,
+                        &bounds_.most_up, &bounds_.least_depth}) {
+        bound->resize(count);
+    }
+    const glm::mat3 m(space.from_scene[0] * receivers.unit.x,
+                      space.from_scene[1] * receivers.unit.y,
+                      space.from_scene[2] * receivers.unit.z);
+    for (int index = 0; index < int(count); ++index) {
+        Block& block = blocks_[index];
+        const int left = index % columns * side;
+        const int top = index / columns * side;
+        for (int row = 0; row < side; ++row) {
+            const float* x = receivers.x.row(top + row) + left;
+            const float* y = receivers.y.row(top + row) + left;
+            const float* z = receivers.z.row(top + row) + left;
+            const float* lit = sunlit.row(top + row) + left;
+#pragma omp simd
+            for (int i = 0; i < side; ++i) {
+                const int at = row * side + i;
+                block.across[at] = m[0].x * x[i] + m[1].x * y[i] + m[2].x * z[i];
+                block.up[at] = m[0].y * x[i] + m[1].y * y[i] + m[2].y * z[i];
+                block.depth[at] = m[0].z * x[i] + m[1].z * y[i] + m[2].z * z[i];
+                block.sunlit[at] = lit[i];
+            }
+        }
+        // Bounds of the points that are still lit. A block with none is never reached.
+        float least_across = infinity, most_across = -infinity;
+        float least_up = infinity, most_up = -infinity, least_depth = infinity;
+#pragma omp simd reduction(min                                    \
+                           : least_across, least_up, least_depth) \
+    reduction(max                                                 \
+              : most_across, most_up)
+        for (int i = 0; i < side * side; ++i) {
+            const float keep = block.sunlit[i] > 0 ? 0 : no_value;
+            const float across = block.across[i] + keep;
+            const float up = block.up[i] + keep;
+            const float depth = block.depth[i] + keep;
+            least_across = across < least_across ? across : least_across;
+            most_across = across > most_across ? across : most_across;
+            least_up = up < least_up ? up : least_up;
+            most_up = up > most_up ? up : most_up;
+            least_depth = depth < least_depth ? depth : least_depth;
+        }
+        bounds_.least_across[index] = least_across;
+        bounds_.most_across[index] = most_across;
+        bounds_.least_up[index] = least_up;
+        bounds_.most_up[index] = most_up;
+        bounds_.least_depth[index] = least_depth;
+    }
+}
+
+VECTORIZED void SolidShadows::cast(std::array<Vec3, 3> corners, Sides sides) {
+    auto& [a, b, c] = corners;
+    // A ray into a closed solid enters through a face that is turned from the sun, so those do.
+    const double area = twice_area(a, b, c);
+    if (std::abs(area) < 1e-9 || (area > 0 && sides == Sides::front)) {
+        return;
+    }
+    if (area < 0) {
+        std::swap(b, c);
+    }
+    const glm::vec3 low = glm::min(a, glm::min(b, c));
+    const glm::vec3 high = glm::max(a, glm::max(b, c));
+    const int count = int(blocks_.size());
+    const float *least_across = bounds_.least_across.data(),
+                *most_across = bounds_.most_across.data();
+    const float *least_up = bounds_.least_up.data(), *most_up = bounds_.most_up.data();
+    const float* least_depth = bounds_.least_depth.data();
+    std::uint8_t* const reached = reached_.data();
+#pragma omp simd
+    for (int i = 0; i < count; ++i) {
+        reached[i] = int(least_across[i] <= high.x) & int(most_across[i] >= low.x) &
+                     int(least_up[i] <= high.y) & int(most_up[i] >= low.y) &
+                     int(least_depth[i] <= high.z);
+    }
+
+    const std::array edges{Edge(a, b), Edge(b, c), Edge(c, a)};
+    const Vec3 exact_normal = glm::normalize(glm::cross(b - a, c - a));
+    const glm::vec3 normal = exact_normal;
+    const float behind = float(glm::dot(exact_normal, a)) - tolerance_m_;
+    for (int index = 0; index < count; ++index) {
+        const void* next = std::memchr(reached + index, 1, count - index);
+        if (next == nullptr) {
+            break;
+        }
+        index = int(static_cast<const std::uint8_t*>(next) - reached);
+        const auto misses = [&](const Edge& edge) {
+            return edge.at(edge.per_across > 0 ? most_across[index] : least_across[index],
+                           edge.per_up > 0 ? most_up[index] : least_up[index]) < 0;
+        };
+        if (misses(edges[0]) || misses(edges[1]) || misses(edges[2])) {
+            continue;
+        }
+        Block& block = blocks_[index];
+#pragma omp simd
+        for (int i = 0; i < side * side; ++i) {
+            const float across = block.across[i];
+            const float up = block.up[i];
+            const float inside =
+                std::min(std::min(edges[0].at(across, up), edges[1].at(across, up)),
+                         edges[2].at(across, up));
+            const float under =
+                behind - (normal.x * across + normal.y * up + normal.z * block.depth[i]);
+            block.sunlit[i] = std::min(inside, under) >= 0 ? 0 : block.sunlit[i];
+        }
+    }
+}
+
+bool SolidShadows::cast(const Solids& solids, const SunSpace& space, const Receivers& receivers,
+                        GridView<float> sunlit) {
+    if (solids.size() == 0) {
+        return false;
+    }
+    const Box around = bounds_of(receivers);
+    if (!(around.low.z <= around.high.z)) {
+        return false;
+    }
+    const Box lit = space.of(Box{around.low * receivers.unit + space.origin,
+                                 around.high * receivers.unit + space.origin});
+    // Just enough that rounding cannot put a face in its own shadow.
+    tolerance_m_ = float(0.002 + 5e-7 * glm::length(glm::max(-lit.low, lit.high)));
+
+    bool loaded = false;
+    const auto may_hide = [&](const Box& box) {
+        const Box caster = space.of(box);
+        return caster.overlaps_in_plan(lit) && caster.high.z >= lit.low.z;
+    };
+    solids.search(may_hide, [&](const Solid& solid) {
+        if (!std::exchange(loaded, true)) {
+            load(space, receivers, sunlit.read_only());
+        }
+        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
+            const auto [a, b, c] = solids.mesh().corners(t);
+            cast({space.of(a), space.of(b), space.of(c)}, solid.sides);
+        }
+    });
+    for (int index = 0; loaded && index < std::ssize(blocks_); ++index) {
+        const int columns = sunlit.width / side;
+        for (int row = 0; row < side; ++row) {
+            std::copy_n(&blocks_[index].sunlit[row * side], side,
+                        &sunlit.at(index % columns * side, index / columns * side + row));
+        }
+    }
+    return loaded;
+}
+
+}  // namespace cesium_terrain

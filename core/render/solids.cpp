@@ -1,0 +1,29 @@
+#include "core/render/solids.hpp"
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+
+void Solids::add(const Mesh& mesh, Solid solid) {
+    constexpr std::size_t most_triangles = 500'000'000;
+    if (mesh_.triangles.size() + mesh.triangles.size() > most_triangles) {
+        throw Error("the buildings have more than ", most_triangles, " triangles");
+    }
+    const auto first_vertex = std::uint32_t(mesh_.vertices.size());
+    Box box;
+    for (const Vec3& vertex : mesh.vertices) {
+        box.add(vertex);
+        mesh_.vertices.push_back(vertex);
+    }
+    solid.first_triangle = std::uint32_t(mesh_.triangles.size());
+    for (const auto& [a, b, c] : mesh.triangles) {
+        mesh_.triangles.push_back({first_vertex + a, first_vertex + b, first_vertex + c});
+    }
+    solid.end_triangle = std::uint32_t(mesh_.triangles.size());
+    owners_.resize(solid.end_triangle, std::uint32_t(solids_.size()));
+    solids_.push_back(solid);
+    boxes_.push_back(box);
+    bounds_.add(box);
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/render/box_tree.hpp"
+#include "core/render/colour.hpp"
+#include "core/render/rasterizer.hpp"
+
+namespace cesium_terrain {
+
+using TriangleIndices = std::array<std::uint32_t, 3>;
+
+struct Mesh {
+    std::vector<Vec3> vertices;
+    std::vector<TriangleIndices> triangles;
+
+    std::array<Vec3, 3> corners(std::size_t triangle) const {
+        const auto& [a, b, c] = triangles[triangle];
+        return {vertices[a], vertices[b], vertices[c]};
+    }
+};
+
+/// One building.
+struct Solid {
+    std::uint32_t id = 0;
+    Colour colour{1};
+
+    /// `front` if it is closed and every triangle's right-hand normal points outwards.
+    Sides sides = Sides::both;
+
+    std::uint32_t first_triangle = 0;
+    std::uint32_t end_triangle = 0;
+};
+
+/// Every building of a scene, in its coordinates, as one mesh.
+class Solids {
+public:
+    /// Fills in the solid's triangles.
+    void add(const Mesh& mesh, Solid solid);
+
+    /// Follows the last add().
+    void finish() { tree_ = BoxTree(boxes_); }
+
+    std::size_t size() const { return solids_.size(); }
+    const Mesh& mesh() const { return mesh_; }
+    const Box& bounds() const { return bounds_; }
+    const Solid& owner(std::uint32_t triangle) const { return solids_[owners_[triangle]]; }
+
+    /// Calls `visit(solid)` for each whose box passes `test`. See BoxTree.
+    template <class Test, class Visit>
+    void search(Test&& test, Visit&& visit) const {
+        tree_.search(test, [&](std::uint32_t index) { visit(solids_[index]); });
+    }
+
+private:
+    Mesh mesh_;
+    std::vector<std::uint32_t> owners_;
+    std::vector<Solid> solids_;
+    std::vector<Box> boxes_;
+    Box bounds_;
+    BoxTree tree_;
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,374 @@
+// Parallel rays from the samples of a grid all cross its edges at the same offsets and fractions.
+// So a ray is a stencil, which is applied to blocks of receivers with vector instructions, leg by
+// leg. Bounds on the ground's height and steepness rule out most legs unread.
+
+#include "core/render/terrain_shadows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/terrain/tiling.hpp"
+#include "core/vectorize.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr int block_side = 16;
+constexpr int leg_steps = 16;
+static_assert(block_side + leg_steps + 2 <= HeightPatch::reach);
+
+/// No ground is higher than this, which tells when a ray can stop.
+constexpr double highest_ground_m = 9000;
+
+/// Stands for "above every receiver" in a form that survives interpolation.
+constexpr float settled_m = 1e9F;
+
+/// A ray towards the sun on one level of the pyramid. A step is one sample along its main axis.
+struct Ray {
+    Vec2 per_step;
+    double run_m;   ///< Of one step.
+    double rise_m;  ///< Of one step, on a flat Earth.
+
+    Ray(const ShadowQuery& query, int level) {
+        const Vec2 level_part(query.to_sun);
+        const Vec2 samples = glm::inverse(query.frame.metres_per_pixel) * level_part;
+        const double along_main_axis = std::max(std::abs(samples.x), std::abs(samples.y));
+        per_step = samples / along_main_axis;
+        run_m = std::ldexp(glm::length(level_part) / along_main_axis, level);
+        rise_m = std::ldexp(query.to_sun.z / along_main_axis, level);
+    }
+
+    double height_after(double steps) const {
+        return steps * rise_m + steps * run_m * steps * run_m / (2 * earth_radius_m);
+    }
+};
+
+/// Where a ray passes over an edge between two samples.
+struct Crossing {
+    int from;  ///< Offsets in a patch, from the corner of the leg's square.
+    int to;
+    float fraction;
+    float ray_height_m;
+};
+
+/// leg_steps of a ray.
+class Leg {
+public:
+    Leg(const Ray& ray, int first_step) : ray_(ray), first_step_(first_step) {
+        const Vec2 least = glm::min(ray.per_step * double(first_step),
+                                    ray.per_step * double(first_step + leg_steps));
+        corner_ = glm::floor(least + snap);
+    }
+
+    /// The least offset from a receiver that the leg reads.
+    glm::ivec2 corner() const { return corner_; }
+
+    /// From near to far. Most legs never need them.
+    const std::vector<Crossing>& crossings() {
+        if (crossings_.empty()) {
+            const bool x_is_main = std::abs(ray_.per_step.x) == 1;
+            add_crossings(ray_.per_step.x, {0, 1}, x_is_main);
+            add_crossings(ray_.per_step.y, {1, 0}, !x_is_main);
+            add_crossings(ray_.per_step.x + ray_.per_step.y, {1, -1}, false);
+            std::sort(crossings_.begin(), crossings_.end(),
+                      [](const Crossing& a, const Crossing& b) {
+                          return a.ray_height_m < b.ray_height_m;
+                      });
+        }
+        return crossings_;
+    }
+
+private:
+    static constexpr double snap = 1e-7;
+
+    /// For the edges along `edge`, whose lines the ray crosses `rate` times in a step.
+    void add_crossings(double rate, glm::ivec2 edge, bool on_main_axis) {
+        rate = std::abs(rate);
+
+        const int stride = HeightPatch::stored_side();
+        for (int line = int(first_step_ * rate + snap) + 1;
+             line <= (first_step_ + leg_steps) * rate + snap; ++line) {
+            const double steps = std::min<double>(line / rate, first_step_ + leg_steps);
+            const Vec2 place = ray_.per_step * steps;
+            const double along = edge.x != 0 ? place.x : place.y;
+            const double fraction = std::max(0.0, along - std::floor(along + snap));
+            const bool on_sample = fraction < 2 * snap;
+            if (on_sample && !on_main_axis) {
+                continue;  // Three edges meet there, and one crossing is enough.
+            }
+            const glm::ivec2 from = glm::ivec2(glm::round(place - Vec2(edge) * fraction)) - corner_;
+            const glm::ivec2 to = on_sample ? from : from + edge;
+            crossings_.push_back({from.y * stride + from.x, to.y * stride + to.x, float(fraction),
+                                  float(ray_.height_after(steps))});
+        }
+    }
+
+    const Ray& ray_;
+    int first_step_;
+    glm::ivec2 corner_;
+
+    std::vector<Crossing> crossings_;
+};
+
+/// The shadow tops of one block, and the lowest among them: ground under that changes nothing.
+struct Block {
+    std::array<float, std::size_t{block_side} * block_side> top_m;
+    float lowest_m;
+};
+
+/// Also settles the tops that are above `enough_m`, which may be null.
+VECTORIZED void update_lowest(Block& block, GridView<const float> enough_m) {
+    for (int y = 0; enough_m.data != nullptr && y < block_side; ++y) {
+        float* top = &block.top_m[y * block_side];
+        const float* enough = enough_m.row(y);
+#pragma omp simd
+        for (int x = 0; x < block_side; ++x) {
+            top[x] = top[x] > enough[x] ? settled_m : top[x];
+        }
+    }
+    float lowest = settled_m;
+#pragma omp simd reduction(min : lowest)
+    for (const float top : block.top_m) {
+        lowest = top < lowest ? top : lowest;
+    }
+    block.lowest_m = lowest;
+}
+
+VECTORIZED void apply(std::span<const Crossing> crossings, const float* ground, int stride,
+                      Block& block) {
+    for (const Crossing crossing : crossings) {
+        for (int y = 0; y < block_side; ++y) {
+            const float* from = ground + crossing.from + y * stride;
+            const float* to = ground + crossing.to + y * stride;
+            float* top = &block.top_m[y * block_side];
+#pragma omp simd
+            for (int x = 0; x < block_side; ++x) {
+                const float shadow =
+                    from[x] + (to[x] - from[x]) * crossing.fraction - crossing.ray_height_m;
+                top[x] = shadow > top[x] ? shadow : top[x];
+            }
+        }
+    }
+}
+
+/// Shadow tops for a square of samples on one level.
+class Field {
+public:
+    Field(int level, glm::ivec2 first, glm::ivec2 blocks)
+        : level_(level), first_(first), blocks_(blocks.x, blocks.y) {}
+
+    Grid<Block>& blocks() { return blocks_; }
+
+    float& top_m(int x, int y) {
+        return blocks_.at(x / block_side, y / block_side)
+            .top_m[y % block_side * block_side + x % block_side];
+    }
+
+    float lowest_m() const {
+        const auto lower = [](const Block& a, const Block& b) { return a.lowest_m < b.lowest_m; };
+        return std::min_element(blocks_.begin(), blocks_.end(), lower)->lowest_m;
+    }
+
+    /// Follows the rays between two distances in steps. Returns whether any ground was read.
+    bool march(const HeightPyramid& pyramid, const ShadowQuery& query, int first_step,
+               int end_step) {
+        const Ray ray(query, level_);
+        bool read_any = false;
+        float lowest = lowest_m();
+        for (int step = first_step; step < end_step; step += leg_steps) {
+            if (lowest + ray.height_after(step) > highest_ground_m) {
+                break;
+            }
+            if (march_leg(pyramid, query, ray, step, lowest)) {
+                read_any = true;
+                lowest = lowest_m();
+            }
+        }
+        return read_any;
+    }
+
+private:
+    bool march_leg(const HeightPyramid& pyramid, const ShadowQuery& query, const Ray& ray, int step,
+                   float lowest) {
+        constexpr int patch_bits = 8;
+        static_assert(HeightPatch::side == 1 << patch_bits);
+        Leg leg(ray, step);
+        const auto ray_height_m = float(ray.height_after(step));
+        const glm::ivec2 begin = first_ + leg.corner();
+        const glm::ivec2 last =
+            begin + (glm::ivec2(blocks_.width(), blocks_.height()) - 1) * block_side;
+        const auto first_block = [](int from) {
+            return std::max(0, (from + block_side - 1) / block_side);
+        };
+        bool read_any = false;
+        for (int patch_y = begin.y >> patch_bits; patch_y <= last.y >> patch_bits; ++patch_y) {
+            for (int patch_x = begin.x >> patch_bits; patch_x <= last.x >> patch_bits; ++patch_x) {
+                const auto patch = pyramid.patch(query.grid, level_, patch_x, patch_y);
+                if (!patch || patch->highest_m - ray_height_m <= lowest) {
+                    continue;
+                }
+                const glm::ivec2 corner = glm::ivec2(patch_x, patch_y) * HeightPatch::side - begin;
+                const int end_x =
+                    std::min(blocks_.width(), first_block(corner.x + HeightPatch::side));
+                const int end_y =
+                    std::min(blocks_.height(), first_block(corner.y + HeightPatch::side));
+                for (int y = first_block(corner.y); y < end_y; ++y) {
+                    for (int x = first_block(corner.x); x < end_x; ++x) {
+                        const glm::ivec2 in_patch = glm::ivec2(x, y) * block_side - corner;
+                        const HeightPatch::Bound& bound = patch->bound_from(in_patch.x, in_patch.y);
+                        const float useful_m = bound.highest_m - blocks_.at(x, y).lowest_m;
+                        // Ground that rises more slowly than the ray cannot catch up with it.
+                        const double steepest =
+                            bound.steepest_x * (std::abs(ray.per_step.x) + 1e-9) +
+                            bound.steepest_y * (std::abs(ray.per_step.y) + 1e-9);
+                        if (useful_m > ray_height_m && steepest > ray.rise_m) {
+                            raise(query, leg, useful_m,
+                                  &patch->heights_m.at(in_patch.x, in_patch.y), x, y);
+                            read_any = true;
+                        }
+                    }
+                }
+            }
+        }
+        return read_any;
+    }
+
+    void raise(const ShadowQuery& query, Leg& leg, float useful_m, const float* ground, int x,
+               int y) {
+        const std::vector<Crossing>& all = leg.crossings();
+        const auto end = std::partition_point(
+            all.begin(), all.end(),
+            [&](const Crossing& crossing) { return crossing.ray_height_m < useful_m; });
+        Block& block = blocks_.at(x, y);
+        apply({all.begin(), end}, ground, HeightPatch::stored_side(), block);
+        update_lowest(block, level_ == 0 ? query.enough_m.part(x * block_side, y * block_side,
+                                                               block_side, block_side)
+                                         : GridView<const float>{});
+    }
+
+    int level_;
+    glm::ivec2 first_;
+    Grid<Block> blocks_;
+};
+
+/// The distance, in steps of the finest level, from which `level` takes over.
+double first_fine_step(int level, double post_spacing) {
+    // A level that still has two samples to each post loses almost nothing, and can start sooner.
+    const double spacing = std::ldexp(1.0, level);
+    return level == 0 ? 0 : spacing * (2 * spacing <= post_spacing ? 128 : 512);
+}
+
+/// How many steps of the finest level it takes until every ray has left the terrain.
+double steps_over_terrain(const Box& terrain, const ShadowQuery& query) {
+    const Vec2 per_step = Ray(query, 0).per_step * query.grid.step;
+    const Vec2 first = query.grid.at(query.first.x, query.first.y);
+    const Vec2 last = first + Vec2(query.enough_m.width, query.enough_m.height) * query.grid.step;
+    double steps = infinity;
+    for (const int axis : {0, 1}) {
+        const double room =
+            per_step[axis] > 0 ? terrain.high[axis] - first[axis] : last[axis] - terrain.low[axis];
+        steps = std::min(steps, room / std::max(1e-12, std::abs(per_step[axis])));
+    }
+    return steps;
+}
+
+/// Marches on a coarse level and raises the fine field by the result, interpolated.
+void add_far_shadows(const HeightPyramid& pyramid, const ShadowQuery& query, int level,
+                     int first_step, int end_step, Field& fine) {
+    const glm::ivec2 size(query.enough_m.width, query.enough_m.height);
+    const glm::ivec2 first = query.first >> level;
+    const glm::ivec2 samples = ((query.first + size - 1) >> level) - first + 2;
+    Field coarse(level, first, (samples + block_side - 1) / block_side);
+
+    // Each coarse block starts as low as the lowest of the fine blocks that it has a part in.
+    for (Block& block : coarse.blocks()) {
+        block.lowest_m = settled_m;
+    }
+    const auto coarse_of = [&](glm::ivec2 sample) {
+        return ((query.first + sample) >> level) - first;
+    };
+    for (int i = 0; i < int(fine.blocks().size()); ++i) {
+        const glm::ivec2 corner =
+            glm::ivec2(i % fine.blocks().width(), i / fine.blocks().width()) * block_side;
+        const glm::ivec2 low = coarse_of(corner) / block_side;
+        const glm::ivec2 high = (coarse_of(corner + block_side - 1) + 1) / block_side;
+        for (const glm::ivec2 at :
+             {low, high, glm::ivec2(low.x, high.y), glm::ivec2(high.x, low.y)}) {
+            float& lowest = coarse.blocks().at(at.x, at.y).lowest_m;
+            lowest = std::min(lowest, fine.blocks().data()[i].lowest_m);
+        }
+    }
+    for (Block& block : coarse.blocks()) {
+        block.top_m.fill(block.lowest_m);
+    }
+    if (!coarse.march(pyramid, query, first_step, end_step)) {
+        return;
+    }
+
+    const int mask = (1 << level) - 1;
+    const float per_sample = std::ldexp(1.0F, -level);
+    std::vector<float> row(samples.x);
+    for (int y = 0; y < size.y; ++y) {
+        const int above = coarse_of({0, y}).y;
+        const float down = float((query.first.y + y) & mask) * per_sample;
+        for (int x = 0; x < samples.x; ++x) {
+            row[x] = coarse.top_m(x, above) +
+                     (coarse.top_m(x, above + 1) - coarse.top_m(x, above)) * down;
+        }
+        for (int x = 0; x < size.x; ++x) {
+            const float* left = &row[((query.first.x + x) >> level) - first.x];
+            const float top =
+                left[0] + (left[1] - left[0]) * float((query.first.x + x) & mask) * per_sample;
+            float& own = fine.top_m(x, y);
+            own = top > own ? top : own;
+        }
+    }
+    for (Block& block : fine.blocks()) {
+        update_lowest(block, {});
+    }
+}
+
+}  // namespace
+
+void cast_terrain_shadows(const HeightPyramid& pyramid, const ShadowQuery& query,
+                          GridView<float> shadow_top_m) {
+    if (glm::length(Vec2(query.to_sun)) < 1e-9) {
+        return;
+    }
+    Field fine(0, query.first, glm::ivec2(shadow_top_m.width, shadow_top_m.height) / block_side);
+    const auto for_each_run = [&](auto&& copy) {
+        for (int y = 0; y < shadow_top_m.height; ++y) {
+            for (int x = 0; x < shadow_top_m.width; x += block_side) {
+                copy(&shadow_top_m.at(x, y), &fine.top_m(x, y));
+            }
+        }
+    };
+    for_each_run([](const float* given, float* own) { std::copy_n(given, block_side, own); });
+    for (Block& block : fine.blocks()) {
+        update_lowest(block, {});
+    }
+
+    const Vec2 step = query.grid.step;
+    const double post_spacing = pyramid.terrain().post_spacing() / std::max(step.x, step.y);
+    const double last_step = steps_over_terrain(pyramid.terrain().bounds(), query);
+    constexpr int levels = 24;
+    for (int level = 0; level < levels; ++level) {
+        const double begin = first_fine_step(level, post_spacing);
+        const double end = std::min(first_fine_step(level + 1, post_spacing), last_step);
+        if (begin >= end ||
+            fine.lowest_m() + Ray(query, 0).height_after(begin) > highest_ground_m) {
+            break;
+        }
+        const int first_step = int(std::ldexp(begin, -level));
+        const int end_step = int(std::ceil(std::ldexp(end, -level)));
+        if (level == 0) {
+            fine.march(pyramid, query, first_step, end_step);
+        } else {
+            add_far_shadows(pyramid, query, level, first_step, end_step, fine);
+        }
+    }
+    for_each_run([](float* given, const float* own) { std::copy_n(own, block_side, given); });
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/buildings/placement.hpp"
+#include "gdal_driver/options.hpp"
+#include "gdal_driver/scene/map_grid.hpp"
+
+namespace cesium_terrain {
+
+/// The buildings of one layer.
+struct BuildingLayer {
+    std::string path;
+    MapGrid coordinates;  ///< What the corners' x and y are pixels of. Z is in metres.
+    std::vector<Building> buildings;
+
+    /// Makes the corners pixel coordinates of `grid`.
+    void move_to(const MapGrid& grid);
+};
+
+/// Reads every file in BUILDINGS. Features that are no buildings are counted in `tally`.
+std::vector<BuildingLayer> read_buildings(const Options& options, Tally& tally);
+
+PlacementOptions parse_placement(const Options& options);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,180 @@
+#include "gdal_driver/scene/citygml.hpp"
+
+#include <cpl_minixml.h>
+
+#include <set>
+#include <unordered_map>
+
+#include "core/buildings/cityjson.hpp"
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+using Node = CPLXMLNode;
+
+constexpr int deepest_nesting = 200;
+
+std::string_view name_of(const Node& node) {
+    return node.pszValue;
+}
+
+std::string_view text_in(const Node& node, const char* path = nullptr) {
+    return trim(CPLGetXMLValue(&node, path, ""));
+}
+
+template <class Visit>
+void for_each_child(const Node& node, Visit&& visit) {
+    for (const Node* child = node.psChild; child != nullptr; child = child->psNext) {
+        if (child->eType == CXT_Element) {
+            visit(*child);
+        }
+    }
+}
+
+/// Goes down from `node`, but not below an element for which `visit` returns false.
+template <class Visit>
+void descend(const Node& node, Visit&& visit, int depth = 0) {
+    if (depth > deepest_nesting) {
+        throw Error("the XML is nested more than ", deepest_nesting, " deep");
+    }
+    for_each_child(node, [&](const Node& child) {
+        if (visit(child)) {
+            descend(child, visit, depth + 1);
+        }
+    });
+}
+
+Ring parse_ring(const Node& boundary) {
+    Ring ring;
+    descend(boundary, [&](const Node& node) {
+        if (name_of(node) != "posList" && name_of(node) != "pos" &&
+            name_of(node) != "coordinates") {
+            return true;
+        }
+        const std::size_t dimensions = text_in(node, "srsDimension") == "2" ? 2 : 3;
+        const std::vector<std::string_view> words = split(text_in(node), " \t\r\n,");
+        for (std::size_t i = 0; i < words.size(); ++i) {
+            const auto number = parse_number(words[i]);
+            if (!number || words.size() % dimensions != 0) {
+                throw Error("a ring's coordinates are not groups of ", dimensions, " numbers");
+            }
+            (i % dimensions == 0 ? ring.emplace_back(0) : ring.back())[int(i % dimensions)] =
+                *number;
+        }
+        return false;
+    });
+    return ring;
+}
+
+class Reader {
+public:
+    Reader(const Node& root, std::optional<double> lod) : lod_(lod) {
+        descend(root, [this](const Node& node) {
+            if (const std::string_view id = text_in(node, "id"); !id.empty()) {
+                by_id_.emplace(id, &node);
+            }
+            model_.crs = model_.crs.empty() ? text_in(node, "srsName") : model_.crs;
+            return true;
+        });
+        descend(root, [this](const Node& node) {
+            if (name_of(node) == "Building") {
+                add_building(node);
+            }
+            return name_of(node) != "Building";
+        });
+    }
+
+    CityModel take() { return std::move(model_); }
+
+private:
+    void add_building(const Node& node) {
+        CityModel::Object& building = model_.buildings.emplace_back();
+        building.attributes["id"] = text_in(node, "id");
+        for_each_child(node, [&](const Node& child) {
+            const bool is_generic = name_of(child).ends_with("Attribute");
+            const std::string_view value = is_generic ? text_in(child, "value") : text_in(child);
+            if (!value.empty()) {
+                building.attributes.emplace(is_generic ? text_in(child, "name") : name_of(child),
+                                            value);
+            }
+        });
+        followed_.clear();
+        add_with_parts(node, building.faces);
+    }
+
+    void add_with_parts(const Node& object, std::vector<Face>& faces) {
+        static const std::set<std::string_view> indoors = {
+            "Room",   "BuildingRoom", "IntBuildingInstallation",
+            "Storey", "BuildingUnit", "ImplicitGeometry"};
+        const std::size_t before = faces.size();
+        std::multimap<double, const Node*> geometries;
+        descend(object, [&](const Node& node) {
+            const std::string_view name = name_of(node);
+            const auto lod =
+                name.starts_with("lod") ? parse_number(name.substr(3, 1)) : std::nullopt;
+            const bool has_surfaces = name.ends_with("Solid") || name.ends_with("Surface") ||
+                                      name.ends_with("Geometry") || name.ends_with("FootPrint") ||
+                                      name.ends_with("RoofEdge");
+            if (name == "BuildingPart") {
+                add_with_parts(node, faces);
+            } else if (lod && has_surfaces) {
+                geometries.emplace(*lod, &node);
+            }
+            return name != "BuildingPart" && !lod && !indoors.contains(name);
+        });
+        std::optional<double> best;
+        for (const auto& [lod, geometry] : geometries) {
+            best = is_better_lod(lod, best, lod_) ? lod : best;
+        }
+        // A footprint adds nothing to parts that have bodies, and one outline is enough.
+        for (const auto& [lod, geometry] : geometries) {
+            if (lod == best && (lod >= 1 || faces.size() == before)) {
+                add_polygons(*geometry, faces, 0);
+            }
+        }
+    }
+
+    /// A polygon that both a solid and a wall surface name is added once.
+    void add_polygons(const Node& node, std::vector<Face>& faces, int depth) {
+        if (depth > deepest_nesting || !followed_.insert(&node).second) {
+            return;
+        }
+        const std::string_view name = name_of(node);
+        if (name == "Polygon" || name == "PolygonPatch" || name == "Triangle" ||
+            name == "Rectangle") {
+            Face& face = faces.emplace_back();
+            for_each_child(node, [&](const Node& boundary) {
+                if (Ring ring = parse_ring(boundary); !ring.empty()) {
+                    face.push_back(std::move(ring));
+                }
+            });
+        } else if (const std::string_view link = text_in(node, "href"); !link.empty()) {
+            const auto target = link.starts_with('#') ? by_id_.find(link.substr(1)) : by_id_.end();
+            if (target == by_id_.end()) {
+                throw Error("the xlink \"", link, "\" names nothing in this file");
+            }
+            add_polygons(*target->second, faces, depth + 1);
+        } else {
+            for_each_child(node, [&](const Node& child) { add_polygons(child, faces, depth + 1); });
+        }
+    }
+
+    std::optional<double> lod_;
+    std::unordered_map<std::string_view, const Node*> by_id_;
+    std::set<const Node*> followed_;
+    CityModel model_;
+};
+
+}  // namespace
+
+CityModel parse_citygml(const std::string& text, std::optional<double> lod) {
+    const ErrorTrap trap;
+    const CPLXMLTreeCloser tree(CPLParseXMLString(text.c_str()));
+    trap.check(tree != nullptr);
+    CPLStripXMLNamespace(tree.get(), nullptr, TRUE);
+    const Node document{.eType = CXT_Element, .psChild = tree.get()};
+    return Reader(document, lod).take();
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/buildings/building.hpp"
+
+namespace cesium_terrain {
+
+/// Reads the buildings of CityGML 1 to 3, with coordinates in the file's own axis order. GDAL's GML
+/// driver is not used: it drops building parts, and to follow xlinks it writes beside the input
+/// and fetches from other hosts. Here only links within the document are followed.
+CityModel parse_citygml(const std::string& text, std::optional<double> lod);
+
+}  // namespace cesium_terrain

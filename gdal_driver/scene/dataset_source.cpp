@@ -1,0 +1,207 @@
+#include "gdal_driver/scene/dataset_source.hpp"
+
+#include <glm/exponential.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/vectorize.hpp"
+#include "gdal_driver/errors.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Past this, an excerpt is read coarser. It happens only where a projection tears.
+constexpr double longest_excerpt = 4096;
+
+VECTORIZED void to_units(GridView<float> values, float nodata, float scale, float offset) {
+    for (int y = 0; y < values.height; ++y) {
+        float* row = values.row(y);
+        for (int x = 0; x < values.width; ++x) {
+            const bool is_missing = row[x] == nodata || std::abs(row[x]) > 1e30F;
+            row[x] = is_missing ? no_value : row[x] * scale + offset;
+        }
+    }
+}
+
+/// The least distance between neighbouring nodes along each of the raster's axes, in posts.
+Vec2 posts_between(const Grid<Vec2>& nodes) {
+    Vec2 least(infinity);
+    for (int y = 0; y + 1 < nodes.height(); y += 4) {
+        for (int x = 0; x + 1 < nodes.width(); x += 4) {
+            const Vec2 across = nodes.at(x + 1, y) - nodes.at(x, y);
+            const Vec2 down = nodes.at(x, y + 1) - nodes.at(x, y);
+            const Vec2 apart = glm::sqrt(across * across + down * down);
+            least = {std::fmin(least.x, apart.x), std::fmin(least.y, apart.y)};
+        }
+    }
+    return std::isfinite(least.x + least.y) ? least : Vec2(1);
+}
+
+Grid<Vec2> samples_of(const SampleWindow& window) {
+    Grid<Vec2> places(window.width, window.height);
+    for (int y = 0; y < window.height; ++y) {
+        for (int x = 0; x < window.width; ++x) {
+            places.at(x, y) = window.at(x, y);
+        }
+    }
+    return places;
+}
+
+}  // namespace
+
+DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, double unit,
+                             const MapGrid& scene)
+    : dataset_(std::move(dataset)),
+      bands_(bands),
+      unit_(unit),
+      size_(dataset_->GetRasterXSize(), dataset_->GetRasterYSize()),
+      from_scene_(scene, MapGrid::of(*dataset_)) {
+    Grid<Vec2> nodes = samples_of({scene.centre_pixel(), Vec2(1), 2, 2});
+    from_scene_.apply({nodes.data(), nodes.size()});
+    const Vec2 posts_per_pixel = posts_between(nodes);
+    post_spacing_ = 1 / std::max(posts_per_pixel.x, posts_per_pixel.y);
+
+    // A raster that does not survive the trip into the scene's CRS and back may be anywhere in it.
+    const MapGrid own = MapGrid::of(*dataset_);
+    std::vector<Vec2> points = own.spread();
+    GridMapping(own, scene).apply(points);
+    bounds_ = box_of(points);
+    from_scene_.apply(points);
+    const auto is_back = [](Vec2 a, Vec2 b) { return glm::distance(a, b) < 1; };
+    const Vec3 margin = std::equal(points.begin(), points.end(), own.spread().begin(), is_back)
+                            ? bounds_.size() * 0.01
+                            : Vec3(1e9);
+    bounds_.add(Vec3(scene.centre_pixel(), 0));
+    bounds_ = {bounds_.low - margin, bounds_.high + margin};
+}
+
+Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
+    Excerpt excerpt{.nodes = samples_of(Excerpt::nodes_of(window))};
+    const std::span nodes(excerpt.nodes.data(), excerpt.nodes.size());
+    {
+        const std::lock_guard lock(mutex_);
+        from_scene_.apply(nodes);
+    }
+    const Box box = box_of(nodes);
+    if (!box.overlaps_in_plan({Vec3(0), Vec3(size_, 0)})) {
+        return excerpt;
+    }
+    const Vec2 low = glm::max(Vec2(box.low), 0.0);
+    const Vec2 high = glm::min(Vec2(box.high), Vec2(size_));
+    // Shrinking by powers of two meets the raster's overviews, if it has any.
+    const Vec2 posts_per_sample =
+        glm::max(posts_between(excerpt.nodes) / double(Excerpt::node_spacing),
+                 2.0 * (high - low) / longest_excerpt);
+    const Vec2 factor = glm::exp2(glm::floor(glm::log2(glm::max(posts_per_sample * 1.01, 1.0))));
+    const glm::ivec2 size = glm::ceil(Vec2(size_) / factor);
+    const Vec2 scale = Vec2(size) / Vec2(size_);
+
+    const glm::ivec2 first = glm::ivec2(glm::floor(low * scale - 0.5)) - Excerpt::margin;
+    const glm::ivec2 count =
+        glm::ivec2(glm::ceil(high * scale - 0.5)) + Excerpt::margin + 1 - first;
+    for (Vec2& node : nodes) {
+        node = node * scale - 0.5 - Vec2(first);
+    }
+    for (int band = 1; band <= bands_; ++band) {
+        excerpt.bands.push_back(read(band, size, first, count));
+    }
+    return excerpt;
+}
+
+Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 first,
+                                glm::ivec2 count) const {
+    Grid<float> posts(count.x, count.y, no_value);
+    const glm::ivec2 begin = glm::max(first, 0);
+    const glm::ivec2 end = glm::min(first + count, size);
+    if (begin.x >= end.x || begin.y >= end.y) {
+        return posts;
+    }
+    const GridView<float> inside =
+        posts.view().part(begin.x - first.x, begin.y - first.y, end.x - begin.x, end.y - begin.y);
+    const Vec2 from = Vec2(begin) * Vec2(size_) / Vec2(size);
+    const Vec2 to = Vec2(end) * Vec2(size_) / Vec2(size);
+    const auto read_into = [&]<class T>(GDALRasterBand& band, GridView<T> values,
+                                        GDALDataType type) {
+        GDALRasterIOExtraArg extra;
+        INIT_RASTERIO_EXTRA_ARG(extra);
+        extra.bFloatingPointWindowValidity = size != size_ ? TRUE : FALSE;
+        extra.dfXOff = from.x;
+        extra.dfYOff = from.y;
+        extra.dfXSize = to.x - from.x;
+        extra.dfYSize = to.y - from.y;
+        const glm::ivec2 corner(from);
+        const glm::ivec2 whole = glm::min(glm::ivec2(glm::ceil(to)), size_) - corner;
+        const ErrorTrap trap;
+        if (band.RasterIO(GF_Read, corner.x, corner.y, whole.x, whole.y, values.data, values.width,
+                          values.height, type, sizeof(T), values.row_stride * sizeof(T),
+                          &extra) != CE_None) {
+            throw Error(trap.cause(concat(dataset_->GetDescription(), ": cannot be read")));
+        }
+    };
+
+    std::unique_lock lock(mutex_);
+    GDALRasterBand& band = *dataset_->GetRasterBand(band_number);
+    read_into(band, inside, GDT_Float32);
+    float nodata = no_value;
+    if (band.GetMaskFlags() == GMF_NODATA) {
+        const double exact = band.GetNoDataValue();
+        GDALCopyWords(&exact, GDT_Float64, 0, &nodata, GDT_Float32, 0, 1);
+    } else if (band.GetMaskFlags() != GMF_ALL_VALID) {
+        Grid<std::uint8_t> valid(inside.width, inside.height);
+        read_into(*band.GetMaskBand(), valid.view(), GDT_Byte);
+        for (int y = 0; y < inside.height; ++y) {
+            std::transform(valid.row(y), valid.row(y) + inside.width, inside.row(y), inside.row(y),
+                           [](std::uint8_t is_valid, float value) {
+                               return is_valid != 0 ? value : no_value;
+                           });
+        }
+    }
+    const auto scale = float(band.GetScale() * unit_);
+    const auto offset = float(band.GetOffset() * unit_);
+    lock.unlock();
+    to_units(inside, nodata, scale, offset);
+    return posts;
+}
+
+std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points) const {
+    std::vector<Vec2> places(points.begin(), points.end());
+    {
+        const std::lock_guard lock(mutex_);
+        from_scene_.apply(places);
+    }
+    constexpr int chunk_side = 256;
+    std::map<std::pair<int, int>, std::vector<std::uint32_t>> chunks;
+    auto last = chunks.end();
+    for (std::uint32_t i = 0; i < places.size(); ++i) {
+        if (const Vec2 p = places[i]; p.x >= 0 && p.y >= 0 && p.x < size_.x && p.y < size_.y) {
+            const std::pair chunk(int(p.y) / chunk_side, int(p.x) / chunk_side);
+            last = last != chunks.end() && last->first == chunk ? last
+                                                                : chunks.try_emplace(chunk).first;
+            last->second.push_back(i);
+        }
+    }
+    std::vector<float> heights_m(places.size(), no_value);
+    for (const auto& [chunk, indices] : chunks) {
+        Box box;
+        for (const std::uint32_t i : indices) {
+            box.add(Vec3(places[i], 0));
+        }
+        const glm::ivec2 first = glm::ivec2(box.low) - 1;
+        const Grid<float> posts = read(1, size_, first, glm::ivec2(box.high) + 2 - first);
+        for (const std::uint32_t i : indices) {
+            heights_m[i] = height_between(posts, places[i] - 0.5 - Vec2(first));
+        }
+    }
+    return heights_m;
+}
+
+Excerpt FlatGround::excerpt(const SampleWindow& window) const {
+    constexpr int side = 2 * Excerpt::margin + 1;
+    const SampleWindow nodes = Excerpt::nodes_of(window);
+    return {{Grid<float>(side, side, height_m_)},
+            {nodes.width, nodes.height, Vec2(Excerpt::margin)}};
+}
+
+}  // namespace cesium_terrain

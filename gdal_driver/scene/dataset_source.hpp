@@ -1,0 +1,53 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/render/excerpt.hpp"
+#include "gdal_driver/scene/map_grid.hpp"
+
+namespace cesium_terrain {
+
+/// Any GDAL raster, in any CRS, under a scene.
+class DatasetSource final : public RasterSource {
+public:
+    /// Reads the first `bands` bands, with their scale and offset, times `unit`. The dataset is
+    /// used by nobody else.
+    DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, double unit,
+                  const MapGrid& scene);
+
+    Excerpt excerpt(const SampleWindow& window) const override;
+    std::vector<float> heights_at(std::span<const Vec2> points) const override;
+    double post_spacing() const override { return post_spacing_; }
+    Box bounds() const override { return bounds_; }
+
+private:
+    /// The posts from `first` on of the raster shrunk to `size`; NaN outside it and for nodata.
+    Grid<float> read(int band_number, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
+
+    std::shared_ptr<GDALDataset> dataset_;
+    int bands_;
+    double unit_;
+    glm::ivec2 size_;
+    GridMapping from_scene_;
+    double post_spacing_ = 1;
+    Box bounds_;
+    mutable std::mutex mutex_;  ///< Guards the dataset and the mapping.
+};
+
+/// Level ground without end.
+class FlatGround final : public RasterSource {
+public:
+    explicit FlatGround(float height_m) : height_m_(height_m) {}
+
+    Excerpt excerpt(const SampleWindow& window) const override;
+    std::vector<float> heights_at(std::span<const Vec2> points) const override {
+        return std::vector<float>(points.size(), height_m_);
+    }
+    double post_spacing() const override { return infinity; }
+    Box bounds() const override { return {}; }  // It casts no shadows.
+
+private:
+    float height_m_;
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,213 @@
+#include "gdal_driver/scene/grid_choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "gdal_driver/datasets.hpp"
+#include "gdal_driver/scene/crs_geometry.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+Box box_in(const MapGrid& target, const MapGrid& grid) {
+    std::vector<Vec2> points = grid.spread();
+    GridMapping(grid, target).apply(points);
+    return box_of(points);
+}
+
+/// Two opposite corners of each building that is on the terrain, in its layer's coordinates.
+std::vector<Vec2> corners_on_terrain(const BuildingLayer& layer,
+                                     const std::optional<MapGrid>& terrain) {
+    const bool has_crs = !layer.coordinates.crs.IsEmpty();
+    if (!has_crs && (!terrain || !terrain->crs.IsEmpty())) {
+        throw Error("has no CRS; name it with --buildings-crs, such as EPSG:7415");
+    }
+    if (has_crs && terrain && terrain->crs.IsEmpty()) {
+        throw Error(
+            "has a CRS, but the terrain has none; assign it one with gdal_translate -a_srs");
+    }
+    std::vector<Vec2> corners;
+    for (const Building& building : layer.buildings) {
+        Box box;
+        for (const Face& face : building.faces) {
+            std::for_each(face.front().begin(), face.front().end(),
+                          [&](const Vec3& p) { box.add(p); });
+        }
+        corners.insert(corners.end(), {box.low, box.high});
+    }
+    if (!terrain || corners.empty()) {
+        return corners;
+    }
+    std::vector<Vec2> pixels = corners;
+    GridMapping(layer.coordinates, *terrain).apply(pixels);
+    std::vector<Vec2> kept;
+    for (std::size_t i = 0; i < corners.size(); i += 2) {
+        if (box_of({&pixels[i], 2})
+                .overlaps_in_plan({Vec3(0), Vec3(terrain->width, terrain->height, 0)})) {
+            kept.insert(kept.end(), {corners[i], corners[i + 1]});
+        }
+    }
+    if (kept.empty()) {
+        const Box own = box_of(corners);
+        const Box ground = box_in(coordinates_of(terrain->crs), *terrain);
+        const auto describe = [](const Box& box, const OGRSpatialReference& crs) {
+            return concat(box.low.x, ", ", box.low.y, " to ", box.high.x, ", ", box.high.y, " in ",
+                          crs.IsEmpty() ? "no CRS" : crs.GetName());
+        };
+        throw Error("misses the terrain: it spans ", describe(own, layer.coordinates.crs),
+                    ", and the terrain ", describe(ground, terrain->crs),
+                    ". If its CRS is wrong, give --buildings-crs");
+    }
+    return kept;
+}
+
+/// `preferred` if its pixels are square on the ground at `place`, which is in it; else UTM.
+OGRSpatialReference unsquashed_crs(const OGRSpatialReference& preferred, Vec2 place) {
+    if (preferred.IsEmpty() || preferred.IsLocal() != 0) {
+        return preferred;
+    }
+    if (preferred.IsProjected() != 0) {
+        const glm::dmat2 m = CrsGeometry(coordinates_of(preferred), North::true_north)
+                                 .frame_at(place)
+                                 .metres_per_pixel;
+        const double x = glm::length(m[0]);
+        const double y = glm::length(m[1]);
+        if (std::abs(x / y - 1) < 0.02 && std::abs(glm::dot(m[0], m[1])) < 0.02 * x * y) {
+            return preferred;
+        }
+    }
+    GridMapping(coordinates_of(preferred), coordinates_of(crs_from_epsg(4326))).apply({&place, 1});
+    constexpr int polar_zone = 61;
+    const int zone =
+        std::abs(place.y) > 84 ? polar_zone : std::clamp(int(std::floor(place.x / 6)) + 31, 1, 60);
+    return crs_from_epsg((place.y >= 0 ? 32600 : 32700) + zone);
+}
+
+/// The nearest of 1, 2, 2.5, 4, 5 and 10 times a power of ten.
+double round_number(double value) {
+    const double power = std::pow(10, std::floor(std::log10(value)));
+    constexpr std::array steps = {1.0, 2.0, 2.5, 4.0, 5.0, 10.0};
+    const auto off = [&](double step) { return std::abs(std::log(step * power / value)); };
+    return power * *std::min_element(steps.begin(), steps.end(),
+                                     [&](double a, double b) { return off(a) < off(b); });
+}
+
+/// A pixel's side at which the usual building is legible, in a picture of a handy size.
+double legible_resolution(const Box& extent, const std::vector<Vec2>& corners) {
+    std::vector<double> sizes;
+    for (std::size_t i = 0; i < corners.size(); i += 2) {
+        const double size = glm::distance(corners[i], corners[i + 1]);
+        sizes.push_back(std::isfinite(size) ? size : 0);
+    }
+    const auto median = sizes.begin() + std::ssize(sizes) / 2;
+    std::nth_element(sizes.begin(), median, sizes.end());
+    const double longest = std::max(extent.size().x, extent.size().y);
+    return round_number(std::clamp(*median / 32, longest / 5000, longest / 1600));
+}
+
+MapGrid north_up(const OGRSpatialReference& crs, const Box& extent, Vec2 resolution) {
+    const Vec2 size = glm::ceil(Vec2(extent.size()) / resolution - 1e-6);
+    if (!(size.x >= 1 && size.y >= 1)) {
+        throw Error("the map has no extent in its CRS");
+    }
+    if (size.x > 0x1p30 || size.y > 0x1p30 ||
+        (size.x == 1 && size.y == 1 && resolution.x > 2 * extent.size().x)) {
+        throw Error("a RESOLUTION of ", resolution.x, " makes the map ", size.x, " by ", size.y,
+                    " pixels; it is in the units of ",
+                    crs.IsEmpty() ? "the terrain" : crs.GetName(), ", and CRS can name another");
+    }
+    return {crs,
+            {extent.low.x, resolution.x, 0, extent.high.y, 0, -resolution.y},
+            int(size.x),
+            int(size.y)};
+}
+
+/// Room around the buildings, for their shadows and their setting.
+Box frame_around(const std::vector<Vec2>& corners, const OGRSpatialReference& crs) {
+    const Box box = box_of(corners);
+    const double metre =
+        crs.IsGeographic() != 0 ? 1e-5 : 1 / (crs.IsEmpty() ? 1 : crs.GetLinearUnits());
+    const double margin = std::max(60 * metre, 0.1 * std::max(box.size().x, box.size().y));
+    return {box.low - margin, box.high + margin};
+}
+
+std::optional<MapGrid> parse_extent(const Options& options, const OGRSpatialReference& crs) {
+    constexpr const char* form = "xmin,ymin,xmax,ymax";
+    const auto sides = options.numbers("EXTENT", 4, form);
+    if (!sides) {
+        return std::nullopt;
+    }
+    const auto& s = *sides;
+    if (s[0] >= s[2] || s[1] >= s[3]) {
+        options.reject("EXTENT", form);
+    }
+    return MapGrid{crs, {s[0], s[2] - s[0], 0, s[3], 0, s[1] - s[3]}};
+}
+
+}  // namespace
+
+MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
+                    const std::vector<BuildingLayer>& layers) {
+    std::vector<std::pair<const MapGrid*, std::vector<Vec2>>> sites;
+    for (const BuildingLayer& layer : layers) {
+        if (auto found = about(layer.path, [&] { return corners_on_terrain(layer, terrain); });
+            !found.empty()) {
+            sites.emplace_back(&layer.coordinates, std::move(found));
+        }
+    }
+    const auto corners_in = [&sites](const OGRSpatialReference& crs) {
+        std::vector<Vec2> all;
+        for (auto [coordinates, corners] : sites) {
+            GridMapping(*coordinates, coordinates_of(crs)).apply(corners);
+            all.insert(all.end(), corners.begin(), corners.end());
+        }
+        return all;
+    };
+
+    const auto like = options.text("LIKE");
+    const auto crs_name = options.text("CRS");
+    const auto resolution = options.number("RESOLUTION", 1e-12, 1e9);
+    const std::optional<MapGrid> base =
+        like ? MapGrid::of(*open_dataset(*like, GDAL_OF_RASTER)) : terrain;
+    const bool frames_buildings = !like && !sites.empty();
+    if (!base && !frames_buildings && !(crs_name && resolution && options.text("EXTENT"))) {
+        throw Error(
+            "flat ground has no grid of its own; give BUILDINGS, LIKE, or CRS, EXTENT and "
+            "RESOLUTION");
+    }
+    OGRSpatialReference crs = crs_name ? horizontal_part(crs_from_user(*crs_name))
+                              : base   ? base->crs
+                                       : sites.front().first->crs;
+    const std::optional<MapGrid> given_extent = parse_extent(options, crs);
+    if (!frames_buildings && !crs_name && !given_extent && !resolution) {
+        return *base;
+    }
+
+    if (frames_buildings && !crs_name) {
+        crs = unsquashed_crs(crs, given_extent ? given_extent->to_crs(Vec2(0.5))
+                                               : Vec2(box_of(corners_in(crs)).centre()));
+    }
+    const std::vector<Vec2> corners = frames_buildings ? corners_in(crs) : std::vector<Vec2>();
+    Box extent = given_extent       ? box_in(coordinates_of(crs), *given_extent)
+                 : frames_buildings ? frame_around(corners, crs)
+                                    : box_in(coordinates_of(crs), *base);
+    Vec2 pixel(resolution.value_or(0));
+    if (!resolution && frames_buildings) {
+        pixel = Vec2(legible_resolution(extent, corners));
+    } else if (!resolution) {
+        // As fine as the base grid is at its middle.
+        std::array steps = {base->centre_pixel(), base->centre_pixel() + Vec2(1, 0),
+                            base->centre_pixel() + Vec2(0, 1)};
+        GridMapping(*base, coordinates_of(crs)).apply(steps);
+        pixel = {glm::distance(steps[0], steps[1]), glm::distance(steps[0], steps[2])};
+        pixel = crs_name ? Vec2(std::sqrt(pixel.x * pixel.y)) : pixel;
+    }
+    if (frames_buildings && !given_extent) {
+        extent = {Vec3(glm::floor(Vec2(extent.low) / pixel) * pixel, 0),
+                  Vec3(glm::ceil(Vec2(extent.high) / pixel) * pixel, 0)};
+    }
+    return north_up(crs, extent, pixel);
+}
+
+}  // namespace cesium_terrain

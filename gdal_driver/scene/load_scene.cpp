@@ -1,0 +1,184 @@
+#include "gdal_driver/scene/load_scene.hpp"
+
+#include <cmath>
+
+#include "core/buildings/height_text.hpp"
+#include "core/terrain/tiling.hpp"
+#include "gdal_driver/datasets.hpp"
+#include "gdal_driver/errors.hpp"
+#include "gdal_driver/files.hpp"
+#include "gdal_driver/scene/building_reader.hpp"
+#include "gdal_driver/scene/crs_geometry.hpp"
+#include "gdal_driver/scene/dataset_source.hpp"
+#include "gdal_driver/scene/grid_choice.hpp"
+#include "gdal_driver/scene/look_options.hpp"
+#include "gdal_driver/tiles/terrain_dataset.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+std::optional<double> flat_height(const std::string& terrain) {
+    const std::string word = lower_case(terrain);
+    if (word == "flat" && !exists(terrain)) {
+        return 0;
+    }
+    return word.starts_with("flat:") ? parse_number(word.substr(word.find(':') + 1)) : std::nullopt;
+}
+
+std::shared_ptr<GDALDataset> open_raster(const std::string& name,
+                                         const std::vector<std::string>& options = {}) {
+    std::shared_ptr<GDALDataset> dataset = open_dataset(name, GDAL_OF_RASTER, options);
+    if (dataset->GetRasterCount() == 0) {
+        throw Error(name, ": has no band; name one of its subdatasets");
+    }
+    return dataset;
+}
+
+double height_unit_m(GDALDataset& dem, const Options& options) {
+    if (const auto in_feet = options.choice<bool>("TERRAIN_UNIT")) {
+        return *in_feet ? metres_per_foot : 1;
+    }
+    return declared_height_unit_m(dem);
+}
+
+/// The image as red, green, blue and alpha bytes.
+std::shared_ptr<GDALDataset> open_drape(const std::string& name) {
+    const std::shared_ptr<GDALDataset> image = open_raster(name);
+    MapGrid::of(*image);
+    GDALRasterBand& first = *image->GetRasterBand(1);
+    std::vector<std::string> arguments = {"-of", "VRT", "-ot", "Byte", "-a_nodata", "none"};
+    if (first.GetColorTable() != nullptr) {
+        arguments.insert(arguments.end(), {"-expand", "rgba"});
+    } else {
+        const bool is_grey = image->GetRasterCount() < 3;
+        arguments.insert(arguments.end(), {"-b", "1", "-b", is_grey ? "1" : "2", "-b",
+                                           is_grey ? "1" : "3", "-b", "mask"});
+        if (std::array<double, 2> range{};
+            first.GetRasterDataType() != GDT_Byte &&
+            first.ComputeRasterMinMax(TRUE, range.data()) == CE_None) {
+            for (const char* band : {"-scale_1", "-scale_2", "-scale_3"}) {
+                arguments.insert(arguments.end(), {band, concat(range[0]), concat(range[1])});
+            }
+            arguments.insert(arguments.end(), {"-scale_4", "0", "255"});
+        }
+    }
+    // The deleter keeps the image open for as long as the view of it.
+    return {translate(*image, "", arguments).release(),
+            [image](GDALDataset* view) { GDALClose(view); }};
+}
+
+/// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.
+void fit_tint(Scene& scene, const MapGrid& grid) {
+    constexpr int side = 128;
+    constexpr float least_range_m = 300;
+    const Vec2 step = Vec2(grid.width, grid.height) / double(side);
+    Grid<float> heights_m(side, side);
+    resample_heights(scene.terrain->excerpt({step / 2.0, step, side, side}), heights_m.view());
+    float lowest = infinity;
+    float highest = -infinity;
+    for (const float height_m : heights_m) {
+        lowest = std::fmin(lowest, height_m);
+        highest = std::fmax(highest, height_m);
+    }
+    if (lowest <= highest) {
+        scene.look.tint_low_m = lowest;
+        scene.look.tint_high_m = std::max(highest, lowest + least_range_m);
+    }
+}
+
+void record_sun(const Sun& sun, const glm::dmat3& axes, North north, LoadedScene& loaded) {
+    const SkyAngles angles = SkyAngles::of(sun.seen_from(axes));
+    const auto degrees = [](double value) { return concat(std::round(value * 1e4) / 1e4); };
+    loaded.metadata["SUN_AZIMUTH"] = degrees(angles.azimuth_deg);
+    loaded.metadata["SUN_ALTITUDE"] = degrees(angles.altitude_deg);
+    loaded.metadata["SUN_AZIMUTH_FROM"] = north == North::grid ? "grid north" : "true north";
+    if (angles.altitude_deg < 0) {
+        loaded.metadata["SUN_NIGHT"] = "YES";
+        CPLError(
+            CE_Warning, CPLE_AppDefined,
+            "It is night at the middle of the scene: the sun is %.1f degrees below the horizon",
+            -angles.altitude_deg);
+    }
+}
+
+void light(LoadedScene& loaded, const Options& options, Layer layer) {
+    Scene& scene = loaded.scene;
+    const auto time = options.text("TIME");
+    // gdaldem lights a plain hillshade from the top of the map; shadows need the true direction.
+    const North north = options.choice<North>("NORTH").value_or(
+        time || wants_shadows(options, layer) ? North::true_north : North::grid);
+    auto geometry = std::make_unique<CrsGeometry>(loaded.grid, north);
+    if (time && !geometry->is_on_globe()) {
+        throw Error("TIME needs to know where on Earth the scene is, but its CRS does not say");
+    }
+    const glm::dmat3 axes = geometry->frame_at(loaded.grid.centre_pixel()).axes;
+    scene.geometry = std::move(geometry);
+    scene.look = parse_look(options, layer, axes);
+    if (time) {
+        loaded.metadata["SUN_TIME"] = *time;
+    }
+    if (layer == Layer::sun_hours) {
+        scene.sun_path =
+            parse_sun_path(options, std::atan2(axes[2].y, axes[2].x) / radians_per_degree);
+    } else if (layer != Layer::surface && layer != Layer::building_id) {
+        record_sun(scene.look.sun, axes, north, loaded);
+    }
+}
+
+}  // namespace
+
+LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
+                       const Workers& workers) {
+    const auto flat_m = flat_height(terrain);
+    const std::vector<std::string> terrain_options = options.list("TERRAIN_OPTION");
+    const std::shared_ptr<GDALDataset> dem =
+        flat_m ? nullptr : open_raster(terrain, terrain_options);
+    const PlacementOptions placement = parse_placement(options);
+    Tally tally;
+    std::vector<BuildingLayer> layers = read_buildings(options, tally);
+
+    LoadedScene loaded;
+    loaded.grid =
+        choose_grid(options, dem ? std::optional(MapGrid::of(*dem)) : std::nullopt, layers);
+    loaded.files = options.list("BUILDINGS");
+    Scene& scene = loaded.scene;
+    light(loaded, options, layer);
+    if (dem) {
+        const std::vector<std::string> dem_files = to_vector(CPLStringList(dem->GetFileList()));
+        loaded.files.insert(loaded.files.begin(), dem_files.begin(), dem_files.end());
+        scene.terrain = about(terrain, [&] {
+            return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options),
+                                                   loaded.grid);
+        });
+    } else {
+        scene.terrain = std::make_unique<FlatGround>(*flat_m);
+    }
+
+    if (layer == Layer::picture) {
+        fit_tint(scene, loaded.grid);
+        if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get())) {
+            scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, loaded.grid);
+        }
+        if (const auto drape = options.text("DRAPE")) {
+            const auto image = open_drape(*drape);
+            scene.drape = about(
+                *drape, [&] { return std::make_unique<DatasetSource>(image, 4, 1, loaded.grid); });
+            loaded.files.push_back(*drape);
+        }
+    }
+
+    for (BuildingLayer& buildings : layers) {
+        about(buildings.path, [&] {
+            buildings.move_to(loaded.grid);
+            place_buildings(buildings.buildings, *scene.terrain, placement, workers,
+                            scene.buildings, tally);
+        });
+    }
+    scene.buildings.finish();
+    if (!layers.empty()) {
+        loaded.metadata["BUILDINGS"] = tally.summary();
+    }
+    return loaded;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/render/map_layers.hpp"
+#include "core/render/scene.hpp"
+#include "core/workers.hpp"
+#include "gdal_driver/options.hpp"
+#include "gdal_driver/scene/map_grid.hpp"
+
+namespace cesium_terrain {
+
+/// A scene, and the grid whose pixels are its coordinates.
+struct LoadedScene {
+    Scene scene;
+    MapGrid grid;
+    std::map<std::string, std::string> metadata;  ///< The sun used, and the count of buildings.
+    std::vector<std::string> files;
+};
+
+/// `terrain` is a tileset, any DEM, "flat" or "flat:HEIGHT". Warns through CPLError at night.
+LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
+                       const Workers& workers);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,61 @@
+#include "gdal_driver/scene/map_grid.hpp"
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+
+MapGrid MapGrid::of(GDALDataset& dataset) {
+    MapGrid grid{.width = dataset.GetRasterXSize(), .height = dataset.GetRasterYSize()};
+    if (GDALGetGeoTransform(&dataset, grid.transform.data()) != CE_None ||
+        glm::determinant(grid.pixel_steps()) == 0) {
+        throw Error(dataset.GetDescription(), ": is not georeferenced");
+    }
+    if (const OGRSpatialReference* crs = dataset.GetSpatialRef()) {
+        grid.crs = horizontal_part(*crs);
+    }
+    return grid;
+}
+
+std::vector<Vec2> MapGrid::spread() const {
+    constexpr int parts = 20;
+    std::vector<Vec2> pixels;
+    for (int y = 0; y <= parts; ++y) {
+        for (int x = 0; x <= parts; ++x) {
+            pixels.push_back(Vec2(x, y) * Vec2(width, height) / double(parts));
+        }
+    }
+    return pixels;
+}
+
+GridMapping::GridMapping(const MapGrid& from, const MapGrid& to)
+    : from_steps_(from.pixel_steps()),
+      from_origin_(from.origin()),
+      reprojection_(from.crs, to.crs),
+      to_inverse_(glm::inverse(to.pixel_steps())),
+      to_origin_(to.origin()) {}
+
+void GridMapping::apply(std::span<Vec2> points) const {
+    if (reprojection_.is_identity()) {
+        for (Vec2& point : points) {
+            point = to_inverse_ * (from_origin_ - to_origin_ + from_steps_ * point);
+        }
+        return;
+    }
+    std::vector<double> x(points.size());
+    std::vector<double> y(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const Vec2 place = from_origin_ + from_steps_ * points[i];
+        x[i] = place.x;
+        y[i] = place.y;
+    }
+    reprojection_.apply(x, y);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        points[i] = to_inverse_ * (Vec2(x[i], y[i]) - to_origin_);
+    }
+}
+
+MapGrid coordinates_of(const OGRSpatialReference& crs) {
+    return {.crs = crs, .transform = {0, 1, 0, 0, 0, 1}};
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <ogr_spatialref.h>
+
+#include <span>
+#include <vector>
+
+#include "core/render/geometry.hpp"
+#include "gdal_driver/compat.hpp"
+#include "gdal_driver/crs.hpp"
+
+namespace cesium_terrain {
+
+/// Where a raster's pixels are. With an empty CRS, its units are taken to be metres.
+struct MapGrid {
+    OGRSpatialReference crs = OGRSpatialReference();
+    GeoTransform transform{0, 1, 0, 0, 0, -1};
+    int width = 1;
+    int height = 1;
+
+    /// Throws if the dataset has no geotransform.
+    static MapGrid of(GDALDataset& dataset);
+
+    /// A pixel's steps along x and y, as columns.
+    glm::dmat2 pixel_steps() const {
+        return {transform[1], transform[4], transform[2], transform[5]};
+    }
+    Vec2 origin() const { return {transform[0], transform[3]}; }
+    Vec2 to_crs(Vec2 pixel) const { return origin() + pixel_steps() * pixel; }
+    Vec2 centre_pixel() const { return Vec2(width, height) / 2.0; }
+    bool holds(Vec2 pixel) const {
+        return pixel.x >= 0 && pixel.y >= 0 && pixel.x <= width && pixel.y <= height;
+    }
+
+    /// Pixel coordinates spread over the whole grid, edges included.
+    std::vector<Vec2> spread() const;
+};
+
+/// Takes pixel coordinates of one grid to another's. Not for several threads at once.
+class GridMapping {
+public:
+    GridMapping(const MapGrid& from, const MapGrid& to);
+
+    /// In place. A point that cannot be moved becomes NaN.
+    void apply(std::span<Vec2> points) const;
+
+private:
+    glm::dmat2 from_steps_;
+    Vec2 from_origin_;
+    Reprojection reprojection_;
+    glm::dmat2 to_inverse_;
+    Vec2 to_origin_;
+};
+
+/// A grid whose pixel coordinates are the CRS's own.
+MapGrid coordinates_of(const OGRSpatialReference& crs);
+
+}  // namespace cesium_terrain

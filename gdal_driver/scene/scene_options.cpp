@@ -1,0 +1,87 @@
+#include "gdal_driver/scene/scene_options.hpp"
+
+namespace cesium_terrain {
+
+using enum OptionType;
+
+const OptionTable& scene_option_table() {
+    static const OptionTable table = {
+        {"TERRAIN_OPTION", list, "An open option for the terrain, as NAME=VALUE"},
+        {"TERRAIN_UNIT",
+         choice,
+         "The unit of a DEM's heights. Default: as it declares, else m",
+         {"m", "ft"}},
+
+        {"BUILDINGS", list, "A file of footprints or solids: any OGR source, CityJSON or CityGML"},
+        {"BUILDINGS_LAYER", text,
+         "Their layer. Default: the only one, or those named like buildings"},
+        {"BUILDINGS_CRS", text, "Their CRS, if the file has none or a wrong one"},
+        {"WHERE", text, "Draw only the buildings that pass this SQL condition"},
+        {"HEIGHT_FIELD", text, "The field with heights. Default: the usual ones, then storeys"},
+        {"HEIGHT_UNIT", choice, "The unit of heights that give none. Default: m", {"m", "ft"}},
+        {"DEFAULT_HEIGHT", number, "Metres, for a building without a height. Default: 9"},
+        {"LEVEL_HEIGHT", number, "Metres for each storey. Default: 3"},
+        {"LOD", number, "The highest level of detail to take from a city model. Default: its best"},
+        {"GROUND",
+         choice,
+         "Solids keep their Z if it meets the terrain (default), are set on it, or keep it anyway",
+         {"check", "clamp", "keep"}},
+        {"Z_OFFSET", number, "Metres to add to the Z of solids"},
+
+        {"AZIMUTH", number, "Where the sun is, in degrees clockwise from north. Default: 315"},
+        {"ALTITUDE", number, "How high the sun is, in degrees. Default: 45"},
+        {"TIME", text,
+         "The true sun at 2027-06-21T15:30+02:00; for sun-hours, a date or BEGIN/END"},
+        {"SHADOWS", flag, "Cast shadows. Default: yes, except in a hillshade"},
+        {"LIGHT", list,
+         "A further light: azimuth,altitude[,intensity][,colour][,terrain or buildings]"},
+        {"HEADLIGHT", number, "The intensity of a light at the eye. Default: 0"},
+        {"AMBIENT", number, "The intensity of light from all around, where 1 is white"},
+        {"INTENSITY", number, "The intensity of the sun, where 1 is white"},
+        {"MULTIDIRECTIONAL", flag, "Spread the sun's light over four azimuths"},
+        {"FACETS", flag, "Show the terrain's triangles instead of smooth slopes"},
+
+        {"TINT", text, "The ground's colour, or colours from low to high: #9b7,#ec9,white"},
+        {"DRAPE", text, "A georeferenced image to lay on the ground"},
+        {"BUILDING_COLORS", text, "The buildings' colour, or colours from low to high"},
+        {"COLOR_FIELD", text,
+         "A field of colours, numbers or categories. Default: colour by height"},
+        {"MATERIAL", choice, "The buildings' surface. Default: matte", {"matte", "glossy"}},
+        {"TERRAIN_MATERIAL", choice, "The ground's surface. Default: matte", {"matte", "glossy"}},
+    };
+    return table;
+}
+
+const OptionTable& map_option_table() {
+    static const OptionTable table = {
+        {"LAYER",
+         choice,
+         "What to draw. Default: picture",
+         {"picture", "hillshade", "shadow", "sun-hours", "surface", "building-id"}},
+        {"LIKE", text, "A raster whose grid to take"},
+        {"CRS", text,
+         "The map's CRS. Default: the terrain's, or UTM if that would squash buildings"},
+        {"EXTENT", text,
+         "xmin,ymin,xmax,ymax in CRS if that is given, else in LIKE's or the terrain's"},
+        {"RESOLUTION", number, "The side of a pixel, in the units of the map's CRS"},
+        {"NORTH",
+         choice,
+         "What azimuths count from. Default: true, but grid for a hillshade without shadows",
+         {"true", "grid"}},
+        {"STEP", number, "Minutes between the sun's positions, for sun-hours. Default: 10"},
+        {"ID_FIELD", text, "The field for building-id. Default: count from 1 in reading order"},
+        {"OUTLINES", flag, "Outline the buildings in a picture. Default: yes"},
+    };
+    return table;
+}
+
+const OptionTable& shade_option_table() {
+    static const OptionTable table = [] {
+        OptionTable both = map_option_table();
+        both.insert(both.end(), scene_option_table().begin(), scene_option_table().end());
+        return both;
+    }();
+    return table;
+}
+
+}  // namespace cesium_terrain

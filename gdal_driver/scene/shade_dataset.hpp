@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/render/map_renderer.hpp"
+#include "gdal_driver/compat.hpp"
+#include "gdal_driver/scene/map_grid.hpp"
+
+namespace cesium_terrain {
+
+/// A shaded scene as a GDAL dataset, drawn window by window.
+class ShadeDataset final : public PlacedDataset {
+public:
+    static constexpr const char* driver_name = "TerrainShade";
+
+    /// `name` is the terrain's, with or without this driver's prefix.
+    static std::unique_ptr<ShadeDataset> open(const std::string& name, CSLConstList open_options);
+
+    const OGRSpatialReference* GetSpatialRef() const override {
+        return crs_.IsEmpty() ? nullptr : &crs_;
+    }
+    char** GetFileList() override;
+
+private:
+    class Band;
+
+    ShadeDataset(std::shared_ptr<const MapRenderer> renderer, Layer layer, const MapGrid& grid);
+
+    CPLErr IRasterIO(GDALRWFlag direction, int x, int y, int width, int height, void* data,
+                     int buffer_width, int buffer_height, GDALDataType buffer_type, int band_count,
+                     BandNumbers band_numbers, GSpacing pixel_space, GSpacing line_space,
+                     GSpacing band_space, GDALRasterIOExtraArg* extra) override;
+
+    glm::ivec2 size() const { return {nRasterXSize, nRasterYSize}; }
+
+    /// Calls `use(tile, place)`, from any thread, for each tile under a window of pixels.
+    void for_each_tile(glm::ivec2 first, glm::ivec2 count,
+                       const std::function<void(const TilePixels&, glm::ivec2)>& use);
+    void draw_ahead(glm::ivec2 first_tile, glm::ivec2 end_tile);
+
+    std::shared_ptr<const MapRenderer> renderer_;
+    OGRSpatialReference crs_;
+    std::vector<std::string> files_;
+    std::vector<std::unique_ptr<ShadeDataset>> overviews_;
+
+    // While the caller handles one row of tiles of a scan, the next is drawn.
+    int next_row_of_scan_ = 0;
+    int ahead_tile_row_ = -1;
+    std::unique_ptr<BackgroundJob> ahead_job_;
+};
+
+}  // namespace cesium_terrain
