@@ -67,9 +67,7 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                                    kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL,
                                                    nullptr, to_string_list(open_options).List()));
     if (!dataset) {
-        const std::string cause = trap.cause("cannot be opened");
-        const bool names_file = cause.find(CPLGetFilename(name.c_str())) != std::string::npos;
-        throw names_file ? Error(cause) : Error(name, ": ", cause);
+        throw Error(trap.cause_in(name));
     }
     return dataset;
 }

@@ -11,6 +11,10 @@ ErrorTrap::~ErrorTrap() {
     CPLPopErrorHandler();
 }
 
+std::string ErrorTrap::cause_in(const std::string& file) const {
+    return cause().find(file) != std::string::npos ? cause() : file + ": " + cause();
+}
+
 void CPL_STDCALL ErrorTrap::handle(CPLErr severity, CPLErrorNum number, const char* message) {
     auto& trap = *static_cast<ErrorTrap*>(CPLGetErrorHandlerUserData());
     if (severity >= CE_Failure && !trap.failed()) {

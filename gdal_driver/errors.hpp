@@ -44,6 +44,9 @@ public:
         return failed() ? first_failure_ : otherwise;
     }
 
+    /// The cause, after the name of the file unless it has that already.
+    std::string cause_in(const std::string& file) const;
+
     /// Throws the cause if `succeeded` is false or GDAL has reported an error.
     void check(bool succeeded = true) const {
         if (!succeeded || failed()) {

@@ -49,6 +49,26 @@ VECTORIZED Grid<Bound> bounds_of_cells(const Grid<float>& heights_m) {
     return cells;
 }
 
+/// Carries the ground one sample into nodata, so that a ray along its edge still has two ends to
+/// each crossing.
+void widen_ground(Grid<float>& heights_m) {
+    const auto is_gap = [](float height_m) { return std::isnan(height_m); };
+    if (std::count_if(heights_m.begin(), heights_m.end(), is_gap) == 0) {
+        return;
+    }
+    for (const std::ptrdiff_t apart : {1, heights_m.width()}) {
+        const Grid<float> given = heights_m;
+        for (int y = 1; y + 1 < given.height(); ++y) {
+            for (int x = 1; x + 1 < given.width(); ++x) {
+                const float* own = &given.at(x, y);
+                heights_m.at(x, y) = !is_gap(*own)         ? *own
+                                     : is_gap(own[-apart]) ? own[apart]
+                                                           : own[-apart];
+            }
+        }
+    }
+}
+
 /// Each bound widened by those after it in its row, and the grid turned over its diagonal.
 Grid<Bound> widen_and_transpose(const Grid<Bound>& cells) {
     Grid<Bound> widened(cells.height(), cells.width() - cells_in_reach + 1);
@@ -70,6 +90,7 @@ int HeightPatch::stored_side() {
 
 HeightPatch::HeightPatch(const Excerpt& excerpt) : heights_m(stored_side(), stored_side()) {
     resample_heights(excerpt, heights_m.view());
+    widen_ground(heights_m);
     bounds = widen_and_transpose(widen_and_transpose(bounds_of_cells(heights_m)));
     for (const Bound& bound : bounds) {
         highest_m = std::max(highest_m, bound.highest_m);

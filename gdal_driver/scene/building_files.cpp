@@ -64,7 +64,9 @@ GDALDatasetUniquePtr to_dataset(CityModel model, OSRAxisMappingStrategy axis_ord
         crs.SetFromUserInput(model.crs.c_str(),
                              OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) ==
         OGRERR_NONE;
-    crs.SetAxisMappingStrategy(axis_order);
+    crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+    const bool north_comes_first = has_crs && axis_order == OAMS_AUTHORITY_COMPLIANT &&
+                                   crs.GetDataAxisToSRSAxisMapping().front() == 2;
     OGRLayer& layer =
         *dataset->CreateLayer("buildings", has_crs ? &crs : nullptr, wkbMultiPolygon25D);
 
@@ -87,6 +89,9 @@ GDALDatasetUniquePtr to_dataset(CityModel model, OSRAxisMappingStrategy axis_ord
             }
         }
         feature.SetGeometryDirectly(to_geometry(std::exchange(building.faces, {})));
+        if (north_comes_first) {
+            feature.GetGeometryRef()->swapXY();
+        }
         if (layer.CreateFeature(&feature) != OGRERR_NONE) {
             throw std::bad_alloc();
         }

@@ -137,7 +137,7 @@ Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 fir
         if (band.RasterIO(GF_Read, corner.x, corner.y, whole.x, whole.y, values.data, values.width,
                           values.height, type, sizeof(T), values.row_stride * sizeof(T),
                           &extra) != CE_None) {
-            throw Error(trap.cause(concat(dataset_->GetDescription(), ": cannot be read")));
+            throw Error(trap.cause_in(dataset_->GetDescription()));
         }
     };
 

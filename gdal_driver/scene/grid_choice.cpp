@@ -16,6 +16,11 @@ Box box_in(const MapGrid& target, const MapGrid& grid) {
     return box_of(points);
 }
 
+std::string describe(const Box& box, const OGRSpatialReference& crs) {
+    return concat(box.low.x, ", ", box.low.y, " to ", box.high.x, ", ", box.high.y, " in ",
+                  crs.IsEmpty() ? "no CRS" : crs.GetName());
+}
+
 /// Two opposite corners of each building that is on the terrain, in its layer's coordinates.
 std::vector<Vec2> corners_on_terrain(const BuildingLayer& layer,
                                      const std::optional<MapGrid>& terrain) {
@@ -51,10 +56,6 @@ std::vector<Vec2> corners_on_terrain(const BuildingLayer& layer,
     if (kept.empty()) {
         const Box own = box_of(corners);
         const Box ground = box_in(coordinates_of(terrain->crs), *terrain);
-        const auto describe = [](const Box& box, const OGRSpatialReference& crs) {
-            return concat(box.low.x, ", ", box.low.y, " to ", box.high.x, ", ", box.high.y, " in ",
-                          crs.IsEmpty() ? "no CRS" : crs.GetName());
-        };
         throw Error("misses the terrain: it spans ", describe(own, layer.coordinates.crs),
                     ", and the terrain ", describe(ground, terrain->crs),
                     ". If its CRS is wrong, give --buildings-crs");
@@ -145,10 +146,8 @@ std::optional<MapGrid> parse_extent(const Options& options, const OGRSpatialRefe
     return MapGrid{crs, {s[0], s[2] - s[0], 0, s[3], 0, s[1] - s[3]}};
 }
 
-}  // namespace
-
-MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
-                    const std::vector<BuildingLayer>& layers) {
+MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& terrain,
+                          const std::vector<BuildingLayer>& layers) {
     std::vector<std::pair<const MapGrid*, std::vector<Vec2>>> sites;
     for (const BuildingLayer& layer : layers) {
         if (auto found = about(layer.path, [&] { return corners_on_terrain(layer, terrain); });
@@ -208,6 +207,22 @@ MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrai
                   Vec3(glm::ceil(Vec2(extent.high) / pixel) * pixel, 0)};
     }
     return north_up(crs, extent, pixel);
+}
+
+bool meet(const MapGrid& a, const MapGrid& b) {
+    return box_in(b, a).overlaps_in_plan({Vec3(0), Vec3(b.width, b.height, 0)});
+}
+
+}  // namespace
+
+MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
+                    const std::vector<BuildingLayer>& layers) {
+    MapGrid grid = grid_from_options(options, terrain, layers);
+    if (terrain && !meet(grid, *terrain) && !meet(*terrain, grid)) {
+        throw Error("the map misses the terrain, which spans ",
+                    describe(box_in(coordinates_of(terrain->crs), *terrain), terrain->crs));
+    }
+    return grid;
 }
 
 }  // namespace cesium_terrain

@@ -72,10 +72,10 @@ def run(work):
         return job
 
     def saga(azimuth, altitude):
-        shadows_only = 2
+        with_shadows = 2
         return process(
             "saga_cmd", "-f=s", "ta_lighting", 0, f"-ELEVATION={burnt}", f"-SHADE={grid}",
-            f"-METHOD={shadows_only + 1}", f"-AZIMUTH={azimuth}", f"-DECLINATION={altitude}",
+            f"-METHOD={with_shadows}", f"-AZIMUTH={azimuth}", f"-DECLINATION={altitude}",
         )  # fmt: skip
 
     town = ["--buildings", footprints(work)]
