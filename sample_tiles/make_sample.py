@@ -62,7 +62,9 @@ def elevation(x: Array, y: Array) -> Array:
         0.3 + 0.7 * ridges((x + wx / 3) / 800 + 3, (y + wy / 3) / 800 + 8)
     )
     # The town lies in a bowl around a bay, which opens to the south.
-    from_bay = np.hypot(x - BAY_X, np.maximum(y - BAY_Y, 0)) - 0.0011 * np.maximum(BAY_Y - y, 0) ** 2
+    from_bay = (
+        np.hypot(x - BAY_X, np.maximum(y - BAY_Y, 0)) - 0.0011 * np.maximum(BAY_Y - y, 0) ** 2
+    )
     ashore = from_bay - BAY_RADIUS
     bowl = np.clip(0.4 * ashore, -9, 2) + 0.0003 * np.maximum(ashore, 0) ** 2
     wild = smoothstep(260, 900, from_bay)

@@ -4,22 +4,36 @@
 
 namespace cesium_terrain {
 
-std::vector<std::array<std::uint32_t, 2>> rim_edges(const Mesh& footprint) {
-    std::vector<std::array<std::uint32_t, 2>> edges;
-    edges.reserve(3 * footprint.triangles.size());
+namespace {
+
+using Edge = std::array<std::uint32_t, 2>;
+
+/// The edges that only one triangle has, courtyards included, each in that triangle's direction.
+std::vector<Edge> rim_edges(const Mesh& footprint) {
+    // Two triangles pass along their shared edge in opposite directions, which sort side by side.
+    std::vector<std::uint64_t> keys;
+    keys.reserve(3 * footprint.triangles.size());
     for (const auto& [a, b, c] : footprint.triangles) {
-        edges.insert(edges.end(), {{a, b}, {b, c}, {c, a}});
-    }
-    std::sort(edges.begin(), edges.end());
-    std::vector<std::array<std::uint32_t, 2>> rim;
-    rim.reserve(footprint.vertices.size());
-    for (const auto& [from, to] : edges) {
-        if (!std::binary_search(edges.begin(), edges.end(), std::array{to, from})) {
-            rim.push_back({from, to});
+        for (const auto& [from, to] : {Edge{a, b}, Edge{b, c}, Edge{c, a}}) {
+            keys.push_back(std::uint64_t{std::min(from, to)} << 33 |
+                           std::uint64_t{std::max(from, to)} << 1 | (from > to ? 1 : 0));
         }
+    }
+    std::sort(keys.begin(), keys.end());
+    std::vector<Edge> rim;
+    rim.reserve(footprint.vertices.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (i + 1 < keys.size() && (keys[i] ^ keys[i + 1]) == 1) {
+            ++i;
+            continue;
+        }
+        const Edge edge{std::uint32_t(keys[i] >> 33), std::uint32_t(keys[i] >> 1)};
+        rim.push_back(keys[i] % 2 == 0 ? edge : Edge{edge[1], edge[0]});
     }
     return rim;
 }
+
+}  // namespace
 
 Mesh extrude(const Mesh& footprint, double bottom_m, double top_m, bool has_floor) {
     const auto below = std::uint32_t(footprint.vertices.size());

@@ -29,6 +29,7 @@ struct Site {
     double lowest_ground_m = infinity;
     double highest_ground_m = -infinity;
     bool is_replaced = false;
+    Solid solid;
 
     bool has_ground() const { return lowest_ground_m <= highest_ground_m; }
 };
@@ -52,29 +53,32 @@ Site survey(const Building& building) {
 
 /// The corners, and points along a footprint's longer walls.
 void add_probes(const Site& site, double post_spacing, std::vector<Vec2>& probes) {
-    probes.insert(probes.end(), site.mesh.vertices.begin(), site.mesh.vertices.end());
-    const double spacing = std::max(4 * post_spacing, glm::length(Vec2(site.box.size())) / 64);
-    if (site.building->is_solid || glm::length(Vec2(site.box.size())) < spacing) {
+    if (site.building->is_solid) {
+        probes.insert(probes.end(), site.mesh.vertices.begin(), site.mesh.vertices.end());
         return;
     }
-    for (const auto& [from, to] : rim_edges(site.mesh)) {
-        const Vec2 a = site.mesh.vertices[from];
-        const Vec2 b = site.mesh.vertices[to];
-        const int pieces = int(std::ceil(glm::distance(a, b) / spacing));
-        for (int i = 1; i < pieces; ++i) {
-            probes.push_back(glm::mix(a, b, double(i) / pieces));
+    const double spacing = std::max(8 * post_spacing, glm::length(Vec2(site.box.size())) / 64);
+    for (const Face& face : site.building->faces) {
+        const Ring& ring = face.front();
+        for (std::size_t i = 0; i < ring.size(); ++i) {
+            const Vec2 from = ring[i];
+            const Vec2 to = ring[(i + 1) % ring.size()];
+            const double pieces = std::ceil(glm::distance(from, to) / spacing);
+            for (int piece = 0; piece < pieces && pieces < 1000; ++piece) {
+                probes.push_back(glm::mix(from, to, piece / pieces));
+            }
         }
     }
 }
 
-void find_ground(std::vector<Site>& sites, const RasterSource& terrain) {
+void find_ground(std::vector<Site>& sites, const RasterSource& terrain, const Workers& workers) {
     std::vector<Vec2> probes;
     std::vector<std::size_t> ends;
     for (const Site& site : sites) {
         add_probes(site, terrain.post_spacing(), probes);
         ends.push_back(probes.size());
     }
-    const std::vector<float> heights_m = terrain.heights_at(probes);
+    const std::vector<float> heights_m = terrain.heights_at(probes, workers);
     for (std::size_t i = 0, probe = 0; i < sites.size(); ++i) {
         for (Site& site = sites[i]; probe < ends[i]; ++probe) {
             site.lowest_ground_m = std::fmin(site.lowest_ground_m, heights_m[probe]);
@@ -187,34 +191,28 @@ Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
     return building.colour.value_or(ramp.at(float(std::log(height_m / 4) / std::log(100.0 / 4))));
 }
 
-void add_solid(Site& site, const PlacementOptions& options, Solids& solids) {
+void shift_solid(Site& site, const PlacementOptions& options) {
     const bool clamps = options.grounding == Grounding::clamp;
     const double shift_m =
         options.z_offset_m + (clamps ? site.lowest_ground_m - site.box.low.z : 0);
     for (Vec3& vertex : site.mesh.vertices) {
         vertex.z += shift_m;
     }
-    solids.add(site.mesh,
-               {site.building->id, colour_of(*site.building, site.box.size().z, options.colours),
-                Sides::both});
+    site.solid = {site.building->id, colour_of(*site.building, site.box.size().z, options.colours),
+                  Sides::both};
 }
 
-/// Returns false if there is nothing between its underside and its roof.
-bool add_extruded(const Site& site, const PlacementOptions& options, Solids& solids) {
+void extrude_footprint(Site& site, const PlacementOptions& options) {
     const double min_height_m = site.building->min_height_m;
     const double height_m =
         site.height_m.value_or(std::max(options.default_height_m, min_height_m + least_exposed_m));
-    if (min_height_m >= height_m) {
-        return false;
-    }
     const bool is_lifted = min_height_m > 0;
     const double bottom_m = site.lowest_ground_m + (is_lifted ? min_height_m : -foundation_m);
     const double top_m = std::max(site.lowest_ground_m + height_m,
                                   site.highest_ground_m + std::min(height_m, least_exposed_m));
-    solids.add(
-        extrude(site.mesh, bottom_m, top_m, is_lifted),
-        {site.building->id, colour_of(*site.building, height_m, options.colours), Sides::front});
-    return true;
+    site.mesh = extrude(site.mesh, bottom_m, top_m, is_lifted);
+    site.solid = {site.building->id, colour_of(*site.building, height_m, options.colours),
+                  Sides::front};
 }
 
 }  // namespace
@@ -242,22 +240,32 @@ void place_buildings(const std::vector<Building>& buildings, const RasterSource&
         }
     };
     skip("without an area", [](const Site& site) { return site.mesh.triangles.empty(); });
-    find_ground(sites, terrain);
+    find_ground(sites, terrain, workers);
     skip("off the terrain", [](const Site& site) { return !site.has_ground(); });
     replace_outlines_by_parts(sites);
     skip("replaced by their parts", [](const Site& site) { return site.is_replaced; });
     if (options.grounding == Grounding::check) {
         check_solids_meet_ground(sites, options.z_offset_m);
     }
-    for (Site& site : sites) {
-        if (site.building->is_solid) {
-            add_solid(site, options, solids);
-        } else if (!add_extruded(site, options, solids)) {
-            ++tally.skipped["no higher than their min_height"];
-            continue;
-        }
-        ++tally.drawn;
+    skip("no higher than their min_height", [](const Site& site) {
+        return !site.building->is_solid &&
+               site.height_m.value_or(infinity) <= site.building->min_height_m;
+    });
+    workers.for_each(sites.size(), [&](std::size_t i) {
+        (sites[i].building->is_solid ? shift_solid : extrude_footprint)(sites[i], options);
+    });
+
+    std::size_t vertices = 0;
+    std::size_t triangles = 0;
+    for (const Site& site : sites) {
+        vertices += site.mesh.vertices.size();
+        triangles += site.mesh.triangles.size();
         tally.default_height += site.building->is_solid || site.height_m ? 0 : 1;
+    }
+    tally.drawn += sites.size();
+    solids.make_room(sites.size(), vertices, triangles);
+    for (const Site& site : sites) {
+        solids.add(site.mesh, site.solid);
     }
 }
 

@@ -119,12 +119,12 @@ VECTORIZED void horn_slopes(const Grid<float>& posts, glm::ivec2 first, GridView
         float* to_x = along_x.row(y);
         float* to_y = along_y.row(y);
         int gaps = 0;
-#pragma omp simd reduction(| : gaps)
         for (int x = 0; x < along_x.width; ++x) {
-            const glm::vec2 slope = horn_slope(above + x, own + x, below + x);
-            to_x[x] = slope.x;
-            to_y[x] = slope.y;
-            gaps |= int(std::isnan(slope.x + slope.y));
+            to_x[x] = horn_slope(above + x, own + x, below + x).x;
+        }
+        for (int x = 0; x < along_x.width; ++x) {
+            to_y[x] = horn_slope(above + x, own + x, below + x).y;
+            gaps |= int(std::isnan(to_x[x] + to_y[x]));
         }
         for (int x = 0; gaps != 0 && x < along_x.width; ++x) {
             if (std::isnan(to_x[x] + to_y[x]) && !std::isnan(own[x])) {

@@ -5,6 +5,7 @@
 
 #include "core/grid.hpp"
 #include "core/render/geometry.hpp"
+#include "core/workers.hpp"
 
 namespace cesium_terrain {
 
@@ -33,10 +34,14 @@ public:
     virtual Excerpt excerpt(const SampleWindow& window) const = 0;
 
     /// The first band on its triangles at each point of the scene, or NaN.
-    virtual std::vector<float> heights_at(std::span<const Vec2> points) const = 0;
+    virtual std::vector<float> heights_at(std::span<const Vec2> points,
+                                          const Workers& workers) const = 0;
 
     /// The distance between posts in the scene's pixels.
     virtual double post_spacing() const = 0;
+
+    /// No ground is higher, which tells when a ray can stop.
+    virtual float highest_m() const = 0;
 
     /// Around the raster, in the scene's pixels. It may be generous.
     virtual Box bounds() const = 0;

@@ -14,24 +14,29 @@ struct HeightPatch {
 
     /// Patches overlap, so that any square this large that starts in a patch also ends in it.
     static constexpr int reach = 34;
-
-    /// Over such a square.
-    struct Bound {
-        float highest_m = -infinity;
-        float steepest_x = 0;  ///< Metres from one sample to the next; infinite beside nodata.
-        float steepest_y = 0;
-    };
+    static constexpr int short_reach = 18;
+    static constexpr int stored_side = 296;
 
     explicit HeightPatch(const Excerpt& excerpt);
 
-    static int stored_side();
-    const Bound& bound_from(int x, int y) const { return bounds.at(x / cell, y / cell); }
     std::size_t memory_bytes() const;
 
-    static constexpr int cell = 8;
+    /// No less than the highest ground in the square of `reach`, or `short_reach`, from a sample.
+    float highest_within_reach(glm::ivec2 from) const {
+        return highest_in_reach.at(from.x / cell, from.y / cell);
+    }
+    float highest_within_short_reach(glm::ivec2 from) const {
+        return highest_in_short_reach.at(from.x / cell, from.y / cell);
+    }
+
+    static constexpr int cell = 4;
     Grid<float> heights_m;
-    Grid<Bound> bounds;
+    Grid<float> highest_in_reach;
+    Grid<float> highest_in_short_reach;
     float highest_m = -infinity;
+
+    /// The most metres between neighbours along x and along y; infinite if there is nodata.
+    glm::vec2 steepest{infinity};
 };
 
 /// The ground under a scene's grid and far around it, also at every coarser power of two. Patches

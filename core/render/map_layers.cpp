@@ -33,16 +33,24 @@ VECTORIZED void add_building_slopes(const TopView& view, int y, float* slope_x, 
     const int stride = view.heights_m.width();
     const float* own = MapTile::inner(view.heights_m).row(y);
     const std::uint32_t* seen = MapTile::inner(view.triangles).row(y);
-#pragma omp simd
+    Run near_building;
     for (int x = 0; x < side; ++x) {
         const auto across = [&](int at) { return seen[at - 1] & seen[at] & seen[at + 1]; };
-        const bool near_building =
-            (across(x - stride) & across(x) & across(x + stride)) != no_triangle;
-        const glm::vec2 slope = horn_slope(own + x - stride, own + x, own + x + stride);
-        const bool usable = !std::isnan(slope.x + slope.y);
-        slope_x[x] = near_building ? (usable ? slope.x : 0) : slope_x[x];
-        slope_y[x] = near_building ? (usable ? slope.y : 0) : slope_y[x];
-        is_building[x] = seen[x] != no_triangle ? 1 : 0;
+        near_building[x] =
+            (across(x - stride) & across(x) & across(x + stride)) != no_triangle ? 1 : 0;
+    }
+    std::transform(seen, seen + side, is_building.begin(),
+                   [](std::uint32_t t) { return t != no_triangle ? 1.0F : 0; });
+    Run3 horn;
+    for (int x = 0; x < side; ++x) {
+        set(horn, x, {horn_slope(own + x - stride, own + x, own + x + stride), 0});
+    }
+    for (const auto& [from, to] :
+         {std::pair(horn[0].data(), slope_x), std::pair(horn[1].data(), slope_y)}) {
+        for (int x = 0; x < side; ++x) {
+            const float usable = std::isnan(from[x]) ? 0 : from[x];
+            to[x] = near_building[x] > 0 ? usable : to[x];
+        }
     }
 }
 

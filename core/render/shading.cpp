@@ -29,11 +29,12 @@ VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Chan
                       Run3& light) {
     const int channel_count = channels == Channels::grey ? 1 : 3;
     const bool has_highlights =
-        channels == Channels::colour && std::any_of(fragments.gloss.begin(), fragments.gloss.end(),
-                                                    [](float gloss) { return gloss > 0; });
+        channels == Channels::colour &&
+        std::count(fragments.gloss.begin(), fragments.gloss.end(), matte) < run_length;
     for (int c = 0; c < channel_count; ++c) {
+        const float ambient = lighting.ambient[c];
         for (int i = 0; i < run_length; ++i) {
-            light[c][i] = lighting.ambient[c] * fragments.colour[c][i];
+            light[c][i] = ambient * fragments.colour[c][i];
         }
     }
     Run3 fixed_direction;

@@ -64,16 +64,45 @@ Box SunSpace::of(const Box& box) const {
     return {centre - reach, centre + reach};
 }
 
+void SolidShadows::Bounds::resize(std::size_t count) {
+    for (auto* values : {&least_across, &most_across, &least_up, &most_up, &least_depth}) {
+        values->resize(count);
+    }
+    block.resize(count);
+}
+
+template <class Visit>
+void SolidShadows::Bounds::for_each_under(const Box& caster, Visit&& visit) const {
+    constexpr int batch = 64;
+    const glm::vec3 low = caster.low;
+    const glm::vec3 high = caster.high;
+    for (int first = 0; first < std::ssize(block); first += batch) {
+        const int count = std::min(batch, int(block.size()) - first);
+        const float *left = &least_across[first], *right = &most_across[first];
+        const float *bottom = &least_up[first], *top = &most_up[first], *back = &least_depth[first];
+        std::array<float, batch> gaps;
+        int hits = 0;
+        for (int i = 0; i < count; ++i) {
+            gaps[i] = std::max(std::max(std::max(left[i] - high.x, low.x - right[i]),
+                                        std::max(bottom[i] - high.y, low.y - top[i])),
+                               back[i] - high.z);
+            hits += gaps[i] <= 0 ? 1 : 0;
+        }
+        std::array<int, batch> found;
+        for (int i = 0, next = 0; next < hits; ++i) {
+            found[next] = first + i;
+            next += gaps[i] <= 0 ? 1 : 0;
+        }
+        std::for_each_n(found.begin(), hits, visit);
+    }
+}
+
 VECTORIZED void SolidShadows::load(const SunSpace& space, const Receivers& receivers,
                                    GridView<const float> sunlit) {
     const int columns = sunlit.width / side;
     const std::size_t count = std::size_t(columns) * (sunlit.height / side);
     blocks_.resize(count);
-    reached_.resize(count);
-    for (auto* bound : {&bounds_.least_across, &bounds_.most_across, &bounds_.least_up,
-                        &bounds_.most_up, &bounds_.least_depth}) {
-        bound->resize(count);
-    }
+    all_.resize(count);
     const glm::mat3 m(space.from_scene[0] * receivers.unit.x,
                       space.from_scene[1] * receivers.unit.y,
                       space.from_scene[2] * receivers.unit.z);
@@ -113,15 +142,16 @@ VECTORIZED void SolidShadows::load(const SunSpace& space, const Receivers& recei
             most_up = up > most_up ? up : most_up;
             least_depth = depth < least_depth ? depth : least_depth;
         }
-        bounds_.least_across[index] = least_across;
-        bounds_.most_across[index] = most_across;
-        bounds_.least_up[index] = least_up;
-        bounds_.most_up[index] = most_up;
-        bounds_.least_depth[index] = least_depth;
+        all_.least_across[index] = least_across;
+        all_.most_across[index] = most_across;
+        all_.least_up[index] = least_up;
+        all_.most_up[index] = most_up;
+        all_.least_depth[index] = least_depth;
+        all_.block[index] = index;
     }
 }
 
-VECTORIZED void SolidShadows::cast(std::array<Vec3, 3> corners, Sides sides) {
+void SolidShadows::cast(std::array<Vec3, 3> corners, Sides sides) {
     auto& [a, b, c] = corners;
     // A ray into a closed solid enters through a face that is turned from the sun, so those do.
     const double area = twice_area(a, b, c);
@@ -131,50 +161,52 @@ VECTORIZED void SolidShadows::cast(std::array<Vec3, 3> corners, Sides sides) {
     if (area < 0) {
         std::swap(b, c);
     }
-    const glm::vec3 low = glm::min(a, glm::min(b, c));
-    const glm::vec3 high = glm::max(a, glm::max(b, c));
-    const int count = int(blocks_.size());
-    const float *least_across = bounds_.least_across.data(),
-                *most_across = bounds_.most_across.data();
-    const float *least_up = bounds_.least_up.data(), *most_up = bounds_.most_up.data();
-    const float* least_depth = bounds_.least_depth.data();
-    std::uint8_t* const reached = reached_.data();
-#pragma omp simd
-    for (int i = 0; i < count; ++i) {
-        reached[i] = int(least_across[i] <= high.x) & int(most_across[i] >= low.x) &
-                     int(least_up[i] <= high.y) & int(most_up[i] >= low.y) &
-                     int(least_depth[i] <= high.z);
-    }
-
     const std::array edges{Edge(a, b), Edge(b, c), Edge(c, a)};
     const Vec3 exact_normal = glm::normalize(glm::cross(b - a, c - a));
     const glm::vec3 normal = exact_normal;
     const float behind = float(glm::dot(exact_normal, a)) - tolerance_m_;
-    for (int index = 0; index < count; ++index) {
-        const void* next = std::memchr(reached + index, 1, count - index);
-        if (next == nullptr) {
-            break;
-        }
-        index = int(static_cast<const std::uint8_t*>(next) - reached);
-        const auto misses = [&](const Edge& edge) {
-            return edge.at(edge.per_across > 0 ? most_across[index] : least_across[index],
-                           edge.per_up > 0 ? most_up[index] : least_up[index]) < 0;
-        };
-        if (misses(edges[0]) || misses(edges[1]) || misses(edges[2])) {
-            continue;
-        }
-        Block& block = blocks_[index];
+    near_.for_each_under(
+        {glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))}, [&](int index) {
+            const auto best = [&](const Edge& edge) {
+                return std::max(edge.per_across * near_.least_across[index],
+                                edge.per_across * near_.most_across[index]) +
+                       std::max(edge.per_up * near_.least_up[index],
+                                edge.per_up * near_.most_up[index]) +
+                       edge.offset;
+            };
+            if (std::min({best(edges[0]), best(edges[1]), best(edges[2])}) < 0) {
+                return;
+            }
+            Block& block = blocks_[near_.block[index]];
 #pragma omp simd
-        for (int i = 0; i < side * side; ++i) {
-            const float across = block.across[i];
-            const float up = block.up[i];
-            const float inside =
-                std::min(std::min(edges[0].at(across, up), edges[1].at(across, up)),
-                         edges[2].at(across, up));
-            const float under =
-                behind - (normal.x * across + normal.y * up + normal.z * block.depth[i]);
-            block.sunlit[i] = std::min(inside, under) >= 0 ? 0 : block.sunlit[i];
-        }
+            for (int i = 0; i < side * side; ++i) {
+                const float across = block.across[i];
+                const float up = block.up[i];
+                const float inside =
+                    std::min(std::min(edges[0].at(across, up), edges[1].at(across, up)),
+                             edges[2].at(across, up));
+                const float under =
+                    behind - (normal.x * across + normal.y * up + normal.z * block.depth[i]);
+                block.sunlit[i] = std::min(inside, under) >= 0 ? 0 : block.sunlit[i];
+            }
+        });
+}
+
+VECTORIZED void SolidShadows::cast(const Mesh& mesh, const Solid& solid, const SunSpace& space,
+                                   const Box& box) {
+    near_.resize(0);
+    all_.for_each_under(box, [this](int i) {
+        near_.least_across.push_back(all_.least_across[i]);
+        near_.most_across.push_back(all_.most_across[i]);
+        near_.least_up.push_back(all_.least_up[i]);
+        near_.most_up.push_back(all_.most_up[i]);
+        near_.least_depth.push_back(all_.least_depth[i]);
+        near_.block.push_back(i);
+    });
+    for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle && !near_.block.empty();
+         ++t) {
+        const auto [a, b, c] = mesh.corners(t);
+        cast({space.of(a), space.of(b), space.of(c)}, solid.sides);
     }
 }
 
@@ -201,16 +233,13 @@ bool SolidShadows::cast(const Solids& solids, const SunSpace& space, const Recei
         if (!std::exchange(loaded, true)) {
             load(space, receivers, sunlit.read_only());
         }
-        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
-            const auto [a, b, c] = solids.mesh().corners(t);
-            cast({space.of(a), space.of(b), space.of(c)}, solid.sides);
-        }
+        cast(solids.mesh(), solid, space, space.of(solids.box_of(solid)));
     });
     for (int index = 0; loaded && index < std::ssize(blocks_); ++index) {
         const int columns = sunlit.width / side;
         for (int row = 0; row < side; ++row) {
-            std::copy_n(&blocks_[index].sunlit[row * side], side,
-                        &sunlit.at(index % columns * side, index / columns * side + row));
+            std::memcpy(&sunlit.at(index % columns * side, index / columns * side + row),
+                        &blocks_[index].sunlit[row * side], side * sizeof(float));
         }
     }
     return loaded;

@@ -22,7 +22,7 @@ struct SunSpace {
 };
 
 /// Points that shadows may fall on, as offsets from a SunSpace's origin. Neighbours in the grids
-/// should be near each other. Sides are multiples of 16; a z of NaN is no point.
+/// should be near each other. Sides are multiples of 8; a z of NaN is no point.
 struct Receivers {
     GridView<const float> x;
     GridView<const float> y;
@@ -39,21 +39,31 @@ public:
               GridView<float> sunlit);
 
 private:
-    static constexpr int side = 16;
+    static constexpr int side = 8;
 
     struct Block {
         std::array<float, std::size_t{side} * side> across, up, depth, sunlit;
     };
+
+    /// Of the lit points of some blocks, one array for each side.
     struct Bounds {
         std::vector<float> least_across, most_across, least_up, most_up, least_depth;
+        std::vector<int> block;
+
+        void resize(std::size_t count);
+
+        /// Calls `visit(i)` for those that something in `caster` could shade.
+        template <class Visit>
+        void for_each_under(const Box& caster, Visit&& visit) const;
     };
 
     void load(const SunSpace& space, const Receivers& receivers, GridView<const float> sunlit);
+    void cast(const Mesh& mesh, const Solid& solid, const SunSpace& space, const Box& box);
     void cast(std::array<Vec3, 3> corners, Sides sides);
 
     std::vector<Block> blocks_;
-    Bounds bounds_;
-    std::vector<std::uint8_t> reached_;
+    Bounds all_;
+    Bounds near_;  ///< Those under the current solid.
     float tolerance_m_ = 0;
 };
 

@@ -4,6 +4,14 @@
 
 namespace cesium_terrain {
 
+void Solids::make_room(std::size_t solids, std::size_t vertices, std::size_t triangles) {
+    mesh_.vertices.reserve(mesh_.vertices.size() + vertices);
+    mesh_.triangles.reserve(mesh_.triangles.size() + triangles);
+    owners_.reserve(owners_.size() + triangles);
+    solids_.reserve(solids_.size() + solids);
+    boxes_.reserve(boxes_.size() + solids);
+}
+
 void Solids::add(const Mesh& mesh, Solid solid) {
     constexpr std::size_t most_triangles = 500'000'000;
     if (mesh_.triangles.size() + mesh.triangles.size() > most_triangles) {

@@ -37,6 +37,9 @@ struct Solid {
 /// Every building of a scene, in its coordinates, as one mesh.
 class Solids {
 public:
+    /// For so many more.
+    void make_room(std::size_t solids, std::size_t vertices, std::size_t triangles);
+
     /// Fills in the solid's triangles.
     void add(const Mesh& mesh, Solid solid);
 
@@ -46,6 +49,7 @@ public:
     std::size_t size() const { return solids_.size(); }
     const Mesh& mesh() const { return mesh_; }
     const Box& bounds() const { return bounds_; }
+    const Box& box_of(const Solid& solid) const { return boxes_[&solid - solids_.data()]; }
     const Solid& owner(std::uint32_t triangle) const { return solids_[owners_[triangle]]; }
 
     /// Calls `visit(solid)` for each whose box passes `test`. See BoxTree.

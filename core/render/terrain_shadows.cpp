@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "core/terrain/tiling.hpp"
 #include "core/vectorize.hpp"
@@ -18,8 +19,10 @@ constexpr int block_side = 16;
 constexpr int leg_steps = 16;
 static_assert(block_side + leg_steps + 2 <= HeightPatch::reach);
 
-/// No ground is higher than this, which tells when a ray can stop.
-constexpr double highest_ground_m = 9000;
+/// What is not ruled out is tried again, by quarters of the block and halves of the leg.
+constexpr int quarter_side = block_side / 2;
+constexpr int half_steps = leg_steps / 2;
+static_assert(quarter_side + half_steps + 2 <= HeightPatch::short_reach);
 
 /// Stands for "above every receiver" in a form that survives interpolation.
 constexpr float settled_m = 1e9F;
@@ -52,17 +55,24 @@ struct Crossing {
     float ray_height_m;
 };
 
-/// leg_steps of a ray.
+/// A stretch of a ray.
 class Leg {
 public:
-    Leg(const Ray& ray, int first_step) : ray_(ray), first_step_(first_step) {
-        const Vec2 least = glm::min(ray.per_step * double(first_step),
-                                    ray.per_step * double(first_step + leg_steps));
+    Leg(const Ray& ray, int first_step, int steps)
+        : ray_(ray),
+          first_step_(first_step),
+          last_step_(first_step + steps),
+          ray_height_m_(float(ray.height_after(first_step))) {
+        const Vec2 least =
+            glm::min(ray.per_step * double(first_step), ray.per_step * double(last_step_));
         corner_ = glm::floor(least + snap);
     }
 
     /// The least offset from a receiver that the leg reads.
     glm::ivec2 corner() const { return corner_; }
+
+    /// At its near end, above the receiver.
+    float ray_height_m() const { return ray_height_m_; }
 
     /// From near to far. Most legs never need them.
     const std::vector<Crossing>& crossings() {
@@ -86,10 +96,10 @@ private:
     void add_crossings(double rate, glm::ivec2 edge, bool on_main_axis) {
         rate = std::abs(rate);
 
-        const int stride = HeightPatch::stored_side();
-        for (int line = int(first_step_ * rate + snap) + 1;
-             line <= (first_step_ + leg_steps) * rate + snap; ++line) {
-            const double steps = std::min<double>(line / rate, first_step_ + leg_steps);
+        const int stride = HeightPatch::stored_side;
+        for (int line = int(first_step_ * rate + snap) + 1; line <= last_step_ * rate + snap;
+             ++line) {
+            const double steps = std::min<double>(line / rate, last_step_);
             const Vec2 place = ray_.per_step * steps;
             const double along = edge.x != 0 ? place.x : place.y;
             const double fraction = std::max(0.0, along - std::floor(along + snap));
@@ -106,50 +116,85 @@ private:
 
     const Ray& ray_;
     int first_step_;
+    int last_step_;
+    float ray_height_m_;
     glm::ivec2 corner_;
 
     std::vector<Crossing> crossings_;
 };
 
-/// The shadow tops of one block, and the lowest among them: ground under that changes nothing.
-struct Block {
-    std::array<float, std::size_t{block_side} * block_side> top_m;
+/// Shadow tops, and the lowest among them: ground under that changes nothing.
+struct Quarter {
+    std::array<float, std::size_t{quarter_side} * quarter_side> top_m;
     float lowest_m;
+
+    void update_lowest() {
+        float lowest = settled_m;
+#pragma omp simd reduction(min : lowest)
+        for (const float top : top_m) {
+            lowest = top < lowest ? top : lowest;
+        }
+        lowest_m = lowest;
+    }
 };
 
-/// Also settles the tops that are above `enough_m`, which may be null.
-VECTORIZED void update_lowest(Block& block, GridView<const float> enough_m) {
-    for (int y = 0; enough_m.data != nullptr && y < block_side; ++y) {
-        float* top = &block.top_m[y * block_side];
-        const float* enough = enough_m.row(y);
-#pragma omp simd
-        for (int x = 0; x < block_side; ++x) {
-            top[x] = top[x] > enough[x] ? settled_m : top[x];
+struct Block {
+    std::array<Quarter, 4> quarters;
+    float lowest_m;
+
+    static glm::ivec2 corner_of(int quarter) {
+        return glm::ivec2(quarter % 2, quarter / 2) * quarter_side;
+    }
+
+    void gather_lowest() {
+        lowest_m = std::min({quarters[0].lowest_m, quarters[1].lowest_m, quarters[2].lowest_m,
+                             quarters[3].lowest_m});
+    }
+};
+
+VECTORIZED void update_lowest(Grid<Block>& blocks) {
+    for (Block& block : blocks) {
+        for (Quarter& quarter : block.quarters) {
+            quarter.update_lowest();
         }
+        block.gather_lowest();
     }
-    float lowest = settled_m;
-#pragma omp simd reduction(min : lowest)
-    for (const float top : block.top_m) {
-        lowest = top < lowest ? top : lowest;
-    }
-    block.lowest_m = lowest;
 }
 
-VECTORIZED void apply(std::span<const Crossing> crossings, const float* ground, int stride,
-                      Block& block) {
+/// Applies the crossings where the ray is under `useful_m`. Then settles the tops that are above
+/// `enough_m`, which may be null.
+VECTORIZED void apply(std::span<const Crossing> crossings, float useful_m, const float* ground,
+                      GridView<const float> enough_m, Quarter& quarter) {
+    constexpr int stride = HeightPatch::stored_side;
+    auto top = quarter.top_m;
     for (const Crossing crossing : crossings) {
-        for (int y = 0; y < block_side; ++y) {
-            const float* from = ground + crossing.from + y * stride;
-            const float* to = ground + crossing.to + y * stride;
-            float* top = &block.top_m[y * block_side];
+        if (crossing.ray_height_m >= useful_m) {
+            break;
+        }
+        const float* from = ground + crossing.from;
+        const float* to = ground + crossing.to;
+#pragma GCC unroll 8
+        for (int y = 0; y < quarter_side; ++y) {
 #pragma omp simd
-            for (int x = 0; x < block_side; ++x) {
+            for (int x = 0; x < quarter_side; ++x) {
+                const float near = from[y * stride + x];
                 const float shadow =
-                    from[x] + (to[x] - from[x]) * crossing.fraction - crossing.ray_height_m;
-                top[x] = shadow > top[x] ? shadow : top[x];
+                    near - crossing.ray_height_m + (to[y * stride + x] - near) * crossing.fraction;
+                float& own = top[y * quarter_side + x];
+                own = shadow > own ? shadow : own;
             }
         }
     }
+    for (int y = 0; enough_m.data != nullptr && y < quarter_side; ++y) {
+        const float* enough = enough_m.row(y);
+#pragma omp simd
+        for (int x = 0; x < quarter_side; ++x) {
+            float& own = top[y * quarter_side + x];
+            own = own > enough[x] ? settled_m : own;
+        }
+    }
+    quarter.top_m = top;
+    quarter.update_lowest();
 }
 
 /// Shadow tops for a square of samples on one level.
@@ -161,8 +206,9 @@ public:
     Grid<Block>& blocks() { return blocks_; }
 
     float& top_m(int x, int y) {
-        return blocks_.at(x / block_side, y / block_side)
-            .top_m[y % block_side * block_side + x % block_side];
+        Block& block = blocks_.at(x / block_side, y / block_side);
+        Quarter& quarter = block.quarters[y / quarter_side % 2 * 2 + x / quarter_side % 2];
+        return quarter.top_m[y % quarter_side * quarter_side + x % quarter_side];
     }
 
     float lowest_m() const {
@@ -177,7 +223,7 @@ public:
         bool read_any = false;
         float lowest = lowest_m();
         for (int step = first_step; step < end_step; step += leg_steps) {
-            if (lowest + ray.height_after(step) > highest_ground_m) {
+            if (lowest + ray.height_after(step) > pyramid.terrain().highest_m()) {
                 break;
             }
             if (march_leg(pyramid, query, ray, step, lowest)) {
@@ -193,8 +239,8 @@ private:
                    float lowest) {
         constexpr int patch_bits = 8;
         static_assert(HeightPatch::side == 1 << patch_bits);
-        Leg leg(ray, step);
-        const auto ray_height_m = float(ray.height_after(step));
+        const Leg leg(ray, step, leg_steps);
+        std::array halves{Leg(ray, step, half_steps), Leg(ray, step + half_steps, half_steps)};
         const glm::ivec2 begin = first_ + leg.corner();
         const glm::ivec2 last =
             begin + (glm::ivec2(blocks_.width(), blocks_.height()) - 1) * block_side;
@@ -205,7 +251,9 @@ private:
         for (int patch_y = begin.y >> patch_bits; patch_y <= last.y >> patch_bits; ++patch_y) {
             for (int patch_x = begin.x >> patch_bits; patch_x <= last.x >> patch_bits; ++patch_x) {
                 const auto patch = pyramid.patch(query.grid, level_, patch_x, patch_y);
-                if (!patch || patch->highest_m - ray_height_m <= lowest) {
+                // Ground that rises more slowly than the ray cannot catch up with it.
+                if (!patch || patch->highest_m - leg.ray_height_m() <= lowest ||
+                    glm::dot(Vec2(patch->steepest), glm::abs(ray.per_step)) < ray.rise_m) {
                     continue;
                 }
                 const glm::ivec2 corner = glm::ivec2(patch_x, patch_y) * HeightPatch::side - begin;
@@ -216,16 +264,10 @@ private:
                 for (int y = first_block(corner.y); y < end_y; ++y) {
                     for (int x = first_block(corner.x); x < end_x; ++x) {
                         const glm::ivec2 in_patch = glm::ivec2(x, y) * block_side - corner;
-                        const HeightPatch::Bound& bound = patch->bound_from(in_patch.x, in_patch.y);
-                        const float useful_m = bound.highest_m - blocks_.at(x, y).lowest_m;
-                        // Ground that rises more slowly than the ray cannot catch up with it.
-                        const double steepest =
-                            bound.steepest_x * (std::abs(ray.per_step.x) + 1e-9) +
-                            bound.steepest_y * (std::abs(ray.per_step.y) + 1e-9);
-                        if (useful_m > ray_height_m && steepest > ray.rise_m) {
-                            raise(query, leg, useful_m,
-                                  &patch->heights_m.at(in_patch.x, in_patch.y), x, y);
-                            read_any = true;
+                        if (patch->highest_within_reach(in_patch) - leg.ray_height_m() >
+                            blocks_.at(x, y).lowest_m) {
+                            read_any |=
+                                raise(query, halves, *patch, in_patch - leg.corner(), {x, y});
                         }
                     }
                 }
@@ -234,17 +276,29 @@ private:
         return read_any;
     }
 
-    void raise(const ShadowQuery& query, Leg& leg, float useful_m, const float* ground, int x,
-               int y) {
-        const std::vector<Crossing>& all = leg.crossings();
-        const auto end = std::partition_point(
-            all.begin(), all.end(),
-            [&](const Crossing& crossing) { return crossing.ray_height_m < useful_m; });
-        Block& block = blocks_.at(x, y);
-        apply({all.begin(), end}, ground, HeightPatch::stored_side(), block);
-        update_lowest(block, level_ == 0 ? query.enough_m.part(x * block_side, y * block_side,
-                                                               block_side, block_side)
-                                         : GridView<const float>{});
+    /// `in_patch` is where the block's first receiver is, counted from the patch.
+    bool raise(const ShadowQuery& query, std::array<Leg, 2>& halves, const HeightPatch& patch,
+               glm::ivec2 in_patch, glm::ivec2 place) {
+        Block& block = blocks_.at(place.x, place.y);
+        bool read_any = false;
+        for (Leg& half : halves) {
+            for (int i = 0; i < 4; ++i) {
+                const glm::ivec2 from = in_patch + Block::corner_of(i) + half.corner();
+                const float useful_m =
+                    patch.highest_within_short_reach(from) - block.quarters[i].lowest_m;
+                if (useful_m > half.ray_height_m()) {
+                    const glm::ivec2 own = place * block_side + Block::corner_of(i);
+                    apply(half.crossings(), useful_m, &patch.heights_m.at(from.x, from.y),
+                          level_ == 0
+                              ? query.enough_m.part(own.x, own.y, quarter_side, quarter_side)
+                              : GridView<const float>{},
+                          block.quarters[i]);
+                    read_any = true;
+                }
+            }
+        }
+        block.gather_lowest();
+        return read_any;
     }
 
     int level_;
@@ -300,7 +354,10 @@ void add_far_shadows(const HeightPyramid& pyramid, const ShadowQuery& query, int
         }
     }
     for (Block& block : coarse.blocks()) {
-        block.top_m.fill(block.lowest_m);
+        for (Quarter& quarter : block.quarters) {
+            quarter.top_m.fill(block.lowest_m);
+            quarter.lowest_m = block.lowest_m;
+        }
     }
     if (!coarse.march(pyramid, query, first_step, end_step)) {
         return;
@@ -324,9 +381,7 @@ void add_far_shadows(const HeightPyramid& pyramid, const ShadowQuery& query, int
             own = top > own ? top : own;
         }
     }
-    for (Block& block : fine.blocks()) {
-        update_lowest(block, {});
-    }
+    update_lowest(fine.blocks());
 }
 
 }  // namespace
@@ -339,15 +394,15 @@ void cast_terrain_shadows(const HeightPyramid& pyramid, const ShadowQuery& query
     Field fine(0, query.first, glm::ivec2(shadow_top_m.width, shadow_top_m.height) / block_side);
     const auto for_each_run = [&](auto&& copy) {
         for (int y = 0; y < shadow_top_m.height; ++y) {
-            for (int x = 0; x < shadow_top_m.width; x += block_side) {
+            for (int x = 0; x < shadow_top_m.width; x += quarter_side) {
                 copy(&shadow_top_m.at(x, y), &fine.top_m(x, y));
             }
         }
     };
-    for_each_run([](const float* given, float* own) { std::copy_n(given, block_side, own); });
-    for (Block& block : fine.blocks()) {
-        update_lowest(block, {});
-    }
+    for_each_run([](const float* given, float* own) {
+        std::memcpy(own, given, sizeof(float) * quarter_side);
+    });
+    update_lowest(fine.blocks());
 
     const Vec2 step = query.grid.step;
     const double post_spacing = pyramid.terrain().post_spacing() / std::max(step.x, step.y);
@@ -357,7 +412,7 @@ void cast_terrain_shadows(const HeightPyramid& pyramid, const ShadowQuery& query
         const double begin = first_fine_step(level, post_spacing);
         const double end = std::min(first_fine_step(level + 1, post_spacing), last_step);
         if (begin >= end ||
-            fine.lowest_m() + Ray(query, 0).height_after(begin) > highest_ground_m) {
+            fine.lowest_m() + Ray(query, 0).height_after(begin) > pyramid.terrain().highest_m()) {
             break;
         }
         const int first_step = int(std::ldexp(begin, -level));
@@ -368,7 +423,9 @@ void cast_terrain_shadows(const HeightPyramid& pyramid, const ShadowQuery& query
             add_far_shadows(pyramid, query, level, first_step, end_step, fine);
         }
     }
-    for_each_run([](float* given, const float* own) { std::copy_n(own, block_side, given); });
+    for_each_run([](float* given, const float* own) {
+        std::memcpy(given, own, sizeof(float) * quarter_side);
+    });
 }
 
 }  // namespace cesium_terrain

@@ -165,7 +165,8 @@ Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 fir
     return posts;
 }
 
-std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points) const {
+std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points,
+                                             const Workers& workers) const {
     std::vector<Vec2> places(points.begin(), points.end());
     {
         const std::lock_guard lock(mutex_);
@@ -183,7 +184,13 @@ std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points) const
         }
     }
     std::vector<float> heights_m(places.size(), no_value);
-    for (const auto& [chunk, indices] : chunks) {
+    // Threads take the chunks in turn, so that they share the rows that GDAL has just read.
+    auto next = chunks.begin();
+    std::mutex next_mutex;
+    workers.for_each(chunks.size(), [&](std::size_t) {
+        std::unique_lock lock(next_mutex);
+        const std::vector<std::uint32_t>& indices = (next++)->second;
+        lock.unlock();
         Box box;
         for (const std::uint32_t i : indices) {
             box.add(Vec3(places[i], 0));
@@ -193,8 +200,26 @@ std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points) const
         for (const std::uint32_t i : indices) {
             heights_m[i] = height_between(posts, places[i] - 0.5 - Vec2(first));
         }
-    }
+    });
     return heights_m;
+}
+
+float DatasetSource::highest_m() const {
+    std::call_once(measured_, [this] {
+        // With overviews, far ground is cheap to look at; without, one pass saves several.
+        constexpr double most_posts = 1 << 28;
+        const std::lock_guard lock(mutex_);
+        GDALRasterBand& band = *dataset_->GetRasterBand(1);
+        const ErrorTrap failures_show_when_drawing;
+        std::array<double, 2> range{};
+        if (band.GetOverviewCount() == 0 && double(size_.x) * size_.y <= most_posts &&
+            band.ComputeRasterMinMax(FALSE, range.data()) == CE_None) {
+            highest_m_ = float((std::max(range[0] * band.GetScale(), range[1] * band.GetScale()) +
+                                band.GetOffset()) *
+                               unit_);
+        }
+    });
+    return highest_m_;
 }
 
 Excerpt FlatGround::excerpt(const SampleWindow& window) const {

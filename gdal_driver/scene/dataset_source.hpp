@@ -16,8 +16,10 @@ public:
                   const MapGrid& scene);
 
     Excerpt excerpt(const SampleWindow& window) const override;
-    std::vector<float> heights_at(std::span<const Vec2> points) const override;
+    std::vector<float> heights_at(std::span<const Vec2> points,
+                                  const Workers& workers) const override;
     double post_spacing() const override { return post_spacing_; }
+    float highest_m() const override;
     Box bounds() const override { return bounds_; }
 
 private:
@@ -31,7 +33,9 @@ private:
     GridMapping from_scene_;
     double post_spacing_ = 1;
     Box bounds_;
-    mutable std::mutex mutex_;  ///< Guards the dataset and the mapping.
+    mutable std::once_flag measured_;
+    mutable float highest_m_ = 9000;  ///< Above any ground on Earth, until it is measured.
+    mutable std::mutex mutex_;        ///< Guards the dataset and the mapping.
 };
 
 /// Level ground without end.
@@ -40,10 +44,12 @@ public:
     explicit FlatGround(float height_m) : height_m_(height_m) {}
 
     Excerpt excerpt(const SampleWindow& window) const override;
-    std::vector<float> heights_at(std::span<const Vec2> points) const override {
+    std::vector<float> heights_at(std::span<const Vec2> points,
+                                  const Workers& /*workers*/) const override {
         return std::vector<float>(points.size(), height_m_);
     }
     double post_spacing() const override { return infinity; }
+    float highest_m() const override { return height_m_; }
     Box bounds() const override { return {}; }  // It casts no shadows.
 
 private:

@@ -50,7 +50,9 @@ def run(work):
 
     target = 2 if OLD_GDAL else 1.5
     for peer, source in [("DEFLATE COG, predictor", predictor_cog), ("DEFLATE COG, none", cog)]:
-        compare("gdal_translate, 16,384 tiles", translate(tiles), peer, translate(source(work)), target)
+        compare(
+            "gdal_translate, 16,384 tiles", translate(tiles), peer, translate(source(work)), target
+        )
 
     for name, columns, rows, target in [("16,384", SIDE, SIDE, 8), ("500", 25, 20, 15)]:
         lon, lat = random_points(10**6, columns, rows)

@@ -57,13 +57,17 @@ def run(work):
     out, burnt, grid = work / "out.tif", work / "burnt.tif", work / "saga.sdat"
 
     def shade(terrain, *flags):
-        return process("cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out])
+        return process(
+            "cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out]
+        )
 
     def gdaldem(source):
         return process("gdaldem", "hillshade", "-q", source, out, fresh=[out])
 
     def rasterize(terrain, buildings):
-        burn = process("gdal_rasterize", "-q", "-optim", "RASTER", "-add", "-a", "height", buildings, burnt)
+        burn = process(
+            "gdal_rasterize", "-q", "-optim", "RASTER", "-add", "-a", "height", buildings, burnt
+        )
 
         def job():
             shutil.copy(terrain, burnt)
@@ -80,12 +84,32 @@ def run(work):
 
     town = ["--buildings", footprints(work)]
     burn_town = rasterize(dem(work), footprints(work))
-    compare("`shade --layer hillshade`", shade(dem(work), "--layer", "hillshade"), "gdaldem", gdaldem(dem(work)), 2 if OLD_GDAL else 1.5)
-    compare("the same with buildings", shade(dem(work), "--layer", "hillshade", *town), "gdal_rasterize, gdaldem", together(burn_town, gdaldem(burnt)), 3 if OLD_GDAL else 2, runs=3)
+    compare(
+        "`shade --layer hillshade`",
+        shade(dem(work), "--layer", "hillshade"),
+        "gdaldem",
+        gdaldem(dem(work)),
+        2 if OLD_GDAL else 1.5,
+    )
+    compare(
+        "the same with buildings",
+        shade(dem(work), "--layer", "hillshade", *town),
+        "gdal_rasterize, gdaldem",
+        together(burn_town, gdaldem(burnt)),
+        3 if OLD_GDAL else 2,
+        runs=3,
+    )
 
     if shutil.which("saga_cmd"):
         ours = shade(dem(work), "--layer", "shadow", "--altitude", 25, *town)
-        compare("`--layer shadow`, sun 25° high", ours, "gdal_rasterize, SAGA", together(burn_town, saga(315, 25)), 6, runs=1)
+        compare(
+            "`--layer shadow`, sun 25° high",
+            ours,
+            "gdal_rasterize, SAGA",
+            together(burn_town, saga(315, 25)),
+            6,
+            runs=1,
+        )
 
         # On the equinox the sun is up for 48 quarters of an hour. SAGA gets the same 48 positions.
         hours = np.radians((np.arange(48) - 23.5) * 3.75)
@@ -94,11 +118,19 @@ def run(work):
         azimuths = 180 + np.degrees(np.arctan2(np.sin(hours), np.cos(hours) * np.sin(latitude)))
         day = ["--layer", "sun-hours", "--time", "2027-03-20", "--step", 15]
         ours = shade(crop(work), *day, "--buildings", crop_footprints(work))
-        peer = together(rasterize(crop(work), crop_footprints(work)), *map(saga, azimuths, altitudes))
+        peer = together(
+            rasterize(crop(work), crop_footprints(work)), *map(saga, azimuths, altitudes)
+        )
         compare(f"`sun-hours`, 48 positions, {CROP}²", ours, "48 SAGA runs", peer, 20, runs=1)
 
     options = [f"BUILDINGS={footprints(work)}", f"LIKE={dem(work)}"]
     scene = gdal.OpenEx(f"TerrainShade:{dem(work)}", open_options=options)
     corners = iter([(300, 300), (3000, 900), (5500, 3000), (900, 5000), (4000, 6500)])
-    state("a new 1920 × 1080 window of the picture", lambda: seconds(lambda: scene.ReadRaster(*next(corners), 1920, 1080)))
-    state("opening that scene", call(lambda: gdal.OpenEx(f"TerrainShade:{dem(work)}", open_options=options)))
+    state(
+        "a new 1920 × 1080 window of the picture",
+        lambda: seconds(lambda: scene.ReadRaster(*next(corners), 1920, 1080)),
+    )
+    state(
+        "opening that scene",
+        call(lambda: gdal.OpenEx(f"TerrainShade:{dem(work)}", open_options=options)),
+    )

@@ -51,4 +51,6 @@ def compare(name, ours, peer_name, peer, target=None, runs=5):
 
 def state(name, ours, runs=5):
     """Print the median time of a job that has no peer."""
-    print(f"| {name} | {statistics.median(ours() for _ in range(runs)):.3g} s | | | | |", flush=True)
+    print(
+        f"| {name} | {statistics.median(ours() for _ in range(runs)):.3g} s | | | | |", flush=True
+    )

@@ -22,8 +22,22 @@ def shade(*arguments, **options):
 def test_flags_are_the_open_options(tmp_path, dem, extension):
     files = [write_buildings(tmp_path / f"{x}.geojson", ([box(x, 9, 9, 9)], {})) for x in (5, 30)]
     out = tmp_path / f"out.{extension}"
-    done = shade("--buildings", files[0], dem, out, "--buildings", files[1], "--like", dem, "--no-shadows", "--azimuth", -30)
-    assert done.stderr.endswith("100 - done.\n2 buildings drawn, 2 with the default height; 0 skipped\n")
+    done = shade(
+        "--buildings",
+        files[0],
+        dem,
+        out,
+        "--buildings",
+        files[1],
+        "--like",
+        dem,
+        "--no-shadows",
+        "--azimuth",
+        -30,
+    )
+    assert done.stderr.endswith(
+        "100 - done.\n2 buildings drawn, 2 with the default height; 0 skipped\n"
+    )
     scene = open_scene(dem, BUILDINGS=f"{files[0]}|{files[1]}", LIKE=dem, SHADOWS="NO", AZIMUTH=330)
     written = open_raster(out)
     assert_array_equal(written.ReadAsArray(), scene.ReadAsArray())
@@ -33,7 +47,17 @@ def test_flags_are_the_open_options(tmp_path, dem, extension):
 
 
 def test_extent_with_spaces_and_jpeg(tmp_path, dem):
-    shade(dem, tmp_path / "out.jpg", "--extent", WEST, NORTH - 20, WEST + 30, NORTH, "--resolution", 0.5)
+    shade(
+        dem,
+        tmp_path / "out.jpg",
+        "--extent",
+        WEST,
+        NORTH - 20,
+        WEST + 30,
+        NORTH,
+        "--resolution",
+        0.5,
+    )
     out = open_raster(tmp_path / "out.jpg")
     assert (*size(out), out.RasterCount) == (60, 40, 3)
 

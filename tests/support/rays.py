@@ -6,7 +6,9 @@ import numpy as np
 def sky(azimuth, altitude):
     """East, north and up."""
     azimuth, altitude = np.radians([azimuth, altitude])
-    return np.array([np.sin(azimuth) * np.cos(altitude), np.cos(azimuth) * np.cos(altitude), np.sin(altitude)])
+    return np.array(
+        [np.sin(azimuth) * np.cos(altitude), np.cos(azimuth) * np.cos(altitude), np.sin(altitude)]
+    )
 
 
 def terrain_triangles(heights, step=1.0):
@@ -14,24 +16,36 @@ def terrain_triangles(heights, step=1.0):
     rows, columns = np.indices(heights.shape)
     p = np.stack([(columns + 0.5) * step, -(rows + 0.5) * step, heights], axis=-1)
     nw, ne, sw, se = p[:-1, :-1], p[:-1, 1:], p[1:, :-1], p[1:, 1:]
-    return np.concatenate([np.stack(t, axis=2).reshape(-1, 3, 3) for t in [(sw, se, ne), (sw, ne, nw)]])
+    return np.concatenate(
+        [np.stack(t, axis=2).reshape(-1, 3, 3) for t in [(sw, se, ne), (sw, ne, nw)]]
+    )
 
 
 def prism_triangles(corners, bottom, top):
     """Over a convex outline given as metres east and south."""
     low, high = ([(x, -y, z) for x, y in corners] for z in (bottom, top))
-    walls = [t for i in range(len(corners)) for t in [(low[i - 1], low[i], high[i]), (low[i - 1], high[i], high[i - 1])]]
+    walls = [
+        t
+        for i in range(len(corners))
+        for t in [(low[i - 1], low[i], high[i]), (low[i - 1], high[i], high[i - 1])]
+    ]
     caps = [(cap[0], cap[i - 1], cap[i]) for cap in (low, high) for i in range(2, len(corners))]
     return np.array(walls + caps, float)
 
 
 def blocked(points, to_sun, triangles):
     """Whether the ray from each point towards the sun meets a triangle."""
-    across = np.array([to_sun[1], -to_sun[0], 0]) if to_sun[2] < 1 - 1e-12 else np.array([1.0, 0, 0])
+    across = (
+        np.array([to_sun[1], -to_sun[0], 0]) if to_sun[2] < 1 - 1e-12 else np.array([1.0, 0, 0])
+    )
     across /= np.linalg.norm(across)
     offsets = triangles @ across
     order = np.argsort(offsets.min(axis=1))
-    triangles, starts, widest = triangles[order], offsets.min(axis=1)[order], np.ptp(offsets, axis=1).max()
+    triangles, starts, widest = (
+        triangles[order],
+        offsets.min(axis=1)[order],
+        np.ptp(offsets, axis=1).max(),
+    )
 
     edge1, edge2 = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
     h = np.cross(to_sun, edge2)

@@ -53,7 +53,9 @@ def write_buildings(path, *buildings, epsg=UTM):
         {
             "type": "Feature",
             "properties": properties,
-            "geometry": {"type": "Polygon", "coordinates": shape} if isinstance(shape, list) else shape,
+            "geometry": {"type": "Polygon", "coordinates": shape}
+            if isinstance(shape, list)
+            else shape,
         }
         for shape, properties in buildings
     ]

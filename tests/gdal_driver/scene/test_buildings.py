@@ -7,13 +7,35 @@ import pytest
 from numpy.testing import assert_array_equal
 from osgeo import gdal, osr
 
-from support.scenes import NORTH, UTM, WEST, box, crs_of, draw, open_scene, ring, write_buildings, write_dem
+from support.scenes import (
+    NORTH,
+    UTM,
+    WEST,
+    box,
+    crs_of,
+    draw,
+    open_scene,
+    ring,
+    write_buildings,
+    write_dem,
+)
 
 # A house 10 m square with a ridge at 112 m, as corners and faces wound at random.
 CORNERS = [(x, y, z) for z in (100, 107) for x, y in [(10, 10), (20, 10), (20, 20), (10, 20)]]
 CORNERS += [(15, 10, 112), (15, 20, 112)]
-FACES = [[0, 1, 2, 3], [0, 1, 5, 8, 4], [3, 2, 6, 9, 7], [0, 3, 7, 4], [5, 6, 2, 1], [4, 8, 9, 7], [5, 8, 9, 6]]
-HOUSE = {"type": "MultiPolygon", "coordinates": [[ring(*(CORNERS[i] for i in face))] for face in FACES]}
+FACES = [
+    [0, 1, 2, 3],
+    [0, 1, 5, 8, 4],
+    [3, 2, 6, 9, 7],
+    [0, 3, 7, 4],
+    [5, 6, 2, 1],
+    [4, 8, 9, 7],
+    [5, 8, 9, 6],
+]
+HOUSE = {
+    "type": "MultiPolygon",
+    "coordinates": [[ring(*(CORNERS[i] for i in face))] for face in FACES],
+}
 ROOF_PROFILE = [100, 107.5, 108.5, 109.5, 110.5, 111.5, 111.5, 110.5, 109.5, 108.5, 107.5, 100]
 
 
@@ -27,7 +49,10 @@ def summary(dem, file, **options):
 
 
 def lon_lat(points):
-    return [p[:2] for p in osr.CoordinateTransformation(crs_of(UTM), crs_of(4326)).TransformPoints(points)]
+    return [
+        p[:2]
+        for p in osr.CoordinateTransformation(crs_of(UTM), crs_of(4326)).TransformPoints(points)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +89,9 @@ def test_any_format_in_any_crs(tmp_path, dem, extension):
 def test_roofs_are_level_on_a_slope(tmp_path):
     dem = write_dem(tmp_path / "dem.tif", np.tile(np.arange(60) + 0.5, (60, 1)))
     draped = ring((10, 10, 10), (20, 10, 20), (20, 20, 20), (10, 20, 10))
-    file = write_buildings(tmp_path / "b.geojson", ([draped], {"height": 30}), ([box(30, 10, 20, 10)], {"height": 5}))
+    file = write_buildings(
+        tmp_path / "b.geojson", ([draped], {"height": 30}), ([box(30, 10, 20, 10)], {"height": 5})
+    )
     surface = draw(dem, "surface", BUILDINGS=file)
     assert (surface[10:20, 10:20] == 40).all()
     assert (surface[10:20, 30:50] == 52.5).all()  # Never buried.
@@ -104,9 +131,15 @@ def test_osm(tmp_path, dem):
     for i, (_, tags) in enumerate(ways):
         xml += [f'<way id="{i + 1}">', *(f'<nd ref="{4 * i + k % 4 + 1}"/>' for k in range(5))]
         xml += [*(f'<tag k="{k}" v="{v}"/>' for k, v in tags.items()), "</way>"]
-    (tmp_path / "map.osm").write_text('<?xml version="1.0"?>\n<osm version="0.6">' + "\n".join(xml) + "</osm>")
+    (tmp_path / "map.osm").write_text(
+        '<?xml version="1.0"?>\n<osm version="0.6">' + "\n".join(xml) + "</osm>"
+    )
     surface = draw(dem, "surface", BUILDINGS=tmp_path / "map.osm")
-    assert dict(zip(*np.unique(surface, return_counts=True), strict=True)) == {100: 3400, 107: 100, 112: 100}
+    assert dict(zip(*np.unique(surface, return_counts=True), strict=True)) == {
+        100: 3400,
+        107: 100,
+        112: 100,
+    }
 
 
 def cityjson(path, crs=True):
@@ -118,10 +151,16 @@ def cityjson(path, crs=True):
         "type": "CityJSON",
         "version": "2.0",
         "transform": {"scale": [0.5, -0.5, 1], "translate": [WEST, NORTH, 0]},
-        "metadata": {"referenceSystem": f"https://www.opengis.net/def/crs/EPSG/0/{UTM}"} if crs else {},
+        "metadata": {"referenceSystem": f"https://www.opengis.net/def/crs/EPSG/0/{UTM}"}
+        if crs
+        else {},
         "CityObjects": {
             "a": {"type": "Building", "children": ["b"], "attributes": {"year": 1900}},
-            "b": {"type": "BuildingPart", "parents": ["a"], "geometry": [geometry("2.2", FACES), geometry("1.2", coarse)]},
+            "b": {
+                "type": "BuildingPart",
+                "parents": ["a"],
+                "geometry": [geometry("2.2", FACES), geometry("1.2", coarse)],
+            },
             "c": {"type": "Road", "geometry": [geometry("1", coarse)]},
         },
         "vertices": [[2 * x, 2 * y, z] for x, y, z in CORNERS],
@@ -183,7 +222,10 @@ def test_level_of_detail_and_attributes(tmp_path, dem):
     assert draw(dem, "surface", BUILDINGS=file, WHERE="year > 1950").max() == 100
 
 
-@pytest.mark.parametrize(("ground", "message"), [(148, "be buried.*48.0 m below.*--z-offset 48.0"), (60, "float.*40.0 m above")])
+@pytest.mark.parametrize(
+    ("ground", "message"),
+    [(148, "be buried.*48.0 m below.*--z-offset 48.0"), (60, "float.*40.0 m above")],
+)
 def test_solids_off_the_ground(tmp_path, ground, message):
     dem = write_dem(tmp_path / "dem.tif", np.full((60, 60), ground))
     file = cityjson(tmp_path / "house.json")
@@ -230,6 +272,8 @@ def test_bad_files(tmp_path, dem):
 )
 def test_other_producers(outside_data, terrain, name, options, count):
     terrain = outside_data / "scenes" / terrain if terrain else "flat"
-    scene = open_scene(terrain, BUILDINGS=outside_data / "scenes" / name, LAYER="building-id", **options)
+    scene = open_scene(
+        terrain, BUILDINGS=outside_data / "scenes" / name, LAYER="building-id", **options
+    )
     assert scene.GetMetadataItem("BUILDINGS").startswith(f"{count} buildings drawn")
     assert len(np.unique(scene.ReadAsArray())) - 1 >= 0.96 * count

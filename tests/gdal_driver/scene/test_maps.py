@@ -7,7 +7,17 @@ from osgeo import gdal
 
 import cesium_terrain
 from support.rasters import open_raster, pixel_centres, size
-from support.scenes import NORTH, WEST, box, crs_of, draw, hills, open_scene, write_buildings, write_dem
+from support.scenes import (
+    NORTH,
+    WEST,
+    box,
+    crs_of,
+    draw,
+    hills,
+    open_scene,
+    write_buildings,
+    write_dem,
+)
 
 
 @pytest.fixture
@@ -17,7 +27,9 @@ def level(tmp_path):
 
 @pytest.fixture
 def house(tmp_path):
-    return write_buildings(tmp_path / "house.geojson", ([box(10, 10, 12, 12)], {"height": 6, "use": "#f00"}))
+    return write_buildings(
+        tmp_path / "house.geojson", ([box(10, 10, 12, 12)], {"height": 6, "use": "#f00"})
+    )
 
 
 @pytest.mark.parametrize(("azimuth", "altitude"), [(315, 45), (100, 20)])
@@ -25,7 +37,9 @@ def test_hillshade_is_gdaldems(tmp_path, azimuth, altitude):
     heights = hills(600, 300)
     heights[200:230, 300:340] = -9999
     dem = write_dem(tmp_path / "dem.tif", heights, west=330_000, step=2, nodata=-9999)
-    expected = gdal.DEMProcessing("", str(dem), "hillshade", format="MEM", azimuth=azimuth, altitude=altitude).ReadAsArray()
+    expected = gdal.DEMProcessing(
+        "", str(dem), "hillshade", format="MEM", azimuth=azimuth, altitude=altitude
+    ).ReadAsArray()
     ours = draw(dem, "hillshade", AZIMUTH=azimuth, ALTITUDE=altitude)
     assert np.abs(ours.astype(int) - expected)[expected > 0].max() <= 1
     assert_array_equal(ours == 0, heights == -9999)
@@ -36,7 +50,11 @@ def test_slopes_are_true_across_a_map_in_degrees(tmp_path):
     lon, lat = np.meshgrid((np.arange(60) + 0.5) / 10, 80 - (np.arange(800) + 0.5) / 10)
     dem = write_dem(tmp_path / "dem.tif", lon * 20_000, west=0, north=80, step=0.1, epsg=4326)
     slope = np.arctan(20_000 / (111_500 * np.cos(np.radians(lat))))
-    assert_allclose(draw(dem, "hillshade", AZIMUTH=270, ALTITUDE=10), 1 + 254 * np.sin(slope + np.radians(10)), atol=1.5)
+    assert_allclose(
+        draw(dem, "hillshade", AZIMUTH=270, ALTITUDE=10),
+        1 + 254 * np.sin(slope + np.radians(10)),
+        atol=1.5,
+    )
 
 
 def test_a_dem_in_feet_with_a_scale(tmp_path):
@@ -48,13 +66,19 @@ def test_a_dem_in_feet_with_a_scale(tmp_path):
 
 
 def test_surface_of_a_tileset_is_cesiums(sample_tiles):
-    scene = open_scene(sample_tiles, LAYER="surface", EXTENT="-19.98,36.004,-19.975,36.008", RESOLUTION=1.3e-5)
-    assert_allclose(scene.ReadAsArray(), cesium_terrain.sample(sample_tiles, *pixel_centres(scene)), atol=1e-3)
+    scene = open_scene(
+        sample_tiles, LAYER="surface", EXTENT="-19.98,36.004,-19.975,36.008", RESOLUTION=1.3e-5
+    )
+    assert_allclose(
+        scene.ReadAsArray(), cesium_terrain.sample(sample_tiles, *pixel_centres(scene)), atol=1e-3
+    )
     assert open_scene(sample_tiles).GetGeoTransform() == open_raster(sample_tiles).GetGeoTransform()
 
 
 def test_default_grid_frames_the_buildings_unsquashed(sample_tiles):
-    scene = open_scene(sample_tiles, BUILDINGS=sample_tiles / "buildings.geojson", LAYER="building-id")
+    scene = open_scene(
+        sample_tiles, BUILDINGS=sample_tiles / "buildings.geojson", LAYER="building-id"
+    )
     ids = scene.ReadAsArray()
     assert scene.GetSpatialRef().GetAuthorityCode(None) == "32627"
     assert len(np.unique(ids)) == 302
@@ -62,10 +86,17 @@ def test_default_grid_frames_the_buildings_unsquashed(sample_tiles):
     assert np.median(np.bincount(ids.ravel())) > 100
 
 
-@pytest.mark.parametrize("layer", ["picture", "hillshade", "shadow", "sun-hours", "surface", "building-id"])
+@pytest.mark.parametrize(
+    "layer", ["picture", "hillshade", "shadow", "sun-hours", "surface", "building-id"]
+)
 def test_any_window_is_the_whole_on_any_number_of_threads(sample_tiles, monkeypatch, layer):
     time = "2027-01-10" if layer == "sun-hours" else "2027-01-10T17:00Z"
-    options = {"LAYER": layer, "BUILDINGS": sample_tiles / "buildings.geojson", "TIME": time, "STEP": 120}
+    options = {
+        "LAYER": layer,
+        "BUILDINGS": sample_tiles / "buildings.geojson",
+        "TIME": time,
+        "STEP": 120,
+    }
     whole = open_scene(sample_tiles, **options).ReadAsArray()
     assert whole.std() > 0
     monkeypatch.setenv("GDAL_NUM_THREADS", "1")
@@ -78,9 +109,14 @@ def test_overviews_look_like_the_map(sample_tiles):
     scene = open_scene(sample_tiles, BUILDINGS=sample_tiles / "buildings.geojson")
     overview = scene.GetRasterBand(2).GetOverview(1)
     copy = gdal.Translate("", scene, format="MEM")
-    shrunk = copy.GetRasterBand(2).ReadAsArray(buf_xsize=overview.XSize, buf_ysize=overview.YSize, resample_alg=gdal.GRIORA_Average)
+    shrunk = copy.GetRasterBand(2).ReadAsArray(
+        buf_xsize=overview.XSize, buf_ysize=overview.YSize, resample_alg=gdal.GRIORA_Average
+    )
     assert np.abs(overview.ReadAsArray().astype(int) - shrunk).mean() < 2.5
-    assert_array_equal(scene.ReadAsArray(buf_xsize=overview.XSize, buf_ysize=overview.YSize)[1], overview.ReadAsArray())
+    assert_array_equal(
+        scene.ReadAsArray(buf_xsize=overview.XSize, buf_ysize=overview.YSize)[1],
+        overview.ReadAsArray(),
+    )
 
 
 def test_a_vrt_of_a_scene_reopens(tmp_path, level, house):
@@ -103,11 +139,16 @@ def test_lights_add_up_as_lambert_says(level, house):
 
 def test_colours_and_materials(level, house):
     def colours(**options):
-        picture = draw(level, "picture", BUILDINGS=house, **{"INTENSITY": 0, "AMBIENT": 1, **options})
+        picture = draw(
+            level, "picture", BUILDINGS=house, **{"INTENSITY": 0, "AMBIENT": 1, **options}
+        )
         return picture[:, 2, 2].tolist(), picture[:, 15, 15].tolist()
 
     assert colours(TINT="#123456", COLOR_FIELD="use") == ([0x12, 0x34, 0x56, 255], [255, 0, 0, 255])
-    assert colours(TINT="white", BUILDING_COLORS="black", AMBIENT=0, LIGHT="0,90,1,#00ff00") == ([0, 255, 0, 255], [0, 0, 0, 255])
+    assert colours(TINT="white", BUILDING_COLORS="black", AMBIENT=0, LIGHT="0,90,1,#00ff00") == (
+        [0, 255, 0, 255],
+        [0, 0, 0, 255],
+    )
     assert colours(BUILDING_COLORS="black", AMBIENT=0, HEADLIGHT=1, MATERIAL="glossy")[1][0] > 150
     outlined = draw(level, "picture", BUILDINGS=house, SHADOWS="NO")[0, 15]
     assert outlined[10] < 0.75 * outlined[15]
@@ -122,7 +163,9 @@ def test_drape_water_and_transparency(tmp_path, level, sample_tiles):
     del image
     plain = {"INTENSITY": 0, "AMBIENT": 1, "TINT": "white"}
     wider = f"{WEST},{NORTH - 40},{WEST + 60},{NORTH}"
-    row = open_scene(level, DRAPE=tmp_path / "image.tif", EXTENT=wider, **plain).ReadAsArray()[:, 20]
+    row = open_scene(level, DRAPE=tmp_path / "image.tif", EXTENT=wider, **plain).ReadAsArray()[
+        :, 20
+    ]
     assert row[:, [5, 30, 50]].T.tolist() == [[10, 200, 90, 255], [255] * 4, [0] * 4]
     red, _, blue, _ = open_scene(sample_tiles, **plain).ReadAsArray()
     assert blue[5, 5] - red[5, 5] > 50
@@ -131,7 +174,11 @@ def test_drape_water_and_transparency(tmp_path, level, sample_tiles):
 
 def test_facets_are_flat_and_smooth_normals_are_not(tmp_path):
     dem = write_dem(tmp_path / "dem.tif", hills(8, 60), step=20)
-    one_cell = {"LAYER": "hillshade", "EXTENT": f"{WEST + 50},{NORTH - 70},{WEST + 70},{NORTH - 50}", "RESOLUTION": 1}
+    one_cell = {
+        "LAYER": "hillshade",
+        "EXTENT": f"{WEST + 50},{NORTH - 70},{WEST + 70},{NORTH - 50}",
+        "RESOLUTION": 1,
+    }
     assert len(np.unique(open_scene(dem, FACETS="YES", **one_cell).ReadAsArray())) == 2
     assert len(np.unique(open_scene(dem, **one_cell).ReadAsArray())) > 10
 
