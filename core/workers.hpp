@@ -9,8 +9,13 @@ namespace cesium_terrain {
 /// A bounded share of the process's threads. None start until there is work for more than one.
 class Workers {
 public:
+    enum class Load {
+        computing,  ///< No more threads than cores.
+        waiting     ///< As many as were asked for.
+    };
+
     /// `threads` counts the caller's own; 0 means every core.
-    explicit Workers(int threads = 0);
+    explicit Workers(int threads = 0, Load load = Load::computing);
     ~Workers();
 
     int threads() const;

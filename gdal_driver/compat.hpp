@@ -9,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <type_traits>
 
 #define HAS_INTERPOLATE_AT_POINT (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0))
 
@@ -20,9 +19,6 @@ inline std::string take_text(char* text) {
     const std::unique_ptr<char, decltype(&VSIFree)> owner(text, &VSIFree);
     return text != nullptr ? text : "";
 }
-
-using BandNumbers =
-    std::conditional_t<GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0), const int*, int*>;
 
 using GeoTransform = std::array<double, 6>;
 

@@ -4,6 +4,8 @@
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/scene_options.hpp"
 #include "gdal_driver/scene/shade_dataset.hpp"
+#include "gdal_driver/stores/url.hpp"
+#include "gdal_driver/tiles/layer.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
 namespace cesium_terrain {
@@ -12,9 +14,9 @@ namespace {
 int identify_terrain(GDALOpenInfo* info) {
     return guarded(FALSE, [info] {
         const bool is_folder = info->bIsDirectory != 0;
-        return int(
-            without_prefix(info->pszFilename, TerrainDataset::driver_name) ||
-            ((is_folder || info->fpL != nullptr) && is_tileset(info->pszFilename, is_folder)));
+        return int(without_prefix(info->pszFilename, TerrainDataset::driver_name) ||
+                   ((is_folder || info->fpL != nullptr || is_url(info->pszFilename)) &&
+                    is_tileset(info->pszFilename, is_folder)));
     });
 }
 
@@ -31,9 +33,16 @@ GDALDataset* open(GDALOpenInfo* info) {
             return nullptr;
         }
         if (info->eAccess == GA_Update) {
-            throw Error(info->pszFilename, ": opens read-only");
+            throw Error(without_secrets(info->pszFilename), ": opens read-only");
         }
-        return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
+        try {
+            return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
+        } catch (const NotTerrain&) {
+            if (is_url(info->pszFilename)) {
+                return nullptr;  // Left to other drivers.
+            }
+            throw;
+        }
     });
 }
 

@@ -1,5 +1,7 @@
 #include "gdal_driver/errors.hpp"
 
+#include "gdal_driver/stores/url.hpp"
+
 namespace cesium_terrain {
 
 ErrorTrap::ErrorTrap(Warnings warnings) : warnings_(warnings) {
@@ -12,7 +14,11 @@ ErrorTrap::~ErrorTrap() {
 }
 
 std::string ErrorTrap::cause_in(const std::string& file) const {
-    return cause().find(file) != std::string::npos ? cause() : file + ": " + cause();
+    // The cause may name a tile in the folder, or spell the file without a driver's prefix.
+    const std::string shown = without_secrets(file);
+    return cause().find(shown.substr(shown.find(':') + 1)) != std::string::npos
+               ? cause()
+               : shown + ": " + cause();
 }
 
 void CPL_STDCALL ErrorTrap::handle(CPLErr severity, CPLErrorNum number, const char* message) {

@@ -13,5 +13,6 @@ foreach(suite conformance gdal_driver plugin)
   set_property(TEST ${suite} PROPERTY ENVIRONMENT_MODIFICATION
     GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins
     PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
-    PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
+    PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
+    PROJ_NETWORK=set:OFF)
 endforeach()

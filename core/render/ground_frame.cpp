@@ -40,6 +40,20 @@ Vec3 Ellipsoid::point(double lon_deg, double lat_deg, double height_m) const {
     return up * (Vec3(1, 1, 1 - squared_eccentricity) * to_axis_m + height_m);
 }
 
+Vec3 Ellipsoid::lon_lat_height(const Vec3& point) const {
+    const double from_axis_m = std::hypot(point.x, point.y);
+    double lat = std::atan2(point.z, from_axis_m * (1 - squared_eccentricity));
+    double to_axis_m = equatorial_radius_m;
+    for (int round = 0; round < 4; ++round) {  // Each gains over two digits.
+        to_axis_m = equatorial_radius_m /
+                    std::sqrt(1 - squared_eccentricity * std::sin(lat) * std::sin(lat));
+        lat = std::atan2(point.z + squared_eccentricity * to_axis_m * std::sin(lat), from_axis_m);
+    }
+    return {std::atan2(point.y, point.x) / radians_per_degree, lat / radians_per_degree,
+            from_axis_m * std::cos(lat) + point.z * std::sin(lat) -
+                equatorial_radius_m * equatorial_radius_m / to_axis_m};
+}
+
 glm::dmat3 axes_at(double lon_deg, double lat_deg) {
     const double sin_lon = std::sin(lon_deg * radians_per_degree);
     const double cos_lon = std::cos(lon_deg * radians_per_degree);

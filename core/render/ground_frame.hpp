@@ -43,6 +43,9 @@ struct Ellipsoid {
     double squared_eccentricity = 6.69437999014e-3;
 
     Vec3 point(double lon_deg, double lat_deg, double height_m = 0) const;
+
+    /// The inverse of point(), for places that are not deep inside.
+    Vec3 lon_lat_height(const Vec3& point) const;
 };
 
 /// East, north and up at a longitude and latitude, as columns.

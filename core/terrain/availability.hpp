@@ -14,6 +14,7 @@ public:
     explicit Availability(std::vector<TileRegion> levels);
 
     int deepest_level() const { return int(levels_.size()) - 1; }
+    const std::vector<TileRegion>& levels() const { return levels_; }
     bool contains(const TileKey& key) const;
     bool has_descendants(const TileKey& key) const;
 

@@ -76,23 +76,14 @@ bool has_tile_size(ByteSpan bytes, const HeightmapFormat& format) {
 
 /// Tells a raw tile that begins like gzip from a damaged gzip stream that has a tile's size.
 bool ends_like_raw_tile(ByteSpan bytes, const HeightmapFormat& format) {
-    constexpr std::uint8_t all_children = 0x0F;
     return has_tile_size(bytes, format) && bytes.size() > format.post_bytes() &&
            bytes[format.post_bytes()] <= all_children;
 }
 
 [[noreturn]] void reject_size(ByteSpan bytes, const HeightmapFormat& format) {
-    const auto printable = [](std::uint8_t c) {
-        return (c >= ' ' && c <= '~') || c == '\n' || c == '\r';
-    };
-    const ByteSpan start = bytes.first(std::min<std::size_t>(bytes.size(), 60));
-    std::string hint;
-    if (!start.empty() && std::all_of(start.begin(), start.end(), printable)) {
-        const auto line_end =
-            std::find_if(start.begin(), start.end(), [](auto c) { return c < ' '; });
-        hint = concat("; it holds text that begins \"", std::string(start.begin(), line_end), '"');
-    } else if (!start.empty()) {
-        hint = "; it is cut short or in another format, such as quantized-mesh";
+    std::string hint = describe_if_text(bytes);
+    if (hint.empty() && !bytes.empty()) {
+        hint = "; it is cut short or in another format";
     }
     const std::size_t least = format.post_bytes();
     if (bytes.size() < least) {
@@ -106,19 +97,21 @@ std::shared_ptr<const Tile> decode_raw(ByteSpan bytes, const HeightmapFormat& fo
     if (!has_tile_size(bytes, format)) {
         reject_size(bytes, format);
     }
-    const ByteSpan water =
-        bytes.subspan(std::min(bytes.size(), format.post_bytes() + child_mask_bytes));
-    Bytes water_mask(water.begin(), water.end());
+    TileMasks masks;
+    if (const ByteSpan tail = bytes.subspan(format.post_bytes()); !tail.empty()) {
+        masks.children = tail.front();
+        masks.water.assign(tail.begin() + child_mask_bytes, tail.end());
+    }
 
     if (format.element_type == ElementType::uint16 && format.stride == 1 && !format.big_endian) {
         Grid<std::uint16_t> posts(format.width, format.height);
         std::memcpy(posts.data(), bytes.data(), format.post_bytes());
-        return make_heightmap_tile(std::move(posts), format.scale, std::move(water_mask));
+        return make_heightmap_tile(std::move(posts), format.scale, std::move(masks));
     }
     Grid<double> posts = with_element_type(format.element_type, [&](auto element) {
         return combine_elements<decltype(element)>(bytes, format);
     });
-    return make_heightmap_tile(std::move(posts), format.scale, std::move(water_mask));
+    return make_heightmap_tile(std::move(posts), format.scale, std::move(masks));
 }
 
 }  // namespace

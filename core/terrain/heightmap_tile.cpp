@@ -36,6 +36,14 @@ VECTORIZED void copy_posts(const Grid<Post>& posts, HeightScale scale, int first
     }
 }
 
+/// NaN only if a missing corner would count for something.
+double height_beside_gaps(Cell<float> cell, double dx, double dy) {
+    const auto take = [](float& corner) { return std::isnan(corner) ? (corner = 0, 1.0F) : 0.0F; };
+    const Cell<float> missing{take(cell.north_west), take(cell.north_east), take(cell.south_west),
+                              take(cell.south_east)};
+    return triangle_height(missing, dx, dy) > 1e-12 ? std::nan("") : triangle_height(cell, dx, dy);
+}
+
 constexpr int strip_width = 128;
 
 /// Fills up to strip_width columns. Corners are gathered once for each row of cells, which leaves
@@ -73,25 +81,28 @@ VECTORIZED void interpolate_strip(const Grid<Post>& posts, HeightScale scale, co
 template <class Post>
 class HeightmapTile final : public Tile {
 public:
-    HeightmapTile(Grid<Post> posts, HeightScale scale, Bytes water_mask)
-        : Tile(std::move(water_mask)), posts_(std::move(posts)), scale_(scale) {}
+    HeightmapTile(Grid<Post> posts, HeightScale scale, TileMasks masks)
+        : Tile(std::move(masks)), posts_(std::move(posts)), scale_(scale) {}
 
     double height_m(double column, double row) const override {
         const int x = cell_of(column, posts_.width());
         const int y = cell_of(row, posts_.height());
         const Cell<Post> cell{posts_.at(x, y), posts_.at(x + 1, y), posts_.at(x, y + 1),
                               posts_.at(x + 1, y + 1)};
+        if constexpr (may_have_gaps) {
+            return scale_.metres(height_beside_gaps(cell, column - x, y + 1 - row));
+        }
         return scale_.metres(triangle_height(cell, column - x, y + 1 - row));
     }
 
-    void fill(std::span<const double> columns, std::span<const double> rows,
+    void fill(std::span<const double> columns, std::span<const double> rows, float nodata,
               GridView<float> heights_m) const override {
-        fill_with(columns, rows, heights_m);
+        fill_with(columns, rows, nodata, heights_m);
     }
 
-    void fill(std::span<const double> columns, std::span<const double> rows,
+    void fill(std::span<const double> columns, std::span<const double> rows, double nodata,
               GridView<double> heights_m) const override {
-        fill_with(columns, rows, heights_m);
+        fill_with(columns, rows, nodata, heights_m);
     }
 
     std::size_t memory_bytes() const override {
@@ -100,18 +111,23 @@ public:
 
 private:
     template <class Real>
-    void fill_with(std::span<const double> columns, std::span<const double> rows,
+    void fill_with(std::span<const double> columns, std::span<const double> rows, Real nodata,
                    GridView<Real> heights_m) const {
         if (are_consecutive_posts(columns) && std::all_of(rows.begin(), rows.end(), is_on_post)) {
             copy_posts(posts_, scale_, int(columns.front()), rows, heights_m);
-            return;
+        } else {
+            for (int x = 0; x < heights_m.width; x += strip_width) {
+                const int width = std::min(strip_width, heights_m.width - x);
+                interpolate_strip(posts_, scale_, &columns[x], rows,
+                                  heights_m.part(x, 0, width, heights_m.height));
+            }
         }
-        for (int x = 0; x < heights_m.width; x += strip_width) {
-            const int width = std::min(strip_width, heights_m.width - x);
-            interpolate_strip(posts_, scale_, &columns[x], rows,
-                              heights_m.part(x, 0, width, heights_m.height));
+        if constexpr (may_have_gaps) {
+            fill_gaps(columns, rows, nodata, heights_m);
         }
     }
+
+    static constexpr bool may_have_gaps = std::is_same_v<Post, float>;
 
     Grid<Post> posts_;
     HeightScale scale_;
@@ -121,11 +137,13 @@ private:
 
 template <class Post>
 std::shared_ptr<const Tile> make_heightmap_tile(Grid<Post> posts, HeightScale scale,
-                                                Bytes water_mask) {
-    return std::make_shared<HeightmapTile<Post>>(std::move(posts), scale, std::move(water_mask));
+                                                TileMasks masks) {
+    return std::make_shared<HeightmapTile<Post>>(std::move(posts), scale, std::move(masks));
 }
 
-template std::shared_ptr<const Tile> make_heightmap_tile(Grid<std::uint16_t>, HeightScale, Bytes);
-template std::shared_ptr<const Tile> make_heightmap_tile(Grid<double>, HeightScale, Bytes);
+template std::shared_ptr<const Tile> make_heightmap_tile(Grid<std::uint16_t>, HeightScale,
+                                                         TileMasks);
+template std::shared_ptr<const Tile> make_heightmap_tile(Grid<float>, HeightScale, TileMasks);
+template std::shared_ptr<const Tile> make_heightmap_tile(Grid<double>, HeightScale, TileMasks);
 
 }  // namespace cesium_terrain

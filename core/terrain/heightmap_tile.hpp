@@ -14,9 +14,10 @@ struct HeightScale {
     double metres(double value) const { return value * metres_per_unit + offset_m; }
 };
 
-/// A tile of evenly spaced posts, rows from the north. `Post` is std::uint16_t or double.
+/// A tile of evenly spaced posts, rows from the north. `Post` is std::uint16_t, double, or float,
+/// in which NaN is a post without ground.
 template <class Post>
 std::shared_ptr<const Tile> make_heightmap_tile(Grid<Post> posts, HeightScale scale,
-                                                Bytes water_mask);
+                                                TileMasks masks);
 
 }  // namespace cesium_terrain

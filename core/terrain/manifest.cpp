@@ -8,17 +8,16 @@
 namespace cesium_terrain {
 namespace {
 
-void check_format(const Json& root) {
+Encoding parse_encoding(const Json& root) {
     const std::string format = text_of(root, "format");
     if (format.empty()) {
         throw Error(R"("format" is missing; a heightmap tileset has "format": "heightmap-1.0")");
     }
-    if (format != "heightmap-1.0") {
-        throw Error(R"("format" is ")", format, "\", but this driver reads heightmap-1.0 only");
+    if (format != "heightmap-1.0" && !format.starts_with("quantized-mesh-1.")) {
+        throw Error(R"("format" is ")", format,
+                    "\", but Cesium knows heightmap-1.0 and quantized-mesh-1.x");
     }
-    if (!text_of(root, "parentUrl").empty()) {
-        throw Error("\"parentUrl\" stacks this tileset on another, which this driver cannot read");
-    }
+    return format == "heightmap-1.0" ? Encoding::heightmap : Encoding::mesh;
 }
 
 Tiling parse_tiling(const Json& root) {
@@ -78,17 +77,17 @@ TileRange parse_range(const Json& range, const Tiling& tiling, int level) {
             side("endX", 1, tiling.columns(level)), rows - side("startY", 0, rows)};
 }
 
-std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling) {
+std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling, int first_level) {
     const Json& available = member(root, "available");
-    if (available.is_null() || !member(root, "metadataAvailability").is_null()) {
+    if (available.is_null()) {
         return {};
     }
-    if (!available.is_array() || available.size() > max_level + 1) {
+    if (!available.is_array() || first_level + std::ssize(available) > max_level + 1) {
         throw Error("\"available\" must be a list of at most ", max_level + 1, " levels");
     }
     std::vector<TileRegion> levels;
     for (const Json& listed : available) {
-        const int level = int(levels.size());
+        const int level = first_level + int(levels.size());
         if (!listed.is_array()) {
             throw Error("\"available\" must have a list of ranges for level ", level);
         }
@@ -124,17 +123,38 @@ bool is_terrain_manifest(std::string_view text) {
 
 Manifest parse_manifest(std::string_view text) {
     const Json root = parse_json(text);
-    check_format(root);
-    const Tiling tiling = parse_tiling(root);
-    return {.tiling = tiling,
-            .row_order = parse_row_order(root),
-            .url_templates = parse_templates(root),
-            .version = remark_of(root, "version"),
-            .name = remark_of(root, "name"),
-            .description = remark_of(root, "description"),
-            .attribution = remark_of(root, "attribution"),
-            .bounds = parse_bounds(root),
-            .available = parse_available(root, tiling)};
+    Manifest manifest;
+    manifest.format.encoding = parse_encoding(root);
+    manifest.url_templates = parse_templates(root);
+    manifest.tiling = parse_tiling(root);
+    manifest.row_order = parse_row_order(root);
+    manifest.version = remark_of(root, "version");
+    manifest.name = remark_of(root, "name");
+    manifest.description = remark_of(root, "description");
+    manifest.attribution = remark_of(root, "attribution");
+    manifest.bounds = parse_bounds(root);
+    manifest.parent_url = text_of(root, "parentUrl");
+    for (const Json& extension : member(root, "extensions")) {
+        manifest.extensions.push_back(extension.is_string() ? extension.get<std::string>() : "");
+    }
+    const auto level = [&root](const char* key) {
+        return int(
+            std::clamp<double>(parse_number(remark_of(root, key)).value_or(0), 0, max_level));
+    };
+    manifest.max_zoom = level("maxzoom");
+    manifest.metadata_interval =
+        manifest.format.encoding == Encoding::mesh ? level("metadataAvailability") : 0;
+    if (manifest.metadata_interval == 0) {
+        manifest.available = parse_available(root, manifest.tiling, 0);
+    }
+    return manifest;
+}
+
+std::vector<TileRegion> parse_tile_metadata(std::string_view json, const Tiling& tiling,
+                                            int first_level) {
+    return json.empty() ? std::vector<TileRegion>() : about("metadata", [&] {
+        return parse_available(parse_json(json), tiling, first_level);
+    });
 }
 
 }  // namespace cesium_terrain

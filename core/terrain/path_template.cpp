@@ -54,8 +54,9 @@ std::optional<TileKey> TileNumbers::key(const Tiling& tiling, RowOrder row_order
 PathTemplate::PathTemplate(std::string_view url_template, std::string_view version) {
     const std::string_view path = url_template.substr(0, url_template.find_first_of("?#"));
     if (path.starts_with('/') || path.find("://") != std::string_view::npos) {
-        throw Error("the tile template \"", path, "\" points at a server; this driver needs one ",
-                    "that is relative to layer.json, such as {z}/{x}/{y}.terrain");
+        throw Error("the tile template \"", path,
+                    "\" needs a server; open the tileset by its URL, or make the template "
+                    "relative, such as {z}/{x}/{y}.terrain");
     }
     for (const std::string_view placeholder : {"{z}", "{x}", "{y}"}) {
         if (path.find(placeholder) == std::string_view::npos) {

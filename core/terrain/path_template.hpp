@@ -19,6 +19,9 @@ struct TileNumbers {
 
     static TileNumbers of(const TileKey& key, RowOrder row_order);
 
+    /// Which of `count` templates Cesium uses for this tile.
+    std::size_t template_index(std::size_t count) const { return (*z + *x + *y) % count; }
+
     /// The tile, if all three are known and name one in the grid.
     std::optional<TileKey> key(const Tiling& tiling, RowOrder row_order) const;
 };

@@ -95,10 +95,12 @@ Lattice RasterFrame::lattice(const PixelWindow& window, int columns, int rows) c
 }
 
 std::array<double, 6> RasterFrame::geotransform() const {
-    const double root = tiling.root_size();
-    const double west = (x.place(0) - double(tiling.columns(0)) / 2) * root;
-    const double north = (0.5 - y.place(0)) * root;
-    return {west, root / x.pixels_per_root, 0, north, 0, -root / y.pixels_per_root};
+    return {tiling.x_of(x.place(0)),
+            tiling.root_width() / x.pixels_per_root,
+            0,
+            tiling.y_of(y.place(0)),
+            0,
+            -tiling.root_height() / y.pixels_per_root};
 }
 
 Extent default_extent(const Surface& surface, int level, const std::optional<LonLatBox>& bounds) {
@@ -116,7 +118,7 @@ Extent default_extent(const Surface& surface, int level, const std::optional<Lon
 
 std::int64_t largest_oversample(const Surface& surface, const Extent& extent, int level) {
     const RasterFrame posts = RasterFrame::on_posts(surface, extent, level, 1);
-    const double post_deg = 360 / double(surface.tiling().columns(0)) /
+    const double post_deg = (surface.tiling().lon_deg(1) - surface.tiling().lon_deg(0)) /
                             std::max(posts.x.pixels_per_root, posts.y.pixels_per_root);
     const double cells = std::max(posts.x.size, posts.y.size) - 1;
     return std::int64_t(

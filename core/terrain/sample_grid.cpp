@@ -126,8 +126,8 @@ template <class Real>
 void sample_heights(const Surface& surface, const Lattice& lattice, Detail detail, Real nodata,
                     GridView<Real> heights_m) {
     paint_patches(surface, lattice, detail, nodata, heights_m,
-                  [](const Tile& tile, auto columns, auto rows, GridView<Real> part) {
-                      tile.fill(columns, rows, part);
+                  [nodata](const Tile& tile, auto columns, auto rows, GridView<Real> part) {
+                      tile.fill(columns, rows, nodata, part);
                   });
 }
 
@@ -161,11 +161,11 @@ std::unique_ptr<BackgroundJob> prefetch(const Surface& surface, const Lattice& l
     auto columns = cut(lattice.easts, surface.tiling().columns(level));
     auto rows = cut(lattice.souths, Tiling::rows(level));
     const std::size_t room =
-        surface.options().cache_bytes / 2 / surface.options().format.post_bytes();
+        surface.options().cache_bytes / 2 / surface.options().format.typical_bytes();
     const std::size_t count = std::min(room, columns.size() * rows.size());
     // A scan does not come back, and memory that is used again is much faster than fresh pages.
     constexpr std::size_t small_cache_bytes = 4 << 20;
-    surface.shrink_cache_to(small_cache_bytes + count * surface.options().format.post_bytes());
+    surface.shrink_cache_to(small_cache_bytes + count * surface.options().format.typical_bytes());
     return std::make_unique<BackgroundJob>(
         surface.workers(), count,
         [&surface, level, columns = std::move(columns), rows = std::move(rows)](std::size_t i) {

@@ -27,16 +27,20 @@ Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const
       source_(std::move(source)),
       options_(options),
       cache_(options.cache_bytes),
-      workers_(options.threads) {}
+      workers_(options.threads,
+               options.waits_on_network ? Workers::Load::waiting : Workers::Load::computing) {
+    if (options.format.encoding == Encoding::mesh) {
+        options_.mercator_rows = MercatorRows::even_in_latitude;
+    }
+}
 
 std::shared_ptr<const Tile> Surface::load(const TileKey& key) const {
-    // Twice the largest tile leaves room for gzip's header and for data that it cannot shrink.
-    const auto file = source_->read(key, 2 * options_.format.largest_tile_bytes());
+    const auto file = source_->read(key, options_.format.limit_bytes());
     if (!file) {
         return nullptr;
     }
     try {
-        return decode_heightmap(*file, options_.format);
+        return options_.format.decode(*file);
     } catch (const Error& error) {
         throw Error(source_->name(key), ": ", error.what());
     }

@@ -5,7 +5,7 @@
 
 #include "core/cache.hpp"
 #include "core/terrain/availability.hpp"
-#include "core/terrain/heightmap_format.hpp"
+#include "core/terrain/tile_format.hpp"
 #include "core/terrain/tile_source.hpp"
 #include "core/terrain/tiling.hpp"
 #include "core/workers.hpp"
@@ -49,7 +49,7 @@ struct PlacedTile {
 /// Where the rows of a Web Mercator heightmap lie.
 enum class MercatorRows {
     as_drawn,         ///< Evenly in Mercator y, as Cesium draws them.
-    even_in_latitude  ///< As Cesium's sampleTerrain assumes.
+    even_in_latitude  ///< As Cesium's sampleTerrain assumes, and as in every mesh.
 };
 
 /// A tileset as one surface. Its height at a position is that of one triangle, in the deepest tile
@@ -57,10 +57,11 @@ enum class MercatorRows {
 class Surface {
 public:
     struct Options {
-        HeightmapFormat format;
+        TileFormat format;
         MercatorRows mercator_rows = MercatorRows::as_drawn;
         std::size_t cache_bytes = std::size_t{64} << 20;
-        int threads = 0;  ///< 0 means every core.
+        int threads = 0;                ///< 0 means every core.
+        bool waits_on_network = false;  ///< Then `threads` may be more than the cores.
     };
 
     Surface(Tiling tiling, Availability availability, std::unique_ptr<const TileSource> source,
@@ -72,8 +73,8 @@ public:
     const Options& options() const { return options_; }
     const Workers& workers() const { return workers_; }
 
-    int cells_across() const { return options_.format.width - 1; }
-    int cells_down() const { return options_.format.height - 1; }
+    int cells_across() const { return cells_across_; }
+    int cells_down() const { return cells_down_; }
 
     bool is_on_map(Position position) const {
         return is_within(position.east, double(tiling_.columns(0))) && is_within(position.south, 1);
@@ -104,6 +105,8 @@ private:
     Availability availability_;
     std::unique_ptr<const TileSource> source_;
     Options options_;
+    int cells_across_ = options_.format.cells_across();
+    int cells_down_ = options_.format.cells_down();
     mutable Cache<TileKey, Tile, TileKeyHash> cache_;
     Workers workers_;
 };

@@ -123,4 +123,31 @@ std::int64_t TileRegion::tile_count() const {
     return count;
 }
 
+TileRange TileRegion::bounds() const {
+    TileRange box = empty() ? TileRange{} : ranges_.front();
+    for (const TileRange& range : ranges_) {
+        box = {std::min(box.x_begin, range.x_begin), box.y_begin, std::max(box.x_end, range.x_end),
+               range.y_end};
+    }
+    return box;
+}
+
+std::vector<TileRegion> regions_of(std::span<const TileKey> keys) {
+    std::vector<std::vector<TileRange>> tiles;
+    for (const TileKey& key : keys) {
+        tiles.resize(std::max<std::size_t>(tiles.size(), key.level + 1));
+        tiles[key.level].push_back(range_of(key));
+    }
+    return {tiles.begin(), tiles.end()};
+}
+
+void unite(std::vector<TileRegion>& levels, const std::vector<TileRegion>& more) {
+    levels.resize(std::max(levels.size(), more.size()));
+    for (std::size_t level = 0; level < more.size(); ++level) {
+        std::vector<TileRange> ranges = levels[level].ranges();
+        ranges.insert(ranges.end(), more[level].ranges().begin(), more[level].ranges().end());
+        levels[level] = TileRegion(ranges);
+    }
+}
+
 }  // namespace cesium_terrain

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/terrain/tiling.hpp"
+
 namespace cesium_terrain {
 
 /// A rectangle of tiles on one level, rows from the north. The ends are exclusive.
@@ -17,6 +19,10 @@ struct TileRange {
     bool operator==(const TileRange&) const = default;
 };
 
+inline TileRange range_of(const TileKey& key) {
+    return {key.x, key.y, key.x + 1, key.y + 1};
+}
+
 /// Any set of tiles on one level. Its cost follows the rectangles, not the tiles in them.
 class TileRegion {
 public:
@@ -28,6 +34,7 @@ public:
     bool empty() const { return ranges_.empty(); }
     bool contains(std::int64_t x, std::int64_t y) const;
     std::int64_t tile_count() const;
+    TileRange bounds() const;
 
     /// Disjoint, in bands of equal rows from north to south, and from west to east in each band.
     const std::vector<TileRange>& ranges() const { return ranges_; }
@@ -37,5 +44,11 @@ private:
 
     std::vector<TileRange> ranges_;
 };
+
+/// A region for each level, down to the deepest of the keys.
+std::vector<TileRegion> regions_of(std::span<const TileKey> keys);
+
+/// Adds `more` to `levels`, level by level.
+void unite(std::vector<TileRegion>& levels, const std::vector<TileRegion>& more);
 
 }  // namespace cesium_terrain

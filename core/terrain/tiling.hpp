@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -21,7 +23,10 @@ struct TileKey {
     std::int64_t x = 0;
     std::int64_t y = 0;
 
-    bool operator==(const TileKey&) const = default;
+    /// 0 to 3 are south-west, south-east, north-west and north-east: the bits of a child mask.
+    TileKey child(int index) const { return {level + 1, 2 * x + index % 2, 2 * y + 1 - index / 2}; }
+    TileKey parent() const { return {level - 1, x / 2, y / 2}; }
+    auto operator<=>(const TileKey&) const = default;
 };
 
 struct TileKeyHash {
@@ -54,8 +59,13 @@ enum class Projection { geographic, web_mercator };
 /// How the world is cut into tiles.
 class Tiling {
 public:
-    Tiling() = default;
-    explicit Tiling(Projection projection) : projection_(projection) {}
+    Tiling() : Tiling(Projection::geographic) {}
+    explicit Tiling(Projection projection);
+
+    /// Over west, south, east and north in the units of the CRS, as ArcGIS services have it.
+    Tiling(Projection projection, const std::array<double, 4>& sides);
+
+    bool operator==(const Tiling&) const = default;
 
     bool is_geographic() const { return projection_ == Projection::geographic; }
     int epsg_code() const { return is_geographic() ? 4326 : 3857; }
@@ -74,17 +84,24 @@ public:
     double round_east(double east) const { return east_of(lon_deg(east)); }
     double round_south(double south) const;
 
-    double lon_deg(double east) const { return east * 360 / double(columns(0)) - 180; }
+    double lon_deg(double east) const;
     double lat_deg(double south) const;
 
     /// The part of `box` that is on the map.
     Extent extent_of(const LonLatBox& box) const;
 
-    /// The side of a root tile in the units of the CRS, whose origin is the centre of the map.
-    double root_size() const;
+    /// A Position's coordinates in the units of the CRS.
+    double x_of(double east) const { return west_ + east * root_width(); }
+    double y_of(double south) const { return north_ - south * root_height(); }
+    double root_width() const { return width_ / double(columns(0)); }
+    double root_height() const { return height_; }
 
 private:
-    Projection projection_ = Projection::geographic;
+    Projection projection_;
+    double west_;
+    double north_;
+    double width_;
+    double height_;
 };
 
 }  // namespace cesium_terrain

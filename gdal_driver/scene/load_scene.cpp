@@ -12,6 +12,7 @@
 #include "gdal_driver/scene/dataset_source.hpp"
 #include "gdal_driver/scene/grid_choice.hpp"
 #include "gdal_driver/scene/look_options.hpp"
+#include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
 namespace cesium_terrain {
@@ -146,7 +147,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     if (dem) {
         const std::vector<std::string> dem_files = to_vector(CPLStringList(dem->GetFileList()));
         loaded.files.insert(loaded.files.begin(), dem_files.begin(), dem_files.end());
-        scene.terrain = about(terrain, [&] {
+        scene.terrain = about(without_secrets(terrain), [&] {
             return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options),
                                                    loaded.grid);
         });

@@ -151,7 +151,7 @@ char** ShadeDataset::GetFileList() {
 
 CPLErr ShadeDataset::IRasterIO(GDALRWFlag direction, int x, int y, int width, int height,
                                void* data, int buffer_width, int buffer_height,
-                               GDALDataType buffer_type, int band_count, BandNumbers band_numbers,
+                               GDALDataType buffer_type, int band_count, int* band_numbers,
                                GSpacing pixel_space, GSpacing line_space, GSpacing band_space,
                                GDALRasterIOExtraArg* extra) {
     const glm::ivec2 first(x, y);

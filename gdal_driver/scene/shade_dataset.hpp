@@ -30,7 +30,7 @@ private:
 
     CPLErr IRasterIO(GDALRWFlag direction, int x, int y, int width, int height, void* data,
                      int buffer_width, int buffer_height, GDALDataType buffer_type, int band_count,
-                     BandNumbers band_numbers, GSpacing pixel_space, GSpacing line_space,
+                     int* band_numbers, GSpacing pixel_space, GSpacing line_space,
                      GSpacing band_space, GDALRasterIOExtraArg* extra) override;
 
     glm::ivec2 size() const { return {nRasterXSize, nRasterYSize}; }

@@ -7,6 +7,28 @@
 
 namespace cesium_terrain {
 
+namespace {
+
+template <class Real>
+void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice lattice,
+                    GridView<Real> heights_m) {
+    auto& [lons, lats] = lattice;
+    std::transform(lons.begin(), lons.end(), lons.begin(),
+                   [&](double east) { return std::clamp(tiling.lon_deg(east), -180.0, 180.0); });
+    std::transform(lats.begin(), lats.end(), lats.begin(),
+                   [&](double south) { return std::clamp(tiling.lat_deg(south), -90.0, 90.0); });
+    const Grid<double> offsets_m = datum.offsets_on_lattice_m(lons, lats);
+    for (int y = 0; y < heights_m.height; ++y) {
+        for (int x = 0; x < heights_m.width; ++x) {
+            if (Real& height_m = heights_m.at(x, y); height_m != Real(HeightBand::nodata)) {
+                height_m = Real(datum.shifted(height_m, -offsets_m.at(x, y), lons[x], lats[y]));
+            }
+        }
+    }
+}
+
+}  // namespace
+
 HeightBand::HeightBand(SurfaceView view) : SurfaceBand(std::move(view), GDT_Float32) {}
 
 double HeightBand::GetNoDataValue(int* success) {
@@ -62,6 +84,9 @@ void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
         for (int x = 0; on_rim && x < out.width; ++x) {
             mend(x, y);
         }
+    }
+    if (view().datum) {
+        lower_to_datum(*view().datum, surface.tiling(), lattice, out);
     }
 }
 

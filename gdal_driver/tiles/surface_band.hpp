@@ -5,6 +5,7 @@
 
 #include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/compat.hpp"
+#include "gdal_driver/vertical_datum.hpp"
 
 namespace cesium_terrain {
 
@@ -13,6 +14,7 @@ struct SurfaceView {
     std::shared_ptr<const Surface> surface;
     RasterFrame frame;
     Detail detail;
+    std::shared_ptr<const VerticalDatum> datum;  ///< Null for heights above the ellipsoid.
 };
 
 /// A band whose reads are samples of a surface. It turns GDAL's windows into lattices and goes

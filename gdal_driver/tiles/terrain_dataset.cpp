@@ -4,6 +4,7 @@
 #include "gdal_driver/crs.hpp"
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/height_band.hpp"
 #include "gdal_driver/tiles/water_band.hpp"
 
@@ -34,13 +35,19 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
         return mask;
     }
     const std::string path = without_prefix(name, driver_name).value_or(name);
-    const TileOptions options = about(path, [&] { return TileOptions::parse(open_options); });
+    const std::string shown_name = without_secrets(path);
+    const TileOptions options = about(shown_name, [&] { return TileOptions::parse(open_options); });
     Tileset tileset = open_tileset(path, options);
 
-    auto dataset = about(path, [&] {
+    auto dataset = about(shown_name, [&] {
         const Surface& surface = *tileset.surface;
-        const int level =
-            checked_level(surface, options.level.value_or(surface.availability().deepest_level()));
+        const int level = checked_level(surface, options.level.value_or(tileset.known_level));
+        if (options.vertical_crs && surface.options().format.encoding == Encoding::lerc) {
+            throw Error(
+                "ArcGIS heights are above sea level already, so VERTICAL_CRS does not apply");
+        }
+        const auto datum =
+            options.vertical_crs ? std::make_shared<VerticalDatum>(*options.vertical_crs) : nullptr;
         const Extent extent = options.extent
                                   ? surface.tiling().extent_of(*options.extent)
                                   : default_extent(surface, level, tileset.manifest.bounds);
@@ -49,17 +56,29 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
                                             : options.oversample;
         const SurfaceView view{tileset.surface,
                                RasterFrame::on_posts(surface, extent, level, oversample),
-                               {level, level}};
+                               {level, level},
+                               datum};
         std::unique_ptr<TerrainDataset> heights(
             new TerrainDataset(view, Content::heights, tileset.is_placed));
         heights->extent_ = extent;
+        heights->point_level_ = options.level.value_or(surface.availability().deepest_level());
+        if (datum) {
+            // A missing grid is better met now than at the first read.
+            const Position middle =
+                view.frame.position(view.frame.x.size / 2.0, view.frame.y.size / 2.0);
+            const std::array lon{surface.tiling().lon_deg(middle.east)};
+            const std::array lat{surface.tiling().lat_deg(middle.south)};
+            datum->shifted(0, datum->offsets_m(lon, lat).front(), lon[0], lat[0]);
+            heights->SetMetadataItem("VERTICAL_CRS", options.vertical_crs->c_str());
+        }
         heights->add_overviews(Content::heights, oversample);
         return heights;
     });
     dataset->SetDescription(name.c_str());
+    dataset->shown_name_ = shown_name;
     dataset->files_ = std::move(tileset.files);
     dataset->describe(tileset.manifest);
-    const std::string water = concat(driver_name, ":\"", path, '"', water_suffix);
+    const std::string water = concat(driver_name, ":\"", shown_name, '"', water_suffix);
     dataset->SetMetadataItem("SUBDATASET_1_NAME", water.c_str(), "SUBDATASETS");
     dataset->SetMetadataItem("SUBDATASET_1_DESC", "Water mask (0 land, 255 water)", "SUBDATASETS");
     return dataset;
@@ -109,18 +128,18 @@ void TerrainDataset::describe(const Manifest& manifest) {
             SetMetadataItem(key, value.c_str());
         }
     };
+    set("FORMAT", manifest.format.name());
     set("NAME", manifest.name);
     set("DESCRIPTION", manifest.description);
     set("ATTRIBUTION", manifest.attribution);
     if (is_placed_) {
         set("LEVEL", std::to_string(level()));
-        set("DEEPEST_LEVEL", std::to_string(view_.surface->availability().deepest_level()));
     }
 }
 
 const Surface& TerrainDataset::placed_surface() const {
     if (!is_placed_) {
-        throw Error(GetDescription(), ": nothing says where this tile lies; give TILE=z/x/y");
+        throw Error(shown_name_, ": nothing says where this tile lies; give TILE=z/x/y");
     }
     return *view_.surface;
 }
@@ -128,9 +147,16 @@ const Surface& TerrainDataset::placed_surface() const {
 void TerrainDataset::sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
                             std::span<double> heights_m, std::optional<int> level) const {
     const Surface& surface = placed_surface();
-    const int chosen = about(GetDescription(),
-                             [&] { return checked_level(surface, level.value_or(this->level())); });
+    const int chosen =
+        about(shown_name_, [&] { return checked_level(surface, level.value_or(point_level_)); });
     sample_points(surface, chosen, lon_deg, lat_deg, heights_m);
+    if (view_.datum) {
+        const std::vector<double> offsets_m = view_.datum->offsets_m(lon_deg, lat_deg);
+        for (std::size_t i = 0; i < heights_m.size(); ++i) {
+            heights_m[i] =
+                view_.datum->shifted(heights_m[i], -offsets_m[i], lon_deg[i], lat_deg[i]);
+        }
+    }
 }
 
 const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {

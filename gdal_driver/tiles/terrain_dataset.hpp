@@ -27,7 +27,7 @@ public:
     const Surface& placed_surface() const;
     int level() const { return view_.detail.level; }
 
-    /// Heights at points, also outside the raster, down to `level` or else the dataset's own.
+    /// Heights at points, also outside the raster, down to `level` or else LEVEL.
     void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
                 std::span<double> heights_m, std::optional<int> level = std::nullopt) const;
 
@@ -45,6 +45,8 @@ private:
 
     SurfaceView view_;
     Extent extent_;
+    std::string shown_name_;
+    int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
     std::vector<std::string> files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;

@@ -89,6 +89,13 @@ const OptionTable& tile_option_table() {
          choice,
          "Place Web Mercator rows as Cesium draws them (default) or as its sampleTerrain does",
          {"DRAWN", "SAMPLE_TERRAIN"}},
+        {"VERTICAL_CRS", text,
+         "Give heights above this vertical CRS, such as EGM96, instead of the ellipsoid"},
+        {"TOKEN", text,
+         "An access token for Cesium ion, ArcGIS, or a server that takes a bearer token"},
+        {"HEADER", list, "An HTTP header for the tileset's own server, as Name: value"},
+        {"CONNECTIONS", integer, "How many requests to make at once. Default: 16"},
+        {"ION_SERVER", text, "The address of a self-hosted Cesium ion"},
         {"CACHE_MB", integer, "Memory for decoded tiles, in MiB. Default: 64"},
         {"TILE_WIDTH", integer, "Custom heightmaps: posts across a tile. Default: 65"},
         {"TILE_HEIGHT", integer, "Custom heightmaps: posts down a tile. Default: TILE_WIDTH"},
@@ -111,19 +118,28 @@ const OptionTable& tile_option_table() {
 
 TileOptions TileOptions::parse(CSLConstList given) {
     const Options options(tile_option_table(), given);
-    Surface::Options surface{.format = parse_format(options), .threads = configured_threads()};
+    TileOptions parsed;
+    parsed.level = options.integer("LEVEL", 0, max_level);
+    parsed.extent = parse_extent(options);
+    parsed.oversample = parse_oversample(options);
+    parsed.tile = parse_tile(options);
+    parsed.projection = options.choice<Projection>("PROJECTION");
+    parsed.row_order = options.choice<RowOrder>("SCHEME");
+    parsed.vertical_crs = options.text("VERTICAL_CRS");
+    parsed.token = options.text("TOKEN");
+    parsed.headers = options.list("HEADER");
+    parsed.ion_server = options.text("ION_SERVER").value_or("https://api.cesium.com/");
+    parsed.connections = options.integer("CONNECTIONS", 1, 128).value_or(parsed.connections);
+
+    Surface::Options& surface = parsed.surface;
+    surface.format.heightmap = parse_format(options);
+    surface.threads = configured_threads();
     surface.mercator_rows =
         options.choice<MercatorRows>("MERCATOR_ROWS").value_or(surface.mercator_rows);
     if (const auto cache_mb = options.integer("CACHE_MB", 1, 1 << 20)) {
         surface.cache_bytes = std::size_t(*cache_mb) << 20;
     }
-    return {.level = options.integer("LEVEL", 0, max_level),
-            .extent = parse_extent(options),
-            .oversample = parse_oversample(options),
-            .tile = parse_tile(options),
-            .projection = options.choice<Projection>("PROJECTION"),
-            .row_order = options.choice<RowOrder>("SCHEME"),
-            .surface = surface};
+    return parsed;
 }
 
 }  // namespace cesium_terrain

@@ -20,6 +20,11 @@ struct TileOptions {
     std::optional<TileNumbers> tile;
     std::optional<Projection> projection;
     std::optional<RowOrder> row_order;
+    std::optional<std::string> vertical_crs;
+    std::optional<std::string> token;
+    std::vector<std::string> headers;
+    std::string ion_server;
+    int connections = 16;
     Surface::Options surface;
 
     static TileOptions parse(CSLConstList given);

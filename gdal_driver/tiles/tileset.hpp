@@ -10,18 +10,16 @@
 
 namespace cesium_terrain {
 
-/// What a path turned out to hold.
+/// What a name turned out to hold.
 struct Tileset {
     std::shared_ptr<const Surface> surface;
-    Manifest manifest;
+    Manifest manifest;    ///< The top layer's, with every layer's attribution.
+    int known_level = 0;  ///< The deepest that is known to exist; a server may have more.
     std::vector<std::string> files;  ///< Without the tiles of a folder, which may be millions.
     bool is_placed = true;           ///< False for a single tile from nobody knows where.
 };
 
-/// Opens a folder, a layer.json or a single tile.
+/// Opens a folder, a layer.json, a single tile, an MBTiles file, a URL or an ion asset.
 Tileset open_tileset(const std::string& path, const TileOptions& options);
-
-/// Whether the file or folder is terrain, if perhaps damaged. Strict, and cheap for other files.
-bool is_tileset(const std::string& path, bool path_is_folder);
 
 }  // namespace cesium_terrain

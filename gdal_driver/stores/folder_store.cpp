@@ -1,4 +1,4 @@
-#include "gdal_driver/tiles/folder_store.hpp"
+#include "gdal_driver/stores/folder_store.hpp"
 
 #include <cpl_conv.h>
 
@@ -44,8 +44,7 @@ FolderStore::FolderStore(std::string folder, const Manifest& manifest)
 }
 
 const PathTemplate& FolderStore::template_for(const TileNumbers& numbers) const {
-    // Cesium spreads tiles over the templates in this way.
-    return templates_[(*numbers.z + *numbers.x + *numbers.y) % templates_.size()];
+    return templates_[numbers.template_index(templates_.size())];
 }
 
 std::string FolderStore::name(const TileKey& key) const {
@@ -58,44 +57,13 @@ std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_byt
     return read_file(name(key), limit_bytes);
 }
 
-bool FolderStore::has_any_tile() const {
-    return find_tiles({}, [](const TileKey&) { return true; });
-}
-
-Availability FolderStore::survey(std::vector<TileRegion> listed) const {
-    if (listed.empty()) {
-        std::vector<std::vector<TileRange>> found(max_level + 1);
-        find_tiles({}, [&found](const TileKey& key) {
-            found[key.level].push_back({key.x, key.y, key.x + 1, key.y + 1});
-            return false;
-        });
-        for (const auto& tiles : found) {
-            listed.emplace_back(tiles);
-        }
-    } else {
-        for (int level = 0; level < std::ssize(listed); ++level) {
-            if (!has_any_of(listed[level], level)) {
-                listed[level] = {};
-            }
-        }
-    }
-    return Availability(std::move(listed));
-}
-
-bool FolderStore::has_any_of(const TileRegion& listed, int level) const {
-    // A few guesses settle nearly every level, and work where folders cannot be listed.
-    constexpr std::size_t ranges_to_try = 4;
-    const std::span ranges(listed.ranges());
-    for (const TileRange& r : ranges.first(std::min(ranges.size(), ranges_to_try))) {
-        if (exists(name({level, (r.x_begin + r.x_end) / 2, (r.y_begin + r.y_end) / 2})) ||
-            exists(name({level, r.x_begin, r.y_begin})) ||
-            exists(name({level, r.x_end - 1, r.y_end - 1}))) {
-            return true;
-        }
-    }
-    return !listed.empty() && find_tiles({.z = level}, [&](const TileKey& key) {
-        return listed.contains(key.x, key.y);
-    });
+bool FolderStore::may_have_any_of(const TileRegion& listed, int level) const {
+    // A few guesses settle nearly every level without a listing.
+    const std::vector<TileKey> probes = probes_of(listed, level);
+    return std::any_of(probes.begin(), probes.end(),
+                       [this](const TileKey& key) { return exists(name(key)); }) ||
+           find_tiles({.z = level},
+                      [&](const TileKey& key) { return listed.contains(key.x, key.y); });
 }
 
 bool FolderStore::find_tiles(const TileNumbers& known, const Visit& visit) const {

@@ -1,0 +1,133 @@
+#include "core/terrain/indexed_source.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/terrain/mesh_format.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// As deep as a tileset is taken to go where that is unknown: cells of a few millimetres.
+constexpr int deepest_guess = 24;
+
+std::vector<TileKey> keys_of(const TileRegion& region, int level, std::size_t most) {
+    std::vector<TileKey> keys;
+    for (const TileRange& range : region.ranges()) {
+        for (std::int64_t y = range.y_begin; y < range.y_end && keys.size() < most; ++y) {
+            for (std::int64_t x = range.x_begin; x < range.x_end && keys.size() < most; ++x) {
+                keys.push_back({level, x, y});
+            }
+        }
+    }
+    return keys;
+}
+
+}  // namespace
+
+std::size_t IndexedSource::Index::memory_bytes() const {
+    std::size_t bytes = file.capacity();
+    for (const TileRegion& region : below) {
+        bytes += region.ranges().size() * sizeof(TileRange);
+    }
+    return bytes;
+}
+
+IndexedSource::IndexedSource(std::unique_ptr<const TileSource> store, const Manifest& manifest)
+    : store_(std::move(store)),
+      tiling_(manifest.tiling),
+      format_(manifest.format),
+      has_metadata_(manifest.metadata_interval > 0),
+      interval_(std::max(1, manifest.metadata_interval)),
+      stated_level_(has_metadata_ ? manifest.max_zoom : 0) {}
+
+std::optional<Bytes> IndexedSource::read(const TileKey& key, std::size_t limit_bytes) const {
+    if (!is_listed(key)) {
+        return std::nullopt;
+    }
+    if (key.level % interval_ != 0) {
+        return store_->read(key, limit_bytes);
+    }
+    const auto own = index(key);
+    return own ? std::optional(own->file) : std::nullopt;
+}
+
+bool IndexedSource::is_listed(const TileKey& key) const {
+    if (key.level == 0) {
+        return true;
+    }
+    const int up = (key.level - 1) % interval_ + 1;
+    const TileKey above{key.level - up, key.x >> up, key.y >> up};
+    const auto listing = is_listed(above) ? index(above) : nullptr;
+    return listing && up <= std::ssize(listing->below) &&
+           listing->below[up - 1].contains(key.x, key.y);
+}
+
+std::shared_ptr<const IndexedSource::Index> IndexedSource::index(const TileKey& key) const {
+    return indices_.get(key, [&]() -> std::shared_ptr<const Index> {
+        auto file = store_->read(key, format_.limit_bytes());
+        if (!file) {
+            return nullptr;
+        }
+        auto below = about(name(key), [&] { return read_listing(key, *file); });
+        return std::make_shared<Index>(Index{std::move(*file), std::move(below)});
+    });
+}
+
+std::vector<TileRegion> IndexedSource::read_listing(const TileKey& key, const Bytes& file) const {
+    if (has_metadata_) {
+        auto below = parse_tile_metadata(parse_mesh(file).metadata, tiling_, key.level + 1);
+        below.resize(std::min<std::size_t>(below.size(), interval_));
+        return below;
+    }
+    const auto mask = format_.decode(file)->child_mask().value_or(all_children);
+    std::vector<TileRange> children;
+    for (int bit = 0; bit < 4 && key.level < max_level; ++bit) {
+        if ((mask >> bit & 1) != 0) {
+            children.push_back(range_of(key.child(bit)));
+        }
+    }
+    return {TileRegion(children)};
+}
+
+Survey IndexedSource::survey(std::size_t most_tiles) const {
+    Survey survey{{TileRegion(std::array{TileRange{0, 0, tiling_.columns(0), 1}})}};
+    TileRegion frontier = survey.levels.front();
+    bool is_exact = true;
+    for (int level = 0; !frontier.empty() && level < deepest_guess; level += interval_) {
+        is_exact = is_exact && frontier.tile_count() <= std::int64_t(most_tiles);
+        std::vector<TileRange> found;
+        std::vector<std::vector<TileRange>> below(interval_);
+        for (const TileKey& key : keys_of(frontier, level, most_tiles)) {
+            const auto listing = is_exact || below.back().empty() ? index(key) : nullptr;
+            for (int i = 0; listing && i < std::ssize(listing->below); ++i) {
+                const auto& ranges = listing->below[i].ranges();
+                below[i].insert(below[i].end(), ranges.begin(), ranges.end());
+                const bool is_known = has_metadata_ && !ranges.empty();
+                survey.known_level = std::max(survey.known_level, is_known ? level + 1 + i : 0);
+            }
+            if (listing) {
+                found.push_back(range_of(key));
+                survey.known_level = std::max(survey.known_level, level);
+            }
+        }
+        if (is_exact) {
+            survey.levels.back() = TileRegion(found);
+            for (const auto& ranges : below) {
+                survey.levels.emplace_back(ranges);
+            }
+        }
+        frontier = TileRegion(below.back());
+    }
+    if (!is_exact) {
+        survey.known_level = std::max(survey.known_level, std::min(stated_level_, deepest_guess));
+        for (TileRange box = survey.levels.back().bounds();
+             survey.levels.size() <= deepest_guess;) {
+            box = {2 * box.x_begin, 2 * box.y_begin, 2 * box.x_end, 2 * box.y_end};
+            survey.levels.emplace_back(std::array{box});
+        }
+    }
+    return survey;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/cache.hpp"
+#include "core/terrain/manifest.hpp"
+#include "core/terrain/tile_source.hpp"
+
+namespace cesium_terrain {
+
+/// Which tiles a source may have, and the deepest level that it is known to have.
+struct Survey {
+    std::vector<TileRegion> levels;
+    int known_level = 0;
+};
+
+/// A source whose tiles tell which tiles lie below them: in their metadata extension on every
+/// n-th level, or else on every level, by a heightmap's child mask or by simply being there.
+class IndexedSource final : public TileSource {
+public:
+    IndexedSource(std::unique_ptr<const TileSource> store, const Manifest& manifest);
+
+    std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
+    std::string name(const TileKey& key) const override { return store_->name(key); }
+
+    /// Goes down from the roots for as long as a level has at most `most_tiles` to read. Below
+    /// that, anything under those tiles may exist, and one path is followed for the depth.
+    Survey survey(std::size_t most_tiles) const;
+
+private:
+    struct Index {
+        Bytes file;
+        std::vector<TileRegion> below;  ///< From the next level down.
+
+        std::size_t memory_bytes() const;
+    };
+
+    bool is_listed(const TileKey& key) const;
+    std::shared_ptr<const Index> index(const TileKey& key) const;
+    std::vector<TileRegion> read_listing(const TileKey& key, const Bytes& file) const;
+
+    std::unique_ptr<const TileSource> store_;
+    Tiling tiling_;
+    TileFormat format_;
+    bool has_metadata_;
+    int interval_;
+    int stated_level_;
+    mutable Cache<TileKey, Index, TileKeyHash> indices_{std::size_t{16} << 20};
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,118 @@
+#include "gdal_driver/stores/arcgis_store.hpp"
+
+#include <algorithm>
+
+#include "core/json.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr std::int64_t tilemap_side = 128;
+
+double number_in(const Json& object, const char* key) {
+    if (!member(object, key).is_number()) {
+        throw Error("the reply has no number \"", key, '"');
+    }
+    return member(object, key).get<double>();
+}
+
+/// ArcGIS sends its errors with the status 200. Their text is left out, as it may echo the token.
+Json parse_reply(const std::string& text) {
+    Json reply = parse_json(text);
+    if (const Json& error = member(reply, "error"); !error.is_null()) {
+        const std::string code = remark_of(error, "code");
+        throw Error("the service answered with error ", code,
+                    code == "498" || code == "499" ? "; it needs a valid TOKEN" : "");
+    }
+    return reply;
+}
+
+Tiling parse_tiling(const Json& service) {
+    const Json& reference = member(service, "spatialReference");
+    const double wkid =
+        number_in(reference, reference.contains("latestWkid") ? "latestWkid" : "wkid");
+    if (wkid != 4326 && wkid != 3857 && wkid != 102100) {
+        throw Error("the service is in wkid ", wkid, ", but Cesium knows 4326 and 3857");
+    }
+    // Cesium lays the tiles over the service's extent, which may differ from the world's.
+    const double limit = wkid == 4326 ? 360 : std::numbers::pi * earth_radius_m;
+    const auto side = [&](const char* key) {
+        return std::clamp(number_in(member(service, "extent"), key), -limit, limit);
+    };
+    const std::array sides = {side("xmin"), side("ymin"), side("xmax"), side("ymax")};
+    if (sides[0] >= sides[2] || sides[1] >= sides[3]) {
+        throw Error("the service's extent is empty");
+    }
+    return {wkid == 4326 ? Projection::geographic : Projection::web_mercator, sides};
+}
+
+}  // namespace
+
+ArcgisStore::ArcgisStore(Site service) : service_(std::move(service)) {
+    const auto text = service_.at("?f=pjson").read_json_text();
+    about(service_.name(), [&] {
+        if (!text) {
+            throw Error("there is no such service");
+        }
+        const Json root = parse_reply(*text);
+        const Json& tiles = member(root, "tileInfo");
+        if (!remark_of(tiles, "format").starts_with("LERC") || member(tiles, "lods").empty()) {
+            throw Error("is not an elevation service: its \"tileInfo\" has no LERC tiles");
+        }
+        const auto posts = [&](const char* key) {
+            return int(std::clamp(number_in(tiles, key), 1.0, 2048.0)) + 1;
+        };
+        manifest_.format = {Encoding::lerc, {.width = posts("cols"), .height = posts("rows")}};
+        manifest_.tiling = parse_tiling(root);
+        manifest_.row_order = RowOrder::from_north;
+        manifest_.name = remark_of(root, "name");
+        manifest_.attribution = remark_of(root, "copyrightText");
+        has_tilemap_ = remark_of(root, "capabilities").find("Tilemap") != std::string::npos;
+        for (int level = 0; level < std::ssize(member(tiles, "lods")) && level <= max_level;
+             ++level) {
+            manifest_.available.emplace_back(
+                std::array{TileRange{0, 0, manifest_.tiling.columns(level), Tiling::rows(level)}});
+        }
+    });
+}
+
+Site ArcgisStore::site_of(const TileKey& key) const {
+    return service_.at(concat("tile/", key.level, '/', key.y, '/', key.x));
+}
+
+std::optional<Bytes> ArcgisStore::read(const TileKey& key, std::size_t limit_bytes) const {
+    if (has_tilemap_ && key.level > 0) {
+        const TileKey first{key.level, key.x - key.x % tilemap_side, key.y - key.y % tilemap_side};
+        const auto tilemap = tilemaps_.get(first, [&] { return read_tilemap(first); });
+        if (tilemap && !tilemap->tiles.contains(key.x, key.y)) {
+            return std::nullopt;
+        }
+    }
+    return site_of(key).read(limit_bytes);
+}
+
+/// Null where the reply does not tell, and the tiles themselves must be asked for.
+std::shared_ptr<const ArcgisStore::Tilemap> ArcgisStore::read_tilemap(const TileKey& first) const {
+    const std::int64_t width = std::min(tilemap_side, manifest_.tiling.columns(first.level));
+    const std::int64_t height = std::min(tilemap_side, Tiling::rows(first.level));
+    const Site site = service_.at(
+        concat("tilemap/", first.level, '/', first.y, '/', first.x, '/', width, '/', height));
+    const auto text = site.read_json_text();
+    if (!text) {
+        return nullptr;
+    }
+    const Json reply = about(site.name(), [&] { return parse_reply(*text); });
+    const Json& data = member(reply, "data");
+    if (!data.is_array() || std::ssize(data) != width * height) {
+        return nullptr;
+    }
+    std::vector<TileRange> tiles;
+    for (std::int64_t i = 0; i < width * height; ++i) {
+        if (data[i] == 1) {
+            tiles.push_back(range_of({first.level, first.x + i % width, first.y + i / width}));
+        }
+    }
+    return std::make_shared<Tilemap>(Tilemap{TileRegion(tiles)});
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/cache.hpp"
+#include "core/terrain/manifest.hpp"
+#include "gdal_driver/stores/site.hpp"
+#include "gdal_driver/stores/tile_store.hpp"
+
+namespace cesium_terrain {
+
+/// The tiles of an ArcGIS elevation service (an ImageServer with LERC tiles).
+class ArcgisStore final : public TileStore {
+public:
+    /// Reads the service's description.
+    explicit ArcgisStore(Site service);
+
+    /// Lists every tile of every level; the tilemap tells which exist.
+    const Manifest& manifest() const { return manifest_; }
+
+    std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
+    std::string name(const TileKey& key) const override { return site_of(key).name(); }
+
+    bool can_list() const override { return false; }
+    bool find_tiles(const Visit& /*visit*/) const override { return false; }
+    bool may_have_any_of(const TileRegion& /*listed*/, int /*level*/) const override {
+        return true;
+    }
+
+private:
+    /// The tiles that one reply of the tilemap names.
+    struct Tilemap {
+        TileRegion tiles;
+        std::size_t memory_bytes() const { return tiles.ranges().size() * sizeof(TileRange); }
+    };
+
+    Site site_of(const TileKey& key) const;
+    std::shared_ptr<const Tilemap> read_tilemap(const TileKey& first) const;
+
+    Site service_;
+    Manifest manifest_;
+    bool has_tilemap_ = false;
+    mutable Cache<TileKey, Tilemap, TileKeyHash> tilemaps_{std::size_t{8} << 20};
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gdal_driver/stores/site.hpp"
+
+namespace cesium_terrain {
+
+/// The number in "ion:1" or "ion://1", if the name is such.
+std::optional<std::string> ion_asset_of(const std::string& name);
+
+struct IonAsset {
+    Site folder;
+    bool is_external = false;  ///< Hosted by someone else, who knows nothing of ion's ways.
+    std::string attribution;
+};
+
+/// Asks Cesium ion where an asset is. The folder's client renews its token when that expires.
+IonAsset locate_ion_asset(const std::string& server, const std::string& asset,
+                          const std::string& token);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,106 @@
+#include "gdal_driver/stores/mbtiles_store.hpp"
+
+#include "core/error.hpp"
+#include "core/terrain/mesh_placement.hpp"
+#include "core/terrain/path_template.hpp"
+
+namespace cesium_terrain {
+
+MbtilesStore::MbtilesStore(const std::string& path)
+    : path_(path),
+      database_(path, Database::Access::read),
+      select_(database_.prepare("SELECT tile_data FROM tiles WHERE zoom_level = ? AND tile_column "
+                                "= ? AND tile_row = ?")) {
+    if (database_.prepare("SELECT 1 FROM sqlite_master WHERE name = 'metadata'").step()) {
+        for (auto rows = database_.prepare("SELECT name, value FROM metadata"); rows.step();) {
+            metadata_[rows.text(0)] = rows.text(1);
+        }
+    }
+}
+
+bool MbtilesStore::holds_terrain() const {
+    const std::string format =
+        metadata_.contains("format") ? lower_case(metadata_.at("format")) : "";
+    for (const char* word : {"terrain", "heightmap", "quantized-mesh"}) {
+        if (format.find(word) != std::string::npos) {
+            return true;
+        }
+    }
+    auto first = database_.prepare("SELECT tile_data FROM tiles LIMIT 1");
+    if (format == "png" || format == "jpg" || format == "jpeg" || format == "webp" ||
+        format == "pbf" || !first.step()) {
+        return false;
+    }
+    try {
+        return try_parse_mesh(first.blob(0)) || decode_heightmap(first.blob(0), {});
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::optional<Manifest> MbtilesStore::manifest() const {
+    for (const auto& [name, value] : metadata_) {
+        if ((name == "json" || name == "layer.json" || name == "layer_json") &&
+            is_terrain_manifest(value)) {
+            Manifest manifest = about(path_, [&json = value] { return parse_manifest(json); });
+            manifest.parent_url.clear();
+            return manifest;
+        }
+    }
+    return std::nullopt;
+}
+
+Manifest MbtilesStore::outline() const {
+    const auto value = [this](const char* name) {
+        return metadata_.contains(name) ? metadata_.at(name) : "";
+    };
+    Manifest manifest;
+    manifest.name = value("name");
+    manifest.description = value("description");
+    manifest.attribution = value("attribution");
+    if (value("projection") == "EPSG:3857" || value("crs") == "EPSG:3857") {
+        manifest.tiling = Tiling(Projection::web_mercator);
+    }
+    return manifest;
+}
+
+std::optional<Bytes> MbtilesStore::read(const TileKey& key, std::size_t limit_bytes) const {
+    const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
+    const std::lock_guard lock(mutex_);
+    if (!select_.with(*numbers.z, *numbers.x, *numbers.y).step()) {
+        return std::nullopt;
+    }
+    const auto blob = select_.blob(0);
+    if (blob.size() > limit_bytes) {
+        throw Error(name(key), ": larger than the limit of ", limit_bytes,
+                    " bytes for such a file");
+    }
+    return Bytes(blob.begin(), blob.end());
+}
+
+std::string MbtilesStore::name(const TileKey& key) const {
+    const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
+    return concat(path_, " (tile ", *numbers.z, '/', *numbers.x, '/', *numbers.y, ')');
+}
+
+bool MbtilesStore::find_tiles(const Visit& visit) const {
+    const Database own(path_, Database::Access::read);  // `visit` may read tiles meanwhile.
+    for (auto rows = own.prepare("SELECT zoom_level, tile_column, tile_row FROM tiles");
+         rows.step();) {
+        const auto key = TileNumbers{rows.integer(0), rows.integer(1), rows.integer(2)}.key(
+            Tiling(), RowOrder::from_south);
+        if (key && visit(*key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool MbtilesStore::may_have_any_of(const TileRegion& /*listed*/, int level) const {
+    const std::lock_guard lock(mutex_);
+    return database_.prepare("SELECT 1 FROM tiles WHERE zoom_level = ? LIMIT 1")
+        .with(std::int64_t{level})
+        .step();
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/terrain/manifest.hpp"
+#include "gdal_driver/stores/sqlite.hpp"
+#include "gdal_driver/stores/tile_store.hpp"
+
+namespace cesium_terrain {
+
+/// Tiles in an MBTiles file, whose rows always count from the south.
+class MbtilesStore final : public TileStore {
+public:
+    explicit MbtilesStore(const std::string& path);
+
+    /// Whether its metadata, or else its first tile, is terrain's.
+    bool holds_terrain() const;
+
+    /// From a layer.json in the metadata, if there is one.
+    std::optional<Manifest> manifest() const;
+
+    /// What the metadata says without one. The encoding and tiling are still to be found.
+    Manifest outline() const;
+
+    std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
+    std::string name(const TileKey& key) const override;
+
+    bool can_list() const override { return true; }
+    bool find_tiles(const Visit& visit) const override;
+    bool may_have_any_of(const TileRegion& listed, int level) const override;
+
+private:
+    std::string path_;
+    Database database_;
+    std::map<std::string, std::string> metadata_;
+    mutable std::mutex mutex_;
+    mutable Database::Statement select_;
+};
+
+}  // namespace cesium_terrain

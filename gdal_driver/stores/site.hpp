@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "gdal_driver/stores/http_client.hpp"
+
+namespace cesium_terrain {
+
+/// A folder or file, on a server or on any of GDAL's file systems.
+struct Site {
+    std::string address;
+    std::shared_ptr<const HttpClient> http;  ///< Set if and only if the address is a URL.
+
+    /// What to call it in messages.
+    std::string name() const;
+
+    /// What `reference` names from this folder. A site on a server never leads to a local file.
+    Site at(const std::string& reference) const;
+
+    /// As at(), for a folder.
+    Site folder_at(const std::string& reference) const;
+
+    /// The folder that this file is in.
+    Site folder() const;
+
+    /// Nothing if it is absent.
+    std::optional<Bytes> read(std::size_t limit_bytes, const std::string& accept = "*/*") const;
+
+    /// A JSON document's text, even if it still has a server's compression.
+    std::optional<std::string> read_json_text() const;
+};
+
+}  // namespace cesium_terrain

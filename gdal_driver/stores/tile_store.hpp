@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/terrain/tile_region.hpp"
+#include "core/terrain/tile_source.hpp"
+
+namespace cesium_terrain {
+
+/// Where one tileset's files are kept.
+class TileStore : public TileSource {
+public:
+    /// Returns true to stop the search.
+    using Visit = std::function<bool(const TileKey&)>;
+
+    /// Whether find_tiles() can see anything: a server cannot be listed.
+    virtual bool can_list() const = 0;
+
+    /// Visits the tiles that are there. Returns whether the search was stopped.
+    virtual bool find_tiles(const Visit& visit) const = 0;
+
+    /// Whether any of the `listed` tiles is there, as far as that is cheap to find out.
+    virtual bool may_have_any_of(const TileRegion& listed, int level) const = 0;
+
+    std::vector<TileKey> all_tiles() const {
+        std::vector<TileKey> keys;
+        find_tiles([&keys](const TileKey& key) { return keys.push_back(key), false; });
+        return keys;
+    }
+};
+
+/// A few of a region's tiles, spread out: enough to tell whether a listed level exists at all.
+inline std::vector<TileKey> probes_of(const TileRegion& region, int level) {
+    constexpr std::size_t most = 6;
+    std::vector<TileKey> keys;
+    for (const TileRange& r : region.ranges()) {
+        if (keys.size() < most) {
+            keys.insert(keys.end(), {{level, (r.x_begin + r.x_end) / 2, (r.y_begin + r.y_end) / 2},
+                                     {level, r.x_begin, r.y_begin},
+                                     {level, r.x_end - 1, r.y_end - 1}});
+        }
+    }
+    return keys;
+}
+
+}  // namespace cesium_terrain

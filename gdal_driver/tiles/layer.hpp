@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/terrain/manifest.hpp"
+#include "gdal_driver/stores/tile_store.hpp"
+#include "gdal_driver/tiles/tile_options.hpp"
+
+namespace cesium_terrain {
+
+/// One manifest and its tiles. A tileset has several where `parentUrl` stacks them.
+struct TileLayer {
+    std::string name;  ///< Of the manifest, or else the folder; fit for messages.
+    Manifest manifest;
+    std::unique_ptr<TileStore> store;
+    bool has_manifest = true;
+};
+
+/// Thrown for a layer.json that is some other program's.
+struct NotTerrain : Error {
+    using Error::Error;
+};
+
+/// Whether `path` names one tile rather than a tileset.
+bool is_single_tile(const std::string& path);
+
+/// The layers of a folder, layer.json, MBTiles file, URL or ion asset, from the top one down.
+std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& options);
+
+/// A layer of one tile. Its `available` is empty if nothing says where that tile lies.
+TileLayer open_single_tile(const std::string& path, const TileOptions& options);
+
+/// Whether the file or folder is terrain, if perhaps damaged. Strict, and cheap for other files.
+bool is_tileset(const std::string& path, bool path_is_folder);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ogr_spatialref.h>
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "core/grid.hpp"
+
+namespace cesium_terrain {
+
+/// How far the zero of a vertical CRS, such as a geoid, lies above the WGS 84 ellipsoid. Safe to
+/// use from several threads.
+class VerticalDatum {
+public:
+    /// `definition` is a vertical or compound CRS, "EGM96" or "EGM2008". Throws, naming the grid,
+    /// unless PROJ can really convert to it.
+    explicit VerticalDatum(const std::string& definition);
+
+    const std::string& name() const { return name_; }
+
+    /// NaN outside the datum's grid.
+    std::vector<double> offsets_m(std::span<const double> lon_deg,
+                                  std::span<const double> lat_deg) const;
+
+    /// At every crossing of the longitudes and latitudes. Geoids are smooth, so PROJ is asked
+    /// only every 100 m or so.
+    Grid<double> offsets_on_lattice_m(std::span<const double> lon_deg,
+                                      std::span<const double> lat_deg) const;
+
+    /// `height_m` plus `offset_m`. Throws if the offset is NaN and the height is not.
+    double shifted(double height_m, double offset_m, double lon_deg, double lat_deg) const;
+
+private:
+    std::string name_;
+    std::string grids_;
+    double unit_m_ = 1;
+    std::unique_ptr<OGRCoordinateTransformation> from_ellipsoid_;
+    mutable std::mutex mutex_;
+};
+
+}  // namespace cesium_terrain
