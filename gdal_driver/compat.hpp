@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #define HAS_INTERPOLATE_AT_POINT (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0))
 
@@ -19,6 +20,9 @@ inline std::string take_text(char* text) {
     const std::unique_ptr<char, decltype(&VSIFree)> owner(text, &VSIFree);
     return text != nullptr ? text : "";
 }
+
+using CreationOptions =
+    std::conditional_t<GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 13, 0), CSLConstList, char**>;
 
 using GeoTransform = std::array<double, 6>;
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "gdal_driver/compat.hpp"
 #include "gdal_driver/errors.hpp"
 
 namespace cesium_terrain {
@@ -35,6 +36,12 @@ OGRSpatialReference horizontal_part(const OGRSpatialReference& crs) {
         flat.SetDataAxisToSRSAxisMapping(axes);
     }
     return flat;
+}
+
+std::string to_wkt(const OGRSpatialReference& crs) {
+    char* wkt = nullptr;
+    crs.exportToWkt(&wkt, std::array<const char*, 2>{"FORMAT=WKT2", nullptr}.data());
+    return take_text(wkt);
 }
 
 Reprojection::Reprojection(const OGRSpatialReference& from, const OGRSpatialReference& to) {

@@ -18,6 +18,8 @@ OGRSpatialReference crs_from_user(const std::string& definition);
 /// Without its vertical part.
 OGRSpatialReference horizontal_part(const OGRSpatialReference& crs);
 
+std::string to_wkt(const OGRSpatialReference& crs);
+
 /// Moves points from one CRS to another, leaving heights alone. Not for several threads at once.
 class Reprojection {
 public:

@@ -72,6 +72,15 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
     return dataset;
 }
 
+std::shared_ptr<GDALDataset> open_raster(const std::string& name,
+                                         const std::vector<std::string>& options) {
+    std::shared_ptr<GDALDataset> dataset = open_dataset(name, GDAL_OF_RASTER, options);
+    if (dataset->GetRasterCount() == 0) {
+        throw Error(name, ": has no band; name one of its subdatasets");
+    }
+    return dataset;
+}
+
 GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
                                const std::vector<std::string>& arguments,
                                GDALProgressFunc progress) {

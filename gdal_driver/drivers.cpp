@@ -7,6 +7,9 @@
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/layer.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
+#include "gdal_driver/writer/destination.hpp"
+#include "gdal_driver/writer/write_tileset.hpp"
+#include "gdal_driver/writer/writer_options.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -59,6 +62,39 @@ std::unique_ptr<GDALDriver> make_driver(const char* long_name, const OptionTable
     return driver;
 }
 
+GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/,
+                         CreationOptions options, GDALProgressFunc progress, void* progress_data) {
+    return guarded<GDALDataset*>(nullptr, [&]() -> GDALDataset* {
+        const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
+        const auto report = [&](double done) {
+            return progress == nullptr || progress(done, "", progress_data) != 0;
+        };
+        if (write_tileset(*source, path, options, report)) {
+            return TerrainDataset::open(path, nullptr).release();
+        }
+        // A shard is no tileset yet, but GDAL takes null for failure.
+        return GetGDALDriverManager()->GetDriverByName("MEM")->Create("", 1, 1, 1, GDT_Float32,
+                                                                      nullptr);
+    });
+}
+
+CPLErr delete_terrain(const char* name) {
+    return guarded(CE_Failure, [name] {
+        // GDAL deletes what is in the way before it calls create_copy, even if that is the source.
+        const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
+        int count = 0;
+        GDALDataset** const open_datasets = GDALDataset::GetOpenDatasets(&count);
+        const auto uses_it = [&](GDALDataset* dataset) {
+            return dynamic_cast<TerrainDataset*>(dataset) != nullptr && reads_from(*dataset, path);
+        };
+        if (std::any_of(open_datasets, open_datasets + count, uses_it)) {
+            throw Error(path, ": is open, and cannot be deleted");
+        }
+        delete_tileset(path);
+        return CE_None;
+    });
+}
+
 }  // namespace
 
 void register_drivers() {
@@ -70,6 +106,12 @@ void register_drivers() {
     terrain->SetMetadataItem(GDAL_DMD_EXTENSION, "terrain");
     terrain->SetMetadataItem(GDAL_DCAP_VIRTUALIO, "YES");
     terrain->SetMetadataItem(GDAL_DMD_SUBDATASETS, "YES");
+    terrain->SetMetadataItem(GDAL_DMD_CREATIONDATATYPES,
+                             "Byte Int16 UInt16 Int32 UInt32 Float32 Float64");
+    terrain->SetMetadataItem(GDAL_DMD_CREATIONOPTIONLIST,
+                             option_list_xml(writer_option_table(), "CreationOptionList").c_str());
+    terrain->pfnCreateCopy = create_copy;
+    terrain->pfnDelete = delete_terrain;
     auto shade = make_driver<ShadeDataset, identify_shade>(
         "Terrain and buildings, lit and shadowed", shade_option_table());
     GetGDALDriverManager()->RegisterDriver(shade.release());

@@ -12,12 +12,17 @@
 
 namespace cesium_terrain {
 
+/// Thrown when a progress function asks to stop.
+struct Cancelled : std::exception {};
+
 /// The barrier at each entry from GDAL: returns `work()`, or reports its exception through
 /// CPLError and returns `failure`.
 template <class Result, class Work>
 Result guarded(Result failure, Work&& work) noexcept {
     try {
         return work();
+    } catch (const Cancelled&) {
+        CPLError(CE_Failure, CPLE_UserInterrupt, "User terminated");
     } catch (const std::bad_alloc&) {
         CPLError(CE_Failure, CPLE_OutOfMemory, "out of memory");
     } catch (const std::exception& error) {

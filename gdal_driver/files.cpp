@@ -59,6 +59,56 @@ std::optional<Bytes> read_file(const std::string& path, std::size_t limit_bytes)
     return bytes;
 }
 
+void write_file(const std::string& path, std::span<const std::uint8_t> bytes) {
+    // On cloud storage a file appears only when it is closed, and renaming would copy it.
+    const std::string draft = is_virtual(path) ? path : path + ".partial";
+    VSILFILE* file = VSIFOpenL(draft.c_str(), "wb");
+    if (file == nullptr) {
+        make_folders(folder_of(path));
+        file = VSIFOpenL(draft.c_str(), "wb");
+    }
+    const bool written =
+        file != nullptr && VSIFWriteL(bytes.data(), 1, bytes.size(), file) == bytes.size();
+    if (file == nullptr || VSIFCloseL(file) != 0 || !written) {
+        const std::string cause = VSIStrerror(errno);
+        VSIUnlink(draft.c_str());
+        throw Error(path, ": cannot be written: ", cause);
+    }
+    if (draft != path) {
+        move_file(draft, path);
+    }
+}
+
+void move_file(const std::string& from, const std::string& to) {
+    if (VSIRename(from.c_str(), to.c_str()) == 0) {
+        return;
+    }
+    make_folders(folder_of(to));
+    if (VSIRename(from.c_str(), to.c_str()) != 0) {
+        throw Error(to, ": cannot be written: ", VSIStrerror(errno));
+    }
+}
+
+void remove_file(const std::string& path) {
+    if (VSIUnlink(path.c_str()) != 0) {
+        const std::string cause = VSIStrerror(errno);
+        if (exists(path)) {
+            throw Error(path, ": cannot be deleted: ", cause);
+        }
+    }
+}
+
+void make_folders(const std::string& path) {
+    if (is_virtual(path)) {
+        VSIMkdirRecursive(path.c_str(), 0755);
+        return;
+    }
+    // Unlike GDAL's, this does not mind another thread making the same folders.
+    if (std::error_code error; !std::filesystem::create_directories(path, error) && error) {
+        throw Error(path, ": cannot be made: ", error.message());
+    }
+}
+
 std::vector<std::string> list_folder(const std::string& path) {
     errno = 0;
     const CPLStringList names(VSIReadDir(path.c_str()));

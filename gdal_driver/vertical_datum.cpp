@@ -7,19 +7,12 @@
 #include <limits>
 #include <set>
 
-#include "gdal_driver/compat.hpp"
 #include "gdal_driver/crs.hpp"
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-std::string to_wkt(const OGRSpatialReference& crs) {
-    char* wkt = nullptr;
-    crs.exportToWkt(&wkt, std::array<const char*, 2>{"FORMAT=WKT2", nullptr}.data());
-    return take_text(wkt);
-}
 
 template <class T, class Destroy>
 auto owned(T* object, Destroy destroy) {

@@ -14,5 +14,5 @@ foreach(suite conformance gdal_driver plugin)
     GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins
     PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
     PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
-    PROJ_NETWORK=set:OFF)
+    PROJ_NETWORK=set:OFF no_proxy=set:127.0.0.1)
 endforeach()

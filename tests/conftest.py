@@ -1,8 +1,11 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from osgeo import gdal
+
+from support.server import Server
 
 gdal.UseExceptions()
 
@@ -19,3 +22,10 @@ def outside_data():
 @pytest.fixture(scope="session")
 def sample_tiles():
     return Path(__file__).parents[1] / "sample_tiles"
+
+
+@pytest.fixture
+def serve():
+    """Starts servers that stop with the test."""
+    with ExitStack() as stack:
+        yield lambda folder, **options: stack.enter_context(Server(folder, **options))

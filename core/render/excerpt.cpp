@@ -38,8 +38,12 @@ void for_each_sample(const Excerpt& excerpt, int width, int height, Visit&& visi
         const Vec2* below = excerpt.nodes.row(y / spacing + 1);
         const double down = double(y % spacing) / spacing;
         for (int begin = 0; begin < width; begin += spacing, ++above, ++below) {
-            const Vec2 first = glm::mix(above[0], below[0], down);
-            const Vec2 per_x = (glm::mix(above[1], below[1], down) - first) / double(spacing);
+            // A sample on a node must not depend on the next node, which may be past a pole.
+            const auto in_row = [&](int i) {
+                return down == 0 ? above[i] : glm::mix(above[i], below[i], down);
+            };
+            const Vec2 first = in_row(0);
+            const Vec2 per_x = (in_row(1) - first) / double(spacing);
             const Vec2 per_y = (below[0] - above[0] + below[1] - above[1]) / (2.0 * spacing);
             for (int x = begin; x < std::min(width, begin + spacing); ++x) {
                 visit(x, y, first + per_x * double(x - begin), per_x, per_y);
@@ -67,7 +71,15 @@ struct Around {
         const float* bottom = top + posts.width();
         cell = {top[0], top[1], bottom[0], bottom[1]};
         if (std::isnan(top[0] + top[1] + bottom[0] + bottom[1])) {
-            const float nearest = (dy > 0.5F ? top : bottom)[dx < 0.5F ? 0 : 1];
+            // Halfway between two posts either will do, so a raster holds right up to its edge.
+            float nearest = no_value;
+            for (const float half : {0.4999F, 0.5001F}) {
+                for (const float other_half : {0.4999F, 0.5001F}) {
+                    nearest = std::isnan(nearest)
+                                  ? (dy > half ? top : bottom)[dx < other_half ? 0 : 1]
+                                  : nearest;
+                }
+            }
             for (float* corner :
                  {&cell.north_west, &cell.north_east, &cell.south_west, &cell.south_east}) {
                 *corner = std::isnan(*corner + nearest) ? nearest : *corner;

@@ -50,4 +50,22 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
     throw Error("inflates to more than the ", limit_bytes, " bytes that a tile can have");
 }
 
+Bytes gzip(std::span<const std::uint8_t> bytes) {
+    // Heights are noisy: higher levels take twice as long to save a few per cent.
+    constexpr int level = 1;
+    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
+        deflater(libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
+    if (!deflater) {
+        throw std::bad_alloc();
+    }
+    Bytes packed(libdeflate_gzip_compress_bound(deflater.get(), bytes.size()));
+    packed.resize(libdeflate_gzip_compress(deflater.get(), bytes.data(), bytes.size(),
+                                           packed.data(), packed.size()));
+    return packed;
+}
+
+std::uint32_t crc32(std::span<const std::uint8_t> bytes) {
+    return libdeflate_crc32(0, bytes.data(), bytes.size());
+}
+
 }  // namespace cesium_terrain

@@ -15,4 +15,9 @@ bool has_gzip_header(std::span<const std::uint8_t> bytes);
 /// The inflated bytes, or nothing if the stream is damaged. Throws if they exceed `limit_bytes`.
 std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t limit_bytes);
 
+/// The same bytes on every run: no time stamp goes into the header.
+Bytes gzip(std::span<const std::uint8_t> bytes);
+
+std::uint32_t crc32(std::span<const std::uint8_t> bytes);
+
 }  // namespace cesium_terrain

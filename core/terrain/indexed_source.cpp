@@ -11,18 +11,6 @@ namespace {
 /// As deep as a tileset is taken to go where that is unknown: cells of a few millimetres.
 constexpr int deepest_guess = 24;
 
-std::vector<TileKey> keys_of(const TileRegion& region, int level, std::size_t most) {
-    std::vector<TileKey> keys;
-    for (const TileRange& range : region.ranges()) {
-        for (std::int64_t y = range.y_begin; y < range.y_end && keys.size() < most; ++y) {
-            for (std::int64_t x = range.x_begin; x < range.x_end && keys.size() < most; ++x) {
-                keys.push_back({level, x, y});
-            }
-        }
-    }
-    return keys;
-}
-
 }  // namespace
 
 std::size_t IndexedSource::Index::memory_bytes() const {
@@ -33,7 +21,7 @@ std::size_t IndexedSource::Index::memory_bytes() const {
     return bytes;
 }
 
-IndexedSource::IndexedSource(std::unique_ptr<const TileSource> store, const Manifest& manifest)
+IndexedSource::IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest)
     : store_(std::move(store)),
       tiling_(manifest.tiling),
       format_(manifest.format),
@@ -98,7 +86,7 @@ Survey IndexedSource::survey(std::size_t most_tiles) const {
         is_exact = is_exact && frontier.tile_count() <= std::int64_t(most_tiles);
         std::vector<TileRange> found;
         std::vector<std::vector<TileRange>> below(interval_);
-        for (const TileKey& key : keys_of(frontier, level, most_tiles)) {
+        for (const TileKey& key : frontier.keys(level, most_tiles)) {
             const auto listing = is_exact || below.back().empty() ? index(key) : nullptr;
             for (int i = 0; listing && i < std::ssize(listing->below); ++i) {
                 const auto& ranges = listing->below[i].ranges();

@@ -19,7 +19,7 @@ struct Survey {
 /// n-th level, or else on every level, by a heightmap's child mask or by simply being there.
 class IndexedSource final : public TileSource {
 public:
-    IndexedSource(std::unique_ptr<const TileSource> store, const Manifest& manifest);
+    IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest);
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override { return store_->name(key); }
@@ -40,7 +40,7 @@ private:
     std::shared_ptr<const Index> index(const TileKey& key) const;
     std::vector<TileRegion> read_listing(const TileKey& key, const Bytes& file) const;
 
-    std::unique_ptr<const TileSource> store_;
+    std::shared_ptr<const TileSource> store_;
     Tiling tiling_;
     TileFormat format_;
     bool has_metadata_;

@@ -123,6 +123,18 @@ std::int64_t TileRegion::tile_count() const {
     return count;
 }
 
+std::vector<TileKey> TileRegion::keys(int level, std::size_t most) const {
+    std::vector<TileKey> keys;
+    for (const TileRange& range : ranges_) {
+        for (std::int64_t y = range.y_begin; y < range.y_end && keys.size() < most; ++y) {
+            for (std::int64_t x = range.x_begin; x < range.x_end && keys.size() < most; ++x) {
+                keys.push_back({level, x, y});
+            }
+        }
+    }
+    return keys;
+}
+
 TileRange TileRegion::bounds() const {
     TileRange box = empty() ? TileRange{} : ranges_.front();
     for (const TileRange& range : ranges_) {

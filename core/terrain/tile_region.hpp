@@ -36,6 +36,9 @@ public:
     std::int64_t tile_count() const;
     TileRange bounds() const;
 
+    /// The first `most` tiles, taken to be on `level`.
+    std::vector<TileKey> keys(int level, std::size_t most) const;
+
     /// Disjoint, in bands of equal rows from north to south, and from west to east in each band.
     const std::vector<TileRange>& ranges() const { return ranges_; }
 

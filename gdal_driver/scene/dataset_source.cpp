@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 #include "core/vectorize.hpp"
 #include "gdal_driver/errors.hpp"
@@ -52,10 +53,11 @@ Grid<Vec2> samples_of(const SampleWindow& window) {
 }  // namespace
 
 DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, double unit,
-                             const MapGrid& scene)
+                             const MapGrid& scene, GDALRIOResampleAlg shrinking)
     : dataset_(std::move(dataset)),
       bands_(bands),
       unit_(unit),
+      shrinking_(shrinking),
       size_(dataset_->GetRasterXSize(), dataset_->GetRasterYSize()),
       from_scene_(scene, MapGrid::of(*dataset_)) {
     Grid<Vec2> nodes = samples_of({scene.centre_pixel(), Vec2(1), 2, 2});
@@ -63,8 +65,12 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
     const Vec2 posts_per_pixel = posts_between(nodes);
     post_spacing_ = 1 / std::max(posts_per_pixel.x, posts_per_pixel.y);
 
-    // A raster that does not survive the trip into the scene's CRS and back may be anywhere in it.
     const MapGrid own = MapGrid::of(*dataset_);
+    if (own.crs.IsGeographic() != 0 && own.transform[4] == 0) {
+        pixels_per_turn_ =
+            2 * std::numbers::pi / own.crs.GetAngularUnits() / std::abs(own.transform[1]);
+    }
+    // A raster that does not survive the trip into the scene's CRS and back may be anywhere in it.
     std::vector<Vec2> points = own.spread();
     GridMapping(own, scene).apply(points);
     bounds_ = box_of(points);
@@ -77,15 +83,57 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
     bounds_ = {bounds_.low - margin, bounds_.high + margin};
 }
 
-Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
-    Excerpt excerpt{.nodes = samples_of(Excerpt::nodes_of(window))};
-    const std::span nodes(excerpt.nodes.data(), excerpt.nodes.size());
+double DatasetSource::turned_towards(double x, double target) const {
+    return pixels_per_turn_ > 0 ? x + std::round((target - x) / pixels_per_turn_) * pixels_per_turn_
+                                : x;
+}
+
+Grid<Vec2> DatasetSource::locate(const SampleWindow& window) const {
+    Grid<Vec2> places = samples_of(window);
+    const std::span all(places.data(), places.size());
     {
         const std::lock_guard lock(mutex_);
-        from_scene_.apply(nodes);
+        from_scene_.apply(all);
     }
+    // The window goes as a whole to the turn where the raster is, so that no seam runs through it.
+    if (const double middle = places.at(window.width / 2, window.height / 2).x;
+        pixels_per_turn_ > 0 && std::isfinite(middle)) {
+        if (!from_scene_.is_affine()) {
+            for (Vec2& place : all) {
+                place.x = turned_towards(place.x, middle);
+            }
+        }
+        const double centre = box_of(all).centre().x;
+        const double shift = turned_towards(centre, size_.x / 2.0) - centre;
+        for (Vec2& place : all) {
+            place.x += shift;
+        }
+    }
+    return places;
+}
+
+bool DatasetSource::may_have_data(const SampleWindow& window) const {
+    const Grid<Vec2> places = locate(window);
+    if (std::any_of(places.begin(), places.end(), [](const Vec2& p) { return std::isnan(p.x); })) {
+        return true;
+    }
+    const Box box = box_of({places.data(), places.size()});
+    const Vec2 margin = Vec2(box.size()) / 16.0 + 2.0;
+    const glm::ivec2 low = glm::clamp(Vec2(box.low) - margin, Vec2(0), Vec2(size_));
+    const glm::ivec2 count =
+        glm::ivec2(glm::clamp(Vec2(box.high) + margin, Vec2(0), Vec2(size_))) - low;
+    const std::lock_guard lock(mutex_);
+    return count.x > 0 && count.y > 0 &&
+           dataset_->GetRasterBand(1)->GetDataCoverageStatus(low.x, low.y, count.x, count.y,
+                                                             GDAL_DATA_COVERAGE_STATUS_DATA) !=
+               GDAL_DATA_COVERAGE_STATUS_EMPTY;
+}
+
+Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
+    Excerpt excerpt{.nodes = locate(Excerpt::nodes_of(window))};
+    const std::span nodes(excerpt.nodes.data(), excerpt.nodes.size());
     const Box box = box_of(nodes);
-    if (!box.overlaps_in_plan({Vec3(0), Vec3(size_, 0)})) {
+    if (!box.overlaps_in_plan({Vec3(-1e-3), Vec3(Vec2(size_) + 1e-3, 0)})) {
         return excerpt;
     }
     const Vec2 low = glm::max(Vec2(box.low), 0.0);
@@ -127,6 +175,7 @@ Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 fir
         GDALRasterIOExtraArg extra;
         INIT_RASTERIO_EXTRA_ARG(extra);
         extra.bFloatingPointWindowValidity = size != size_ ? TRUE : FALSE;
+        extra.eResampleAlg = shrinking_;
         extra.dfXOff = from.x;
         extra.dfYOff = from.y;
         extra.dfXSize = to.x - from.x;
@@ -176,6 +225,7 @@ std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points,
     std::map<std::pair<int, int>, std::vector<std::uint32_t>> chunks;
     auto last = chunks.end();
     for (std::uint32_t i = 0; i < places.size(); ++i) {
+        places[i].x = turned_towards(places[i].x, size_.x / 2.0);
         if (const Vec2 p = places[i]; p.x >= 0 && p.y >= 0 && p.x < size_.x && p.y < size_.y) {
             const std::pair chunk(int(p.y) / chunk_side, int(p.x) / chunk_side);
             last = last != chunks.end() && last->first == chunk ? last

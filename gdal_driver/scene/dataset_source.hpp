@@ -13,7 +13,10 @@ public:
     /// Reads the first `bands` bands, with their scale and offset, times `unit`. The dataset is
     /// used by nobody else.
     DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, double unit,
-                  const MapGrid& scene);
+                  const MapGrid& scene, GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour);
+
+    /// False only if the raster has nothing between the samples, as in the gaps of a mosaic.
+    bool may_have_data(const SampleWindow& window) const;
 
     Excerpt excerpt(const SampleWindow& window) const override;
     std::vector<float> heights_at(std::span<const Vec2> points,
@@ -23,12 +26,20 @@ public:
     Box bounds() const override { return bounds_; }
 
 private:
+    /// Where the samples lie in the raster's pixels.
+    Grid<Vec2> locate(const SampleWindow& window) const;
+
+    /// `x` moved by whole turns around the globe, to as near `target` as it gets.
+    double turned_towards(double x, double target) const;
+
     /// The posts from `first` on of the raster shrunk to `size`; NaN outside it and for nodata.
     Grid<float> read(int band_number, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
 
     std::shared_ptr<GDALDataset> dataset_;
     int bands_;
     double unit_;
+    GDALRIOResampleAlg shrinking_;
+    double pixels_per_turn_ = 0;  ///< Along x, if the raster is in degrees.
     glm::ivec2 size_;
     GridMapping from_scene_;
     double post_spacing_ = 1;

@@ -26,15 +26,6 @@ std::optional<double> flat_height(const std::string& terrain) {
     return word.starts_with("flat:") ? parse_number(word.substr(word.find(':') + 1)) : std::nullopt;
 }
 
-std::shared_ptr<GDALDataset> open_raster(const std::string& name,
-                                         const std::vector<std::string>& options = {}) {
-    std::shared_ptr<GDALDataset> dataset = open_dataset(name, GDAL_OF_RASTER, options);
-    if (dataset->GetRasterCount() == 0) {
-        throw Error(name, ": has no band; name one of its subdatasets");
-    }
-    return dataset;
-}
-
 double height_unit_m(GDALDataset& dem, const Options& options) {
     if (const auto in_feet = options.choice<bool>("TERRAIN_UNIT")) {
         return *in_feet ? metres_per_foot : 1;

@@ -41,6 +41,8 @@ class GridMapping {
 public:
     GridMapping(const MapGrid& from, const MapGrid& to);
 
+    bool is_affine() const { return reprojection_.is_identity(); }
+
     /// In place. A point that cannot be moved becomes NaN.
     void apply(std::span<Vec2> points) const;
 

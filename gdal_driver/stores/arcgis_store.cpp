@@ -1,6 +1,7 @@
 #include "gdal_driver/stores/arcgis_store.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/json.hpp"
 
@@ -27,14 +28,20 @@ Json parse_reply(const std::string& text) {
     return reply;
 }
 
-Tiling parse_tiling(const Json& service) {
+Tiling parse_tiling(const Json& service, ArcgisGrid grid) {
     const Json& reference = member(service, "spatialReference");
     const double wkid =
         number_in(reference, reference.contains("latestWkid") ? "latestWkid" : "wkid");
     if (wkid != 4326 && wkid != 3857 && wkid != 102100) {
         throw Error("the service is in wkid ", wkid, ", but Cesium knows 4326 and 3857");
     }
-    // Cesium lays the tiles over the service's extent, which may differ from the world's.
+    const Tiling world(wkid == 4326 ? Projection::geographic : Projection::web_mercator);
+    const Json& origin = member(member(service, "tileInfo"), "origin");
+    if (grid == ArcgisGrid::origin && !origin.is_null() &&
+        std::hypot(number_in(origin, "x") - world.x_of(0), number_in(origin, "y") - world.y_of(0)) <
+            1e-9 * world.root_width()) {
+        return world;
+    }
     const double limit = wkid == 4326 ? 360 : std::numbers::pi * earth_radius_m;
     const auto side = [&](const char* key) {
         return std::clamp(number_in(member(service, "extent"), key), -limit, limit);
@@ -48,7 +55,7 @@ Tiling parse_tiling(const Json& service) {
 
 }  // namespace
 
-ArcgisStore::ArcgisStore(Site service) : service_(std::move(service)) {
+ArcgisStore::ArcgisStore(Site service, ArcgisGrid grid) : service_(std::move(service)) {
     const auto text = service_.at("?f=pjson").read_json_text();
     about(service_.name(), [&] {
         if (!text) {
@@ -63,7 +70,7 @@ ArcgisStore::ArcgisStore(Site service) : service_(std::move(service)) {
             return int(std::clamp(number_in(tiles, key), 1.0, 2048.0)) + 1;
         };
         manifest_.format = {Encoding::lerc, {.width = posts("cols"), .height = posts("rows")}};
-        manifest_.tiling = parse_tiling(root);
+        manifest_.tiling = parse_tiling(root, grid);
         manifest_.row_order = RowOrder::from_north;
         manifest_.name = remark_of(root, "name");
         manifest_.attribution = remark_of(root, "copyrightText");

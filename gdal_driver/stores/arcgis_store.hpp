@@ -7,11 +7,17 @@
 
 namespace cesium_terrain {
 
+/// Where a service's tiles lie. The two differ by under a metre in Esri's worldwide services.
+enum class ArcgisGrid {
+    origin,  ///< On the world's grid if the service's origin says so, as ArcGIS has them.
+    extent   ///< Stretched over the service's extent, as CesiumJS has them.
+};
+
 /// The tiles of an ArcGIS elevation service (an ImageServer with LERC tiles).
 class ArcgisStore final : public TileStore {
 public:
     /// Reads the service's description.
-    explicit ArcgisStore(Site service);
+    ArcgisStore(Site service, ArcgisGrid grid);
 
     /// Lists every tile of every level; the tilemap tells which exist.
     const Manifest& manifest() const { return manifest_; }

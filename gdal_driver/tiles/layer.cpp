@@ -266,7 +266,8 @@ std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& o
     const bool is_file = site.http || !is_folder(path);
     std::vector<TileLayer> layers;
     if (is_arcgis(site.address)) {
-        auto store = std::make_unique<ArcgisStore>(Site{as_folder_url(site.address), site.http});
+        auto store = std::make_unique<ArcgisStore>(Site{as_folder_url(site.address), site.http},
+                                                   options.arcgis_grid);
         layers.push_back({site.name(), store->manifest(), nullptr});
         layers.back().store = std::move(store);
     } else if (is_file && !site.http && has_extension(path, ".mbtiles")) {

@@ -16,7 +16,7 @@ namespace cesium_terrain {
 struct TileLayer {
     std::string name;  ///< Of the manifest, or else the folder; fit for messages.
     Manifest manifest;
-    std::unique_ptr<TileStore> store;
+    std::shared_ptr<TileStore> store;
     bool has_manifest = true;
 };
 

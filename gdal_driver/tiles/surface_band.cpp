@@ -109,8 +109,7 @@ CPLErr SurfaceBand::read(const PixelWindow& window, const Buffer& buffer,
         done += part.height;
         if (extra.pfnProgress != nullptr &&
             extra.pfnProgress(double(done) / buffer.height, "", extra.pProgressData) == 0) {
-            CPLError(CE_Failure, CPLE_UserInterrupt, "User terminated");
-            return CE_Failure;
+            throw Cancelled();
         }
     }
     read_ahead_of(window, buffer, detail);

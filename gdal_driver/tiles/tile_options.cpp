@@ -96,6 +96,10 @@ const OptionTable& tile_option_table() {
         {"HEADER", list, "An HTTP header for the tileset's own server, as Name: value"},
         {"CONNECTIONS", integer, "How many requests to make at once. Default: 16"},
         {"ION_SERVER", text, "The address of a self-hosted Cesium ion"},
+        {"ARCGIS_GRID",
+         choice,
+         "Place ArcGIS tiles by the service's origin (default), or by its extent as CesiumJS does",
+         {"ORIGIN", "EXTENT"}},
         {"CACHE_MB", integer, "Memory for decoded tiles, in MiB. Default: 64"},
         {"TILE_WIDTH", integer, "Custom heightmaps: posts across a tile. Default: 65"},
         {"TILE_HEIGHT", integer, "Custom heightmaps: posts down a tile. Default: TILE_WIDTH"},
@@ -129,6 +133,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
     parsed.token = options.text("TOKEN");
     parsed.headers = options.list("HEADER");
     parsed.ion_server = options.text("ION_SERVER").value_or("https://api.cesium.com/");
+    parsed.arcgis_grid = options.choice<ArcgisGrid>("ARCGIS_GRID").value_or(parsed.arcgis_grid);
     parsed.connections = options.integer("CONNECTIONS", 1, 128).value_or(parsed.connections);
 
     Surface::Options& surface = parsed.surface;

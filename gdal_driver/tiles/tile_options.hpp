@@ -7,6 +7,7 @@
 #include "core/terrain/path_template.hpp"
 #include "core/terrain/surface.hpp"
 #include "gdal_driver/options.hpp"
+#include "gdal_driver/stores/arcgis_store.hpp"
 
 namespace cesium_terrain {
 
@@ -24,6 +25,7 @@ struct TileOptions {
     std::optional<std::string> token;
     std::vector<std::string> headers;
     std::string ion_server;
+    ArcgisGrid arcgis_grid = ArcgisGrid::origin;
     int connections = 16;
     Surface::Options surface;
 

@@ -12,7 +12,7 @@ namespace {
 /// Gives each tile from the first layer that has it.
 class LayerStack final : public TileSource {
 public:
-    void add(std::unique_ptr<const TileSource> source, std::vector<TileRegion> levels) {
+    void add(std::shared_ptr<const TileSource> source, std::vector<TileRegion> levels) {
         layers_.push_back({std::move(source), std::move(levels)});
     }
 
@@ -34,7 +34,7 @@ public:
 
 private:
     struct Entry {
-        std::unique_ptr<const TileSource> source;
+        std::shared_ptr<const TileSource> source;
         std::vector<TileRegion> levels;
     };
 
@@ -49,7 +49,7 @@ private:
 };
 
 struct SurveyedLayer {
-    std::unique_ptr<const TileSource> source;
+    std::shared_ptr<const TileSource> source;
     Survey survey;
 };
 

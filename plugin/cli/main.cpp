@@ -35,6 +35,7 @@ int run(int argc, char** argv) {
     app.require_subcommand(1);
     add_sample_command(app);
     add_shade_command(app);
+    add_check_command(app);
     app.parse_complete_callback([] {
         // Ours first: a driver that is registered late is asked last.
         register_drivers();
@@ -47,6 +48,8 @@ int run(int argc, char** argv) {
     });
     try {
         app.parse(reversed_arguments(argc, argv));
+    } catch (const CLI::RuntimeError& outcome) {
+        return outcome.get_exit_code();
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : exit_usage;
     }

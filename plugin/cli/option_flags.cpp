@@ -11,8 +11,8 @@ void add_option_flags(CLI::App& command, const OptionTable& table, const std::st
     for (const OptionSpec& spec : table) {
         std::string name = lower_case(spec.name);
         std::replace(name.begin(), name.end(), '_', '-');
-        const auto add = [&options, &spec](const std::string& value) {
-            options.push_back(spec.name + '=' + value);
+        const auto add = [&options, key = spec.name](const std::string& value) {
+            options.push_back(key + '=' + value);
         };
         CLI::Option* flag = nullptr;
         if (spec.type == OptionType::flag) {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from osgeo import gdal
 
-GROUPS = ["reading", "shading"]
+GROUPS = ["reading", "meshes", "shading", "writing"]
 
 gdal.UseExceptions()
 work = Path(os.environ["BENCH_FOLDER"])

@@ -30,7 +30,7 @@ def random_points(count, columns, rows):
     return tile_to_degrees(LEVEL, FIRST_X + x, FIRST_Y + y)
 
 
-def compare_with_cesium(name, tiles, lon, lat, level, target):
+def compare_with_cesium(name, tiles, lon, lat, level, target, runs=3):
     ours = cesium_terrain.sample(tiles, lon, lat)
 
     def cesium():
@@ -39,7 +39,7 @@ def compare_with_cesium(name, tiles, lon, lat, level, target):
         return float(printed)
 
     job = call(cesium_terrain.sample, tiles, lon, lat)
-    compare(name, job, "CesiumJS `sampleTerrain`", cesium, target, runs=3)
+    compare(name, job, "CesiumJS `sampleTerrain`", cesium, target, runs)
 
 
 def run(work):

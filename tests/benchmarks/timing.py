@@ -1,5 +1,6 @@
 """Measures and reports."""
 
+import shutil
 import statistics
 import subprocess
 import time
@@ -20,10 +21,10 @@ def process(*words, fresh=(), stdin=None):
 
     def job():
         for path in fresh:
-            path.unlink(missing_ok=True)
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         command = [str(word) for word in words]
         return seconds(
-            lambda: subprocess.run(command, check=True, input=stdin, stdout=subprocess.DEVNULL)
+            lambda: subprocess.run(command, check=True, input=stdin, capture_output=True)
         )
 
     return job

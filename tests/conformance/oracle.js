@@ -2,12 +2,13 @@
 //
 //   node oracle.js JOB POINTS HEIGHTS
 //
-// JOB is JSON: {tileset, level, timed?, drawn?, custom?}. POINTS holds float64 longitudes, then as
+// JOB is JSON: {tileset, level, timed?, detailed?, drawn?, custom?, arcgis?}. POINTS holds float64 longitudes, then as
 // many latitudes. HEIGHTS gets a float64 for each point, NaN where Cesium has none.
 
 import fs from "node:fs";
 import zlib from "node:zlib";
 import * as Cesium from "cesium";
+import Lerc from "lerc";
 
 const job = JSON.parse(process.argv[2]);
 const points = new Float64Array(new Uint8Array(fs.readFileSync(process.argv[3])).buffer);
@@ -22,7 +23,7 @@ function readTile(path) {
 // Requests are served from disk, inside the process and without throttling.
 Cesium.RequestScheduler.throttleRequests = false;
 Cesium.Resource._Implementations.loadWithXhr = (url, type, method, data, headers, deferred) => {
-  const path = decodeURIComponent(new URL(url).pathname);
+  const path = decodeURIComponent(new URL(url).pathname).replace(/\/$/, "/index.json");
   if (!fs.existsSync(path)) {
     deferred.reject(new Cesium.RequestErrorEvent(404));
   } else if (type === "arraybuffer") {
@@ -31,6 +32,25 @@ Cesium.Resource._Implementations.loadWithXhr = (url, type, method, data, headers
     deferred.resolve(fs.readFileSync(path, "utf8"));
   }
 };
+
+// Where no triangle covers a point, sampleTerrain would turn to a web worker, which Node lacks.
+const uncovered = Infinity;
+const meshPrototype = Cesium.QuantizedMeshTerrainData.prototype;
+const interpolateInMesh = meshPrototype.interpolateHeight;
+meshPrototype.interpolateHeight = function (...place) {
+  return interpolateInMesh.apply(this, place) ?? uncovered;
+};
+
+// For the same reason, LERC is decoded here, with the library that Cesium's worker uses.
+async function arcgisProvider(url) {
+  const provider = await Cesium.ArcGISTiledElevationTerrainProvider.fromUrl(url);
+  provider.requestTileGeometry = async (x, y, level) => {
+    const file = new Uint8Array(fs.readFileSync(`${job.tileset}/tile/${level}/${y}/${x}`));
+    const { pixels, width, height } = Lerc.decode(file.buffer);
+    return new Cesium.HeightmapTerrainData({ buffer: pixels[0], width, height });
+  };
+  return provider;
+}
 
 function customProvider({ array, width, height, structure }) {
   return {
@@ -70,17 +90,20 @@ async function sampleInto(heights, provider, level, indices, nudge) {
   indices.forEach((i, k) => (heights[i] = positions[k].height ?? NaN));
 }
 
-const open = () =>
-  job.custom
-    ? customProvider(job.custom)
-    : Cesium.CesiumTerrainProvider.fromUrl(`http://localhost${encodeURI(job.tileset)}`);
+function open() {
+  const url = `http://localhost${encodeURI(job.tileset)}`;
+  if (job.custom) return customProvider(job.custom);
+  if (job.arcgis) return arcgisProvider(url);
+  return Cesium.CesiumTerrainProvider.fromUrl(url, { requestMetadata: Boolean(job.detailed) });
+}
 
 const heights = new Float64Array(count).fill(NaN);
 let unanswered = [...heights.keys()];
-if (job.timed) {
+if (job.timed || job.detailed) {
   const positions = unanswered.map((i) => positionOf(i, here));
   const start = performance.now();
-  await Cesium.sampleTerrain(await open(), job.level, positions);
+  if (job.detailed) await Cesium.sampleTerrainMostDetailed(await open(), positions);
+  else await Cesium.sampleTerrain(await open(), job.level, positions);
   console.log((performance.now() - start) / 1000);
   positions.forEach((position, i) => (heights[i] = position.height ?? NaN));
 } else {
@@ -98,4 +121,4 @@ if (job.timed) {
     }
   }
 }
-fs.writeFileSync(process.argv[4], heights);
+fs.writeFileSync(process.argv[4], heights.map((height) => (height === uncovered ? NaN : height)));

@@ -8,7 +8,14 @@ from osgeo import gdal
 import cesium_terrain
 from support.oracle import cesium_heights
 from support.rasters import HAS_POINT_READS, open_raster, pixel_centres, read_doubles, run, size
-from support.tilesets import block, rough, tile_to_degrees, with_ancestors, write_tileset
+from support.tilesets import (
+    block,
+    hard_points,
+    rough,
+    tile_to_degrees,
+    with_ancestors,
+    write_tileset,
+)
 
 POINT_TOLERANCE_M = 1e-5
 PIXEL_TOLERANCE_M = 1e-3
@@ -32,16 +39,6 @@ def random_tileset(folder, seed, layout):
         t for t in with_ancestors(patch) if t in (patch[0], patch[-1]) or random.random() < 0.75
     ]
     return write_tileset(folder, rough(tiles, seed), **LAYOUTS[layout]), x, y
-
-
-def hard_points(random, x, y, columns, rows, count=2000):
-    """Tile coordinates in and around a block: anywhere, and on diagonals, posts and borders."""
-    u, v = (random.uniform(-0.5, n + 0.5, count) for n in (columns, rows))
-    post_u, post_v = np.round(u * 64) / 64, np.round(v * 64) / 64
-    along = random.uniform(0, 1 / 64, count)
-    us = [u, post_u + along, post_u + along, post_u, np.round(u), u, np.round(u)]
-    vs = [v, post_v + along, post_v - along, post_v, v, np.round(v), np.round(v)]
-    return x + np.concatenate(us), y + np.concatenate(vs)
 
 
 def degrees_of_pixels(dataset):

@@ -26,7 +26,7 @@ def write_dem(path, heights, west=WEST, north=NORTH, step=1, epsg=UTM, nodata=No
         dem.SetSpatialRef(crs_of(epsg))
     if nodata is not None:
         dem.GetRasterBand(1).SetNoDataValue(nodata)
-    dem.GetRasterBand(1).WriteArray(np.asarray(heights))
+    dem.GetRasterBand(1).WriteArray(np.ascontiguousarray(heights, np.float32))
     return path
 
 

@@ -24,7 +24,7 @@ def with_ancestors(tiles):
 
 
 def available(tiles):
-    levels = [[] for _ in range(max(z for z, _, _ in tiles) + 1)]
+    levels = [[] for _ in range(max((z for z, _, _ in tiles), default=0) + 1)]
     for z, x, y in tiles:
         levels[z].append({"startX": x, "startY": y, "endX": x, "endY": y})
     return levels
@@ -69,3 +69,13 @@ def tile_to_degrees(z, x, y, mercator=False):
     if mercator:
         return x * 360 - 180, np.degrees(np.arctan(np.sinh(np.pi * (2 * y - 1))))
     return x * 180 - 180, y * 180 - 90
+
+
+def hard_points(random, x, y, columns, rows, count=2000):
+    """Tile coordinates in and around a block: anywhere, and on diagonals, posts and borders."""
+    u, v = (random.uniform(-0.5, n + 0.5, count) for n in (columns, rows))
+    post_u, post_v = np.round(u * 64) / 64, np.round(v * 64) / 64
+    along = random.uniform(0, 1 / 64, count)
+    us = [u, post_u + along, post_u + along, post_u, np.round(u), u, np.round(u)]
+    vs = [v, post_v + along, post_v - along, post_v, v, np.round(v), np.round(v)]
+    return x + np.concatenate(us), y + np.concatenate(vs)

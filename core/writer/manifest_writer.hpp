@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/terrain/manifest.hpp"
+
+namespace cesium_terrain {
+
+/// As layer.json. `fill_m` records what nodata became.
+std::string write_manifest(const Manifest& manifest, double fill_m);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/terrain/gzip.hpp"
+#include "core/terrain/tiling.hpp"
+#include "core/writer/simplify.hpp"
+
+namespace cesium_terrain {
+
+/// The error that CesiumJS assumes of a mesh on a level.
+double cesium_error_m(const Tiling& tiling, int level);
+
+/// How far down its tile a row of posts lies in a mesh, which is even in latitude: from 0 to 1.
+double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row);
+
+/// A quantized-mesh-1.0 tile. `posts` has no NaN, and the tile's start at `first` in it. An empty
+/// `water_mask` is left out.
+Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& posts, glm::ivec2 first,
+                  const Simplification::TileMesh& mesh, bool with_normals, const Bytes& water_mask);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,283 @@
+#include "gdal_driver/check/check_tileset.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/terrain/indexed_source.hpp"
+#include "core/writer/mesh_encoder.hpp"
+#include "gdal_driver/tiles/layer.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr std::int64_t most_tiles_on_a_server = 1'000'000;
+constexpr std::int64_t most_listed_tiles = 50'000'000;
+
+enum Side { west, north, east, south };
+
+/// What the checks need of one tile.
+struct Inspection {
+    bool is_present = false;
+    bool is_gzipped = false;
+    std::string damage;
+    std::optional<std::uint8_t> child_mask;
+    std::array<std::vector<float>, 4> edges;
+    float range_m = 0;
+    std::optional<float> fill_m;
+};
+
+std::optional<float> suspected_fill(const Grid<float>& heights_m, double cliff_m) {
+    for (int y = 1; y + 1 < heights_m.height(); ++y) {
+        for (int x = 1; x + 1 < heights_m.width(); ++x) {
+            const float* own = &heights_m.at(x, y);
+            for (const int step : {1, -1, heights_m.width(), -heights_m.width()}) {
+                if ((*own == 0 || *own == -1000) && own[-step] == *own &&
+                    std::abs(own[step] - *own) > cliff_m) {
+                    return *own;
+                }
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+Inspection inspect(const TileLayer& layer, const TileKey& key) {
+    const TileFormat& format = layer.manifest.format;
+    const auto places = [](int cells, int count) {
+        std::vector<double> spread(count + 1);
+        std::generate(spread.begin(), spread.end(),
+                      [&, i = 0]() mutable { return double(cells) * i++ / count; });
+        return spread;
+    };
+    Inspection found{.is_present = true};
+    try {
+        const auto file = layer.store->read(key, format.limit_bytes());
+        if (!file) {
+            return {};
+        }
+        const auto tile = format.decode(*file);
+        found.is_gzipped = has_gzip_header(*file) && gunzip(*file, format.limit_bytes());
+        found.child_mask = tile->child_mask();
+        if (format.encoding == Encoding::heightmap && !found.child_mask) {
+            throw Error("ends before its child mask, which Cesium needs");
+        }
+        const int across = format.cells_across();
+        const int down = format.cells_down();
+        for (const Side side : {west, north, east, south}) {
+            const bool is_upright = side == west || side == east;
+            const auto columns = is_upright ? std::vector<double>(1, side == west ? 0 : across)
+                                            : places(across, across);
+            const auto rows =
+                is_upright ? places(down, down) : std::vector<double>(1, side == north ? 0 : down);
+            found.edges[side].resize(columns.size() * rows.size());
+            tile->fill(columns, rows, NAN,
+                       {found.edges[side].data(), int(columns.size()), int(rows.size()),
+                        std::ssize(columns)});
+        }
+        Grid<float> heights_m(tile_posts, tile_posts);
+        tile->fill(places(across, tile_cells), places(down, tile_cells), NAN, heights_m.view());
+        const auto [lowest, highest] = std::minmax_element(heights_m.begin(), heights_m.end());
+        found.range_m = std::fmax(0.0F, *highest - *lowest);
+        // Steeper than 45° and higher than 50 m is no shore.
+        found.fill_m = suspected_fill(
+            heights_m, std::max(50.0, 4 * cesium_error_m(layer.manifest.tiling, key.level)));
+    } catch (const Error& error) {
+        found.damage = error.what();
+    }
+    return found;
+}
+
+class LayerCheck {
+public:
+    LayerCheck(const TileLayer& layer, const TileOptions& options, Report& report)
+        : layer_(layer),
+          manifest_(layer.manifest),
+          report_(report),
+          workers_(layer.store->can_list() ? options.surface.threads : options.connections,
+                   layer.store->can_list() ? Workers::Load::computing : Workers::Load::waiting) {}
+
+    /// Returns the tiles that are there.
+    std::set<TileKey> check_tiles() {
+        const std::vector<TileKey> keys = expected_tiles();
+        constexpr std::size_t batch_size = 512;
+        for (std::size_t first = 0; first < keys.size(); first += batch_size) {
+            std::vector<Inspection> batch(std::min(batch_size, keys.size() - first));
+            workers_.for_each(batch.size(),
+                              [&](std::size_t i) { batch[i] = inspect(layer_, keys[first + i]); });
+            for (std::size_t i = 0; i < batch.size(); ++i) {
+                judge(keys[first + i], std::move(batch[i]));
+            }
+        }
+        check_child_masks();
+        return present_;
+    }
+
+    std::string name(const TileKey& key) const {
+        const TileNumbers numbers = TileNumbers::of(key, manifest_.row_order);
+        return concat(*numbers.z, '/', *numbers.x, '/', *numbers.y);
+    }
+
+private:
+    bool has_list() const {
+        return layer_.has_manifest &&
+               (!manifest_.available.empty() || manifest_.metadata_interval > 0);
+    }
+
+    bool is_listed(const TileKey& key) const {
+        return key.level < std::ssize(listed_) && listed_[key.level].contains(key.x, key.y);
+    }
+
+    /// Those that are listed or on disk, and the roots: by level, column and row.
+    std::vector<TileKey> expected_tiles() {
+        listed_ = layer_.has_manifest ? manifest_.available : std::vector<TileRegion>();
+        const bool can_list = layer_.store->can_list();
+        const std::int64_t most = can_list ? most_listed_tiles : most_tiles_on_a_server;
+        if (listed_.empty() && (manifest_.metadata_interval > 0 || !can_list)) {
+            try {
+                listed_ = IndexedSource(layer_.store, manifest_).survey(most).levels;
+            } catch (const Error& error) {
+                report_.add(Problem::damaged, {"the way down from the roots", error.what()});
+            }
+        }
+        if (manifest_.format.encoding == Encoding::mesh && !has_list()) {
+            report_.add(Problem::no_availability, {layer_.name, ""});
+        }
+        std::vector<TileKey> keys = layer_.store->all_tiles();
+        std::int64_t count = 0;
+        for (int level = 0; level < std::ssize(listed_); ++level) {
+            if ((count += listed_[level].tile_count()) > most) {
+                throw Error(layer_.name, ": lists more than the ", most,
+                            " tiles that can be checked there");
+            }
+            const std::vector<TileKey> more = listed_[level].keys(level, most);
+            keys.insert(keys.end(), more.begin(), more.end());
+        }
+        for (std::int64_t x = 0; x < manifest_.tiling.columns(0); ++x) {
+            keys.push_back({0, x, 0});
+        }
+        std::sort(keys.begin(), keys.end());
+        keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+        return keys;
+    }
+
+    void judge(const TileKey& key, Inspection found) {
+        if (!found.is_present) {
+            if (has_list() && is_listed(key) && key.level > 0) {
+                report_.add(Problem::listed_but_absent, {name(key), ""});
+            }
+            return;
+        }
+        report_.count_tile();
+        present_.insert(key);
+        if (has_list() && !is_listed(key) && key.level > 0) {
+            report_.add(Problem::present_but_unlisted, {name(key), ""});
+        }
+        if (!found.damage.empty()) {
+            report_.add(Problem::damaged, {name(key), found.damage});
+            return;
+        }
+        if (found.is_gzipped) {
+            report_.add(
+                layer_.store->can_list() ? Problem::gzip_needs_header : Problem::undeclared_gzip,
+                {name(key), ""});
+        }
+        if (found.fill_m) {
+            report_.add(Problem::suspected_fill, {name(key), concat("at ", *found.fill_m, " m")});
+        }
+        if (found.child_mask) {
+            child_masks_.emplace_back(key, *found.child_mask);
+        }
+        recent_.erase(recent_.begin(), recent_.lower_bound({key.level, key.x - 1, key.y}));
+        check_seam(key, found, west, {key.level, key.x - 1, key.y});
+        check_seam(key, found, north, {key.level, key.x, key.y - 1});
+        recent_.emplace(key, std::move(found));
+    }
+
+    void check_seam(const TileKey& key, const Inspection& own, Side side,
+                    const TileKey& neighbour) {
+        const auto other = recent_.find(neighbour);
+        if (other == recent_.end()) {
+            return;
+        }
+        const std::vector<float>& ours = own.edges[side];
+        const std::vector<float>& theirs = other->second.edges[side + 2];
+        double gap_m = 0;
+        double along = 0;
+        for (std::size_t i = 0; i < ours.size(); ++i) {
+            if (std::abs(ours[i] - theirs[i]) > gap_m) {
+                gap_m = std::abs(ours[i] - theirs[i]);
+                along = double(i) / double(ours.size() - 1);
+            }
+        }
+        // Two tiles may round a height to neighbouring steps.
+        const bool is_mesh = manifest_.format.encoding == Encoding::mesh;
+        const double rounding_m =
+            is_mesh ? 0.01 + (own.range_m + other->second.range_m) / 16384 : 0.21;
+        if (gap_m <= rounding_m) {
+            return;
+        }
+        const Tiling& tiling = manifest_.tiling;
+        const double tiles = tiles_per_root(key.level);
+        const auto rounded = [](double value, double scale) {
+            return std::round(value * scale) / scale;
+        };
+        const std::string detail = concat(
+            rounded(gap_m, 100), " m against ", name(neighbour), " at longitude ",
+            rounded(tiling.lon_deg((double(key.x) + (side == north ? along : 0)) / tiles), 1e6),
+            ", latitude ",
+            rounded(tiling.lat_deg((double(key.y) + (side == west ? along : 0)) / tiles), 1e6));
+        const bool is_small = is_mesh && gap_m < cesium_error_m(tiling, key.level);
+        report_.add(is_small ? Problem::small_crack : Problem::crack, {name(key), detail, gap_m});
+    }
+
+    void check_child_masks() {
+        for (const auto& [key, mask] : child_masks_) {
+            for (int bit = 0; bit < 4; ++bit) {
+                const bool is_named = (mask >> bit & 1) != 0;
+                if (is_named != present_.contains(key.child(bit))) {
+                    report_.add(has_list() ? Problem::unused_child_mask : Problem::wrong_child_mask,
+                                {name(key), concat(is_named ? "names the absent " : "leaves out ",
+                                                   name(key.child(bit)))});
+                }
+            }
+        }
+    }
+
+    const TileLayer& layer_;
+    const Manifest& manifest_;
+    Report& report_;
+    Workers workers_;
+    std::vector<TileRegion> listed_;
+    std::set<TileKey> present_;
+    std::vector<std::pair<TileKey, std::uint8_t>> child_masks_;
+    std::map<TileKey, Inspection> recent_;  ///< The last column's worth.
+};
+
+}  // namespace
+
+Report check_tileset(const std::string& path, const TileOptions& options) {
+    if (is_single_tile(path)) {
+        throw Error(path, ": is one tile; name its tileset");
+    }
+    Report report;
+    const std::vector<TileLayer> layers = open_layers(path, options);
+    std::set<TileKey> present;
+    for (const TileLayer& layer : layers) {
+        present.merge(LayerCheck(layer, options, report).check_tiles());
+    }
+    const LayerCheck top(layers.front(), options, report);
+    for (std::int64_t x = 0; x < layers.front().manifest.tiling.columns(0); ++x) {
+        if (!present.contains({0, x, 0})) {
+            report.add(Problem::missing_root, {top.name({0, x, 0}), ""});
+        }
+    }
+    for (const TileKey& key : present) {
+        if (key.level > 1 && !present.contains(key.parent())) {
+            report.add(Problem::missing_parent, {top.name(key), "lacks " + top.name(key.parent())});
+        }
+    }
+    return report;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cesium_terrain {
+
+enum class Problem {
+    missing_root,
+    missing_parent,
+    listed_but_absent,
+    present_but_unlisted,
+    no_availability,
+    wrong_child_mask,
+    damaged,
+    undeclared_gzip,
+    crack,
+    // Cesium copes with those below.
+    unused_child_mask,
+    small_crack,
+    suspected_fill,
+    gzip_needs_header,
+};
+
+/// What `cesium-terrain check` found.
+class Report {
+public:
+    struct Case {
+        std::string tile;  ///< z/x/y, as in its file's name.
+        std::string detail;
+        double size_m = 0;  ///< Of a crack.
+    };
+
+    /// Only the largest, or else the first, hundred cases of a problem are kept.
+    void add(Problem problem, Case found);
+    void count_tile() { ++tiles_; }
+
+    bool has_faults() const;
+    std::string text() const;
+    std::string json() const;
+
+private:
+    struct Finding {
+        std::size_t count = 0;
+        std::vector<Case> cases;
+    };
+
+    std::size_t tiles_ = 0;
+    std::map<Problem, Finding> findings_;
+};
+
+}  // namespace cesium_terrain
