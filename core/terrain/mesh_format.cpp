@@ -62,9 +62,12 @@ std::vector<std::uint16_t> read_coordinates(Reader& reader, std::uint32_t count)
 
 template <class Index>
 void check_indices(const std::vector<Index>& indices, std::size_t vertex_count, const char* what) {
-    const auto highest = std::max_element(indices.begin(), indices.end());
-    if (highest != indices.end() && *highest >= vertex_count) {
-        throw Error("the quantized mesh's ", what, " name vertex ", *highest, ", but it has ",
+    Index highest = 0;
+    for (const Index index : indices) {
+        highest = std::max(highest, index);
+    }
+    if (!indices.empty() && highest >= vertex_count) {
+        throw Error("the quantized mesh's ", what, " name vertex ", highest, ", but it has ",
                     vertex_count);
     }
 }

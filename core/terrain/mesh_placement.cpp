@@ -11,19 +11,38 @@ namespace {
 
 constexpr std::array projections = {Projection::geographic, Projection::web_mercator};
 
-/// Where the header's centre is, in tiles of `level`; NaN unless it is near the Earth's surface.
+/// tin-terrain writes Web Mercator metres where the format wants Earth-centred ones.
+bool is_in_mercator_metres(const QuantizedMesh::Header& header) {
+    const auto& [x, y, z] = header.centre;
+    return z >= header.lowest_m - 1 && z <= header.highest_m + 1 &&
+           header.sphere_centre == header.centre &&
+           std::abs(std::hypot(x, y) / earth_radius_m - 1) > 0.002 && x != 0 &&
+           header.sphere_radius < 0.9 * earth_radius_m;
+}
+
+/// Where the header's centre is, in tiles of `level`; NaN if it makes no sense.
 Vec2 centre_in_tiles(const QuantizedMesh::Header& header, const Tiling& tiling, int level) {
     const Vec3 centre(header.centre[0], header.centre[1], header.centre[2]);
-    if (!(std::abs(glm::length(centre) / earth_radius_m - 1) < 0.1)) {
-        return Vec2(no_value);
+    Vec2 position(no_value);
+    if (is_in_mercator_metres(header)) {
+        position =
+            tiling.is_geographic()
+                ? position
+                : Vec2(centre.x - tiling.x_of(0), tiling.y_of(0) - centre.y) / tiling.root_width();
+    } else if (std::abs(glm::length(centre) / earth_radius_m - 1) < 0.1) {
+        const Vec3 place = Ellipsoid().lon_lat_height(centre);
+        position = {tiling.east_of(place.x), tiling.south_of(place.y)};
     }
-    const Vec3 place = Ellipsoid().lon_lat_height(centre);
-    return Vec2(tiling.east_of(place.x), tiling.south_of(place.y)) * tiles_per_root(level);
+    return position * tiles_per_root(level);
 }
 
 bool has_size_of(const QuantizedMesh::Header& header, const Tiling& tiling, const TileKey& key) {
+    const double tiles = tiles_per_root(key.level);
+    if (is_in_mercator_metres(header)) {  // There the "radius" is the whole diagonal.
+        return std::abs(header.sphere_radius * tiles / tiling.root_width() / std::numbers::sqrt2 -
+                        1) < 0.1;
+    }
     const auto corner = [&](int offset) {
-        const double tiles = tiles_per_root(key.level);
         return Ellipsoid().point(tiling.lon_deg(double(key.x + offset) / tiles),
                                  tiling.lat_deg(double(key.y + offset) / tiles));
     };

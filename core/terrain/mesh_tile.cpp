@@ -56,23 +56,30 @@ public:
     int left() const { return std::min({x_[0], x_[1], x_[2]}); }
     int right() const { return std::max({x_[0], x_[1], x_[2]}); }
 
-    /// From left to right on a row between top() and bottom().
-    std::pair<double, double> span_at(double y) const {
-        y = std::clamp<double>(y, y_[0], y_[2]);
-        const auto along = [&](int from, int to) {
-            return x_[from] + (y - y_[from]) * (x_[to] - x_[from]) / (y_[to] - y_[from]);
+    /// The x that is gained for each y, along the long side and along the upper and lower short
+    /// ones.
+    std::array<double, 3> slopes() const {
+        const auto slope = [this](int from, int to) {
+            return double(x_[to] - x_[from]) / std::max(1, y_[to] - y_[from]);
         };
-        const double long_side = along(0, 2);
-        const double short_side = y < y_[1] || y_[1] == y_[2] ? along(0, 1) : along(1, 2);
+        return {slope(0, 2), slope(0, 1), slope(1, 2)};
+    }
+
+    /// From left to right on a row between top() and bottom().
+    std::pair<double, double> span_at(double y, const std::array<double, 3>& slopes) const {
+        y = std::min<double>(std::max<double>(y, y_[0]), y_[2]);
+        const double long_side = x_[0] + (y - y_[0]) * slopes[0];
+        const double short_side =
+            x_[1] + std::min(y - y_[1], 0.0) * slopes[1] + std::max(y - y_[1], 0.0) * slopes[2];
         return {std::min(long_side, short_side) - tolerance,
                 std::max(long_side, short_side) + tolerance};
     }
 
     bool holds(double x, double y) const {
-        if (y < top() || y > bottom()) {
+        if (y < top() || y > bottom() || x < left() - tolerance || x > right() + tolerance) {
             return false;
         }
-        const auto [from, to] = span_at(y);
+        const auto [from, to] = span_at(y, slopes());
         return x >= from && x <= to;
     }
 
@@ -96,6 +103,12 @@ public:
                        [](double c) { return c * units_per_cell; });
         const double length = values_.back() - values_.front();
         per_unit_ = length > 0 ? double(values_.size() - 1) / length : 0;
+        is_even_ = per_unit_ > 0;
+        for (std::size_t i = 0; is_even_ && i < values_.size(); ++i) {
+            is_even_ =
+                std::abs(values_.front() + double(i) / per_unit_ - values_[i]) < tolerance / 10;
+        }
+        last_ = double(values_.size());
         values_.push_back(std::numeric_limits<double>::infinity());
     }
 
@@ -103,8 +116,10 @@ public:
 
     /// The first that is at least `place`.
     int first_from(double place) const {
-        int i = int(
-            std::clamp((place - values_.front()) * per_unit_ + 1, 0.0, double(values_.size() - 1)));
+        int i = int(std::min(std::max((place - values_.front()) * per_unit_ + 1, 0.0), last_));
+        if (is_even_) {
+            return i;
+        }
         while (i > 0 && values_[i - 1] >= place) {
             --i;
         }
@@ -117,6 +132,8 @@ public:
 private:
     std::vector<double> values_;
     double per_unit_;
+    double last_;
+    bool is_even_;  ///< Within far less than the tolerance.
 };
 
 template <class Real>
@@ -131,12 +148,12 @@ VECTORIZED void draw_facets(const std::vector<Facet>& facets, const Places& xs, 
             facet.left() - tolerance > x[heights_m.width - 1]) {
             continue;
         }
+        const std::array<double, 3> slopes = facet.slopes();
         for (int row = ys.first_from(facet.top()); y[row] <= facet.bottom(); ++row) {
-            const auto [from, to] = facet.span_at(y[row]);
+            const auto [from, to] = facet.span_at(y[row], slopes);
             const int end = xs.first_from(to);
             Real* const out = heights_m.row(row);
             const double own_y = y[row];
-#pragma omp simd
             for (int column = xs.first_from(from); column < end; ++column) {
                 out[column] = Real(facet.height_m(x[column], own_y));
             }

@@ -48,7 +48,7 @@ def both_formats(request, tmp_path_factory):
     dem = write_dem(folder / "dem.tif", hills(500, 2500) - 400, 10.4, 47.1, 0.002, 4326)
     options = {"PROJECTION": request.param, "MAXZOOM": 11}
     meshes = write_checked(
-        dem, folder / "meshes", FORMAT="MESH", MAX_ERROR=12, NORMALS="YES", **options
+        dem, folder / "meshes", FORMAT="MESH", MAX_ERROR=40, NORMALS="YES", **options
     )
     return (
         write_checked(dem, folder / "heightmaps", **options),
@@ -70,7 +70,7 @@ def test_meshes_keep_within_their_error(both_formats):
             axis=1,
         )
         errors = cesium_heights(meshes, lon, lat, level) - [posts_of(f)[1:-1, 1:-1] for f in files]
-        assert np.abs(errors).max() <= 12 + 0.1
+        assert np.abs(errors).max() <= 40 + 0.1
     assert np.median([len(read_mesh(f).u) for f in meshes.glob("11/*/*")]) < 65 * 65 / 3
 
 

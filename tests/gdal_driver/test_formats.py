@@ -46,6 +46,14 @@ def test_a_mesh_tells_its_format_and_tiling(tmp_path, mercator, scheme):
         )
 
 
+def test_a_header_in_mercator_metres(tmp_path):
+    side = 2 * np.pi * 6378137 / 1024
+    tile = flat_mesh(12, centre=(-348.5 * side, 134.5 * side, 12), radius=side * 2**0.5)
+    write_tileset(tmp_path, {(10, 163, 646): tile}, manifest=False)
+    for name in (tmp_path, write_file(tmp_path / "lone.terrain", tile)):
+        assert cesium_terrain.sample(name, *tile_to_degrees(10, 163.2, 646.2, mercator=True)) == 12
+
+
 def test_legacy_lengths_and_a_header_that_settles_nothing(tmp_path):
     tile = flat_mesh(
         3, extensions=[(1, bytes(8)), (2, bytes([255]) * 65536), (7, b"abc")], order=">"
