@@ -30,6 +30,11 @@ const char* gdal_type_name(OptionType type) {
 
 }  // namespace
 
+OptionTable joined(OptionTable first, const OptionTable& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 std::string option_list_xml(const OptionTable& table, const char* root) {
     const CPLXMLTreeCloser list(CPLCreateXMLNode(nullptr, CXT_Element, root));
     for (const OptionSpec& spec : table) {

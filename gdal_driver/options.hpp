@@ -22,6 +22,8 @@ struct OptionSpec {
 
 using OptionTable = std::vector<OptionSpec>;
 
+OptionTable joined(OptionTable first, const OptionTable& second);
+
 /// The table as XML, for GDAL_DMD_OPENOPTIONLIST and its like.
 std::string option_list_xml(const OptionTable& table, const char* root = "OpenOptionList");
 

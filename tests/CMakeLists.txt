@@ -16,3 +16,10 @@ foreach(suite conformance gdal_driver plugin)
     PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
     PROJ_NETWORK=set:OFF no_proxy=set:127.0.0.1)
 endforeach()
+
+pkg_check_modules(osmesa QUIET IMPORTED_TARGET osmesa)
+if(osmesa_FOUND)
+  add_executable(llvmpipe EXCLUDE_FROM_ALL benchmarks/llvmpipe.cpp)
+  target_link_libraries(llvmpipe PRIVATE terrain_core PkgConfig::osmesa)
+  set_target_properties(llvmpipe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()

@@ -63,7 +63,7 @@ void add_probes(const Site& site, double post_spacing, std::vector<Vec2>& probes
         for (std::size_t i = 0; i < ring.size(); ++i) {
             const Vec2 from = ring[i];
             const Vec2 to = ring[(i + 1) % ring.size()];
-            const double pieces = std::ceil(glm::distance(from, to) / spacing);
+            const double pieces = std::floor(glm::distance(from, to) / spacing) + 1;
             for (int piece = 0; piece < pieces && pieces < 1000; ++piece) {
                 probes.push_back(glm::mix(from, to, piece / pieces));
             }

@@ -19,7 +19,7 @@ inline float from_display(float value_0_to_255) {
     return value_0_to_255 * value_0_to_255 * (1.0F / (255 * 255));
 }
 inline float to_display(float light) {
-    return 255 * std::sqrt(std::clamp(light, 0.0F, 1.0F));
+    return 255 * std::sqrt(std::min(1.0F, std::max(0.0F, light)));
 }
 
 /// To the nearest byte, from a value within 0 to 255.

@@ -48,8 +48,15 @@ public:
 
     std::size_t size() const { return solids_.size(); }
     const Mesh& mesh() const { return mesh_; }
-    const Box& bounds() const { return bounds_; }
-    const Box& box_of(const Solid& solid) const { return boxes_[&solid - solids_.data()]; }
+
+    std::size_t index_of(const Solid& solid) const { return &solid - solids_.data(); }
+    const Box& box_of(const Solid& solid) const { return boxes_[index_of(solid)]; }
+
+    /// Only after with_vertices().
+    const glm::vec3& normal(std::uint32_t triangle) const { return normals_[triangle]; }
+
+    /// The same solids in a space of metres. If that is a mirror image, triangles are turned over.
+    Solids with_vertices(std::vector<Vec3> vertices, bool is_mirrored) const;
     const Solid& owner(std::uint32_t triangle) const { return solids_[owners_[triangle]]; }
 
     /// Calls `visit(solid)` for each whose box passes `test`. See BoxTree.
@@ -61,9 +68,10 @@ public:
 private:
     Mesh mesh_;
     std::vector<std::uint32_t> owners_;
+    std::vector<glm::vec3> normals_;
     std::vector<Solid> solids_;
     std::vector<Box> boxes_;
-    Box bounds_;
+
     BoxTree tree_;
 };
 

@@ -60,11 +60,6 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
       shrinking_(shrinking),
       size_(dataset_->GetRasterXSize(), dataset_->GetRasterYSize()),
       from_scene_(scene, MapGrid::of(*dataset_)) {
-    Grid<Vec2> nodes = samples_of({scene.centre_pixel(), Vec2(1), 2, 2});
-    from_scene_.apply({nodes.data(), nodes.size()});
-    const Vec2 posts_per_pixel = posts_between(nodes);
-    post_spacing_ = 1 / std::max(posts_per_pixel.x, posts_per_pixel.y);
-
     const MapGrid own = MapGrid::of(*dataset_);
     if (own.crs.IsGeographic() != 0 && own.transform[4] == 0) {
         pixels_per_turn_ =
@@ -79,8 +74,20 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
     const Vec3 margin = std::equal(points.begin(), points.end(), own.spread().begin(), is_back)
                             ? bounds_.size() * 0.01
                             : Vec3(1e9);
-    bounds_.add(Vec3(scene.centre_pixel(), 0));
-    bounds_ = {bounds_.low - margin, bounds_.high + margin};
+    bounds_ =
+        bounds_.empty() ? Box{-margin, margin} : Box{bounds_.low - margin, bounds_.high + margin};
+
+    // Measured at the middle of the raster or, if that is off the scene's CRS, of the scene.
+    std::array steps = {own.centre_pixel(), own.centre_pixel() + Vec2(1, 0),
+                        own.centre_pixel() + Vec2(0, 1)};
+    if (margin.x < 1e9) {
+        GridMapping(own, scene).apply(steps);
+        post_spacing_ =
+            std::min(glm::distance(steps[0], steps[1]), glm::distance(steps[0], steps[2]));
+    } else {
+        const Vec2 posts = posts_between(locate({scene.centre_pixel(), Vec2(1), 2, 2}));
+        post_spacing_ = 1 / std::max(posts.x, posts.y);
+    }
 }
 
 double DatasetSource::turned_towards(double x, double target) const {

@@ -117,14 +117,51 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
     }
 }
 
+void lay_ground_of(const std::string& terrain, const std::shared_ptr<GDALDataset>& dem,
+                   const Options& options, const MapGrid& grid, Layer layer, Scene& scene) {
+    if (dem) {
+        scene.terrain = about(without_secrets(terrain), [&] {
+            return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options), grid);
+        });
+    } else {
+        scene.terrain = std::make_unique<FlatGround>(flat_height(terrain).value());
+    }
+    if (layer != Layer::picture) {
+        return;
+    }
+    if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get())) {
+        scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, grid);
+    }
+    if (const auto drape = options.text("DRAPE")) {
+        const auto image = open_drape(*drape);
+        scene.drape =
+            about(*drape, [&] { return std::make_unique<DatasetSource>(image, 4, 1, grid); });
+    }
+}
+
+std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
+    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+}
+
 }  // namespace
+
+void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
+                      Scene& scene) {
+    // Any deeper, the water mask of the whole world would be too wide for GDAL.
+    constexpr int deepest_worldwide = 20;
+    std::shared_ptr<GDALDataset> dem = open_terrain(terrain, options);
+    if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get());
+        tiles != nullptr && tiles->level() <= deepest_worldwide) {
+        std::vector<std::string> wider = options.list("TERRAIN_OPTION");
+        wider.emplace_back("EXTENT=-180,-90,180,90");  // The user's own comes first, and wins.
+        dem = open_raster(terrain, wider);
+    }
+    lay_ground_of(terrain, dem, options, grid, Layer::picture, scene);
+}
 
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers) {
-    const auto flat_m = flat_height(terrain);
-    const std::vector<std::string> terrain_options = options.list("TERRAIN_OPTION");
-    const std::shared_ptr<GDALDataset> dem =
-        flat_m ? nullptr : open_raster(terrain, terrain_options);
+    const std::shared_ptr<GDALDataset> dem = open_terrain(terrain, options);
     const PlacementOptions placement = parse_placement(options);
     Tally tally;
     std::vector<BuildingLayer> layers = read_buildings(options, tally);
@@ -138,25 +175,13 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     if (dem) {
         const std::vector<std::string> dem_files = to_vector(CPLStringList(dem->GetFileList()));
         loaded.files.insert(loaded.files.begin(), dem_files.begin(), dem_files.end());
-        scene.terrain = about(without_secrets(terrain), [&] {
-            return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options),
-                                                   loaded.grid);
-        });
-    } else {
-        scene.terrain = std::make_unique<FlatGround>(*flat_m);
     }
-
+    lay_ground_of(terrain, dem, options, loaded.grid, layer, scene);
     if (layer == Layer::picture) {
         fit_tint(scene, loaded.grid);
-        if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get())) {
-            scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, loaded.grid);
-        }
-        if (const auto drape = options.text("DRAPE")) {
-            const auto image = open_drape(*drape);
-            scene.drape = about(
-                *drape, [&] { return std::make_unique<DatasetSource>(image, 4, 1, loaded.grid); });
-            loaded.files.push_back(*drape);
-        }
+    }
+    if (const auto drape = options.text("DRAPE")) {
+        loaded.files.push_back(*drape);
     }
 
     for (BuildingLayer& buildings : layers) {

@@ -24,4 +24,9 @@ struct LoadedScene {
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers);
 
+/// Gives a view's scene its terrain, water and drape under `grid`. A tileset brings the coarse
+/// ground beyond its own data too, as in Cesium.
+void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
+                      Scene& scene);
+
 }  // namespace cesium_terrain

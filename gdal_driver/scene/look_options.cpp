@@ -39,6 +39,18 @@ Light parse_light(const std::string& text) {
     return light;
 }
 
+float parse_gloss(const Options& options, const char* name) {
+    return options.choice<bool>(name).value_or(false) ? glossy : matte;
+}
+
+void refuse_two_suns(const Options& options) {
+    if (options.text("AZIMUTH") || options.text("ALTITUDE")) {
+        throw Error("TIME places the sun, so AZIMUTH and ALTITUDE cannot be given with it");
+    }
+}
+
+}  // namespace
+
 Lighting parse_lighting(const Options& options, bool in_colour, const SkyAngles& sun_angles) {
     Lighting lighting;
     Light sun{.from = Light::From::sun};
@@ -77,18 +89,6 @@ Lighting parse_lighting(const Options& options, bool in_colour, const SkyAngles&
     return lighting;
 }
 
-float parse_gloss(const Options& options, const char* name) {
-    return options.choice<bool>(name).value_or(false) ? glossy : matte;
-}
-
-void refuse_two_suns(const Options& options) {
-    if (options.text("AZIMUTH") || options.text("ALTITUDE")) {
-        throw Error("TIME places the sun, so AZIMUTH and ALTITUDE cannot be given with it");
-    }
-}
-
-}  // namespace
-
 std::optional<Ramp> parse_ramp(const Options& options, const char* name) {
     const auto text = options.text(name);
     if (!text) {
@@ -107,10 +107,9 @@ std::optional<Ramp> parse_ramp(const Options& options, const char* name) {
     return Ramp(stops);
 }
 
-Sun parse_sun(const Options& options) {
+Sun parse_sun(const Options& options, SkyAngles usual) {
     const auto text = options.text("TIME");
     if (!text) {
-        const SkyAngles usual;
         return Sun(SkyAngles{options.number("AZIMUTH", -360, 720).value_or(usual.azimuth_deg),
                              options.number("ALTITUDE", 0, 90).value_or(usual.altitude_deg)});
     }

@@ -12,7 +12,9 @@ namespace cesium_terrain {
 /// Colours with commas between.
 std::optional<Ramp> parse_ramp(const Options& options, const char* name);
 
-Sun parse_sun(const Options& options);
+Sun parse_sun(const Options& options, SkyAngles usual = {});
+
+Lighting parse_lighting(const Options& options, bool in_colour, const SkyAngles& sun_angles);
 
 /// The sun's positions over the day or period in TIME. A date is the solar day at `lon_deg`.
 std::vector<SunSpell> parse_sun_path(const Options& options, double lon_deg);

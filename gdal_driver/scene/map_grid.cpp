@@ -54,6 +54,18 @@ void GridMapping::apply(std::span<Vec2> points) const {
     }
 }
 
+MapGrid level_grid(const Tiling& tiling, int level, int per_tile) {
+    const double steps = tiles_per_root(level) * per_tile;
+    MapGrid grid = coordinates_of(crs_from_epsg(tiling.epsg_code()));
+    grid.transform = {tiling.x_of(0),
+                      tiling.root_width() / steps,
+                      0,
+                      tiling.y_of(0),
+                      0,
+                      -tiling.root_height() / steps};
+    return grid;
+}
+
 MapGrid coordinates_of(const OGRSpatialReference& crs) {
     return {.crs = crs, .transform = {0, 1, 0, 0, 0, 1}};
 }

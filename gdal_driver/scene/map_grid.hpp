@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/render/geometry.hpp"
+#include "core/terrain/tiling.hpp"
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/crs.hpp"
 
@@ -56,5 +57,8 @@ private:
 
 /// A grid whose pixel coordinates are the CRS's own.
 MapGrid coordinates_of(const OGRSpatialReference& crs);
+
+/// A grid whose pixel coordinates count `per_tile` steps to each tile of a level.
+MapGrid level_grid(const Tiling& tiling, int level, int per_tile);
 
 }  // namespace cesium_terrain

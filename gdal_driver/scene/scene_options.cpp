@@ -76,11 +76,7 @@ const OptionTable& map_option_table() {
 }
 
 const OptionTable& shade_option_table() {
-    static const OptionTable table = [] {
-        OptionTable both = map_option_table();
-        both.insert(both.end(), scene_option_table().begin(), scene_option_table().end());
-        return both;
-    }();
+    static const OptionTable table = joined(map_option_table(), scene_option_table());
     return table;
 }
 

@@ -12,7 +12,8 @@ namespace {
 template <class Real>
 void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice lattice,
                     GridView<Real> heights_m) {
-    auto& [lons, lats] = lattice;
+    std::vector<double> lons = std::move(lattice.easts);
+    std::vector<double> lats = std::move(lattice.souths);
     std::transform(lons.begin(), lons.end(), lons.begin(),
                    [&](double east) { return std::clamp(tiling.lon_deg(east), -180.0, 180.0); });
     std::transform(lats.begin(), lats.end(), lats.begin(),

@@ -47,18 +47,6 @@ MapGrid placed_grid(GDALDataset& dem) {
 
 }  // namespace
 
-MapGrid level_grid(const Tiling& tiling, int level, int per_tile) {
-    const double steps = tiles_per_root(level) * per_tile;
-    MapGrid grid = coordinates_of(crs_from_epsg(tiling.epsg_code()));
-    grid.transform = {tiling.x_of(0),
-                      tiling.root_width() / steps,
-                      0,
-                      tiling.y_of(0),
-                      0,
-                      -tiling.root_height() / steps};
-    return grid;
-}
-
 int lossless_level(GDALDataset& dem, const Tiling& tiling) {
     const MapGrid grid = placed_grid(dem);
     std::vector<Vec2> points;
@@ -92,7 +80,8 @@ bool PostSource::may_touch(const TileKey& key) const {
     // With a margin, since a subtree that has data only on its rim still counts for its parent's.
     const double tiles = tiles_per_root(key.level);
     const double margin = 2 / (tiles_per_root(level_) * tile_cells);
-    const auto [north_west, south_east] = tiling_.extent_of(bounds_);
+    const Position north_west = tiling_.extent_of(bounds_).north_west;
+    const Position south_east = tiling_.extent_of(bounds_).south_east;
     const double world = double(tiling_.columns(0));
     const double east_end = south_east.east + (bounds_.west_deg > bounds_.east_deg ? world : 0);
     const auto meets = [&](double shift) {

@@ -15,9 +15,6 @@ namespace cesium_terrain {
 /// The first level whose posts are as close together as the DEM's pixels.
 int lossless_level(GDALDataset& dem, const Tiling& tiling);
 
-/// A grid whose pixel coordinates count `per_tile` steps to each tile of a level.
-MapGrid level_grid(const Tiling& tiling, int level, int per_tile);
-
 /// A DEM, as ellipsoid heights on the posts of one level.
 class PostSource {
 public:

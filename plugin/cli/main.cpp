@@ -35,6 +35,7 @@ int run(int argc, char** argv) {
     app.require_subcommand(1);
     add_sample_command(app);
     add_shade_command(app);
+    add_view_command(app);
     add_check_command(app);
     app.parse_complete_callback([] {
         // Ours first: a driver that is registered late is asked last.

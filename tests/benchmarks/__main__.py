@@ -7,7 +7,7 @@ from pathlib import Path
 
 from osgeo import gdal
 
-GROUPS = ["reading", "meshes", "shading", "writing"]
+GROUPS = ["reading", "meshes", "shading", "writing", "viewing"]
 
 gdal.UseExceptions()
 work = Path(os.environ["BENCH_FOLDER"])

@@ -76,7 +76,6 @@ def test_against_exact_rays(town, sun):
     shadow = draw(dem, "shadow", BUILDINGS=file, AZIMUTH=sun[0], ALTITUDE=sun[1])
     by_ground = draw(dem, "shadow", AZIMUTH=sun[0], ALTITUDE=sun[1])
     share, shaded = agreement(shadow, surface, sun, np.concatenate([ground, solids]), count=1000)
-    print(share, shaded)
     assert share >= 0.995
     assert (shaded > 0) == (sun[1] < 90)
     assert agreement(by_ground, draw(dem, "surface"), sun, ground, count=1000)[0] >= 0.995
@@ -92,7 +91,6 @@ def test_finer_than_the_terrain_with_casters_outside_the_map(tmp_path, sun):
     share, shaded = agreement(
         shadow, surface, sun, terrain_triangles(heights, 15), corner=(500, 500)
     )
-    print(share, shaded)
     assert share >= 0.995
     assert 0.1 < shaded < 0.95
 

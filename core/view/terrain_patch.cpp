@@ -1,0 +1,176 @@
+#include "core/view/terrain_patch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/render/ground_paint.hpp"
+#include "core/render/terrain_shadows.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr int side = patch_cells + 1;
+constexpr int texel_side = patch_texels + 1;
+constexpr int texels_per_cell = patch_texels / patch_cells;
+constexpr int rim_length = 4 * patch_cells;
+
+/// The i-th vertex around the rim.
+glm::ivec2 rim_place(int i) {
+    const int along = i % patch_cells;
+    const std::array<glm::ivec2, 4> places = {{{along, 0},
+                                               {patch_cells, along},
+                                               {patch_cells - along, patch_cells},
+                                               {0, patch_cells - along}}};
+    return places[i / patch_cells % 4];
+}
+
+/// Web Mercator stops short of the poles; a worldwide terrain is closed there at sea level.
+void close_poles(const RasterSource& terrain, const TileKey& key, Grid<float>& heights_m) {
+    const auto lat_deg = [&](std::int64_t y) {
+        return std::abs(Tiling().lat_deg(double(y) / tiles_per_root(key.level)));
+    };
+    const Vec3 size = terrain.bounds().size();
+    if (std::max(lat_deg(key.y), lat_deg(key.y + 1)) > 85 && size.x >= 2 * patch_texels &&
+        size.y > 0.9 * patch_texels) {
+        std::replace_if(
+            heights_m.begin(), heights_m.end(), [](float h) { return std::isnan(h); }, 0);
+    }
+}
+
+/// For a patch's samples, on a sphere, at a latitude.
+GroundFrame frame_of(const SampleWindow& window, double lat_deg) {
+    const double north_m = window.step.y * 180 / patch_texels * radians_per_degree * earth_radius_m;
+    return {{north_m * std::max(0.01, std::cos(lat_deg * radians_per_degree)), 0, 0, -north_m}};
+}
+
+Grid<float> find_shadow_tops(const HeightPyramid& pyramid, const World& world,
+                             const PatchShape& shape, const Vec3& to_sun) {
+    constexpr int padded = 80;
+    constexpr float tallest_building_m = 150;
+    const SampleWindow window = PatchShape::window_of(shape.key);
+    const Vec2 middle = scene_to_degrees(window.at(patch_texels / 2.0, patch_texels / 2.0));
+    Vec3 local = to_sun * world.axes_there(middle);
+    local.z = std::max(local.z, 1e-3) / world.exaggeration();
+
+    Grid<float> top_m(padded, padded, 1e9F);
+    Grid<float> enough_m(padded, padded);
+    for (int y = 0; y < texel_side; ++y) {
+        std::copy_n(shape.heights_m.row(y), texel_side, top_m.row(y));
+        std::transform(top_m.row(y), top_m.row(y + 1), enough_m.row(y),
+                       [](float h) { return h + tallest_building_m; });
+    }
+    cast_terrain_shadows(pyramid,
+                         {{Vec2(0), window.step},
+                          glm::ivec2(shape.key.x, shape.key.y) * patch_texels,
+                          frame_of(window, middle.y),
+                          glm::normalize(local),
+                          std::as_const(enough_m).view()},
+                         top_m.view());
+    return top_m;
+}
+
+}  // namespace
+
+SampleWindow PatchShape::window_of(const TileKey& key) {
+    const Vec2 step(1 / tiles_per_root(key.level));
+    return {Vec2(key.x, key.y) * step * double(patch_texels), step, texel_side, texel_side};
+}
+
+Vec2 PatchShape::texel_of(std::uint32_t vertex) {
+    const glm::ivec2 place = vertex < side * side ? glm::ivec2(vertex % side, vertex / side)
+                                                  : rim_place(int(vertex) - side * side);
+    return place * texels_per_cell;
+}
+
+std::span<const TriangleIndices> PatchShape::triangles() {
+    static const std::vector<TriangleIndices> shared = [] {
+        std::vector<TriangleIndices> list;
+        for (std::uint32_t cell = 0; cell < patch_cells * patch_cells; ++cell) {
+            const std::uint32_t north_west = cell / patch_cells * side + cell % patch_cells;
+            list.push_back({north_west + side, north_west + side + 1, north_west + 1});
+            list.push_back({north_west + side, north_west + 1, north_west});
+        }
+        for (int i = 0; i < rim_length; ++i) {
+            const auto top = [](int k) {
+                return std::uint32_t(rim_place(k).y * side + rim_place(k).x);
+            };
+            const auto bottom = [](int k) { return std::uint32_t(side * side + k % rim_length); };
+            list.push_back({top(i), top(i + 1), bottom(i + 1)});
+            list.push_back({top(i), bottom(i + 1), bottom(i)});
+        }
+        return list;
+    }();
+    return shared;
+}
+
+PatchShape::PatchShape(const RasterSource& terrain, const World& world, const TileKey& own_key)
+    : key(own_key), heights_m(texel_side, texel_side) {
+    const SampleWindow window = window_of(key);
+    resample_heights(terrain.excerpt(window), heights_m.view());
+    close_poles(terrain, key, heights_m);
+    for (const float height_m : heights_m) {
+        lowest_m = std::fmin(lowest_m, height_m);
+        highest_m = std::fmax(highest_m, height_m);
+    }
+    const double skirt_m =
+        -2 * frame_of(window, 0).metres_per_pixel[1].y + 0.25 * (highest_m - lowest_m);
+    for (std::uint32_t i = 0; has_ground() && i < side * side + rim_length; ++i) {
+        const Vec2 texel = texel_of(i);
+        const double height_m =
+            heights_m.at(int(texel.x), int(texel.y)) - (i < side * side ? 0 : skirt_m);
+        vertices.push_back(world.point({scene_to_degrees(window.at(texel.x, texel.y)), height_m}));
+    }
+}
+
+PatchTexture::PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
+                           const PatchShape& shape, const Vec3& to_sun)
+    : texels(texel_side, texel_side) {
+    const SampleWindow window = PatchShape::window_of(shape.key);
+    const Slopes slopes =
+        resample_slopes(scene.terrain->excerpt(window), scene.look.normals, texel_side, texel_side);
+    const GroundPaint paint = paint_ground(scene, window, shape.heights_m.view());
+    if (scene.look.shadows) {
+        shadow_top_m = find_shadow_tops(pyramid, world, shape, to_sun);
+    }
+    std::array<glm::dmat3, texel_side> turns{};
+    for (int x = 0; x < texel_side; ++x) {
+        turns[x] = world.axes_there({scene_to_degrees(window.at(x, 0)).x, 0});
+    }
+    for (int y = 0; y < texel_side; ++y) {
+        const double lat_deg = scene_to_degrees(window.at(0, y)).y;
+        const glm::dmat2 metres = frame_of(window, lat_deg).metres_per_pixel;
+        const glm::dmat3 tilt = glm::transpose(axes_at(0, 0)) * axes_at(0, lat_deg);
+        for (int x = 0; x < texel_side; ++x) {
+            Vec2 rise =
+                Vec2(slopes.along_x.at(x, y) / metres[0].x, slopes.along_y.at(x, y) / metres[1].y) *
+                world.exaggeration();
+            rise = std::isnan(rise.x + rise.y) ? Vec2(0) : rise;
+            const double sun_height = glm::dot(turns[x] * tilt[2], to_sun);
+            const double buried_m =
+                scene.look.shadows ? shadow_top_m.at(x, y) - shape.heights_m.at(x, y) : 0;
+            const double soft_m = std::max(1e-6, -1.5 * metres[1].y * sun_height);
+            const double sunlit =
+                sun_height > 0 ? std::fmax(0.0, 1 - std::fmax(0.0, buried_m) / soft_m) : 0;
+            texels.at(x, y) = {{paint.colour[0].at(x, y), paint.colour[1].at(x, y),
+                                paint.colour[2].at(x, y), paint.gloss.at(x, y)},
+                               {turns[x] * (tilt * glm::normalize(Vec3(-rise, 1))), sunlit}};
+        }
+    }
+}
+
+PatchTexture::Texel PatchTexture::at(glm::vec2 place) const {
+    place = {std::fmin(std::fmax(place.x, 0.0F), patch_texels - 1e-3F),
+             std::fmin(std::fmax(place.y, 0.0F), patch_texels - 1e-3F)};
+    const glm::ivec2 cell(place);
+    const glm::vec2 share = place - glm::vec2(cell);
+    const Texel* top = &texels.at(cell.x, cell.y);
+    const Texel* bottom = top + texel_side;
+    const auto blend = [&](glm::vec4 Texel::*part) {
+        return glm::mix(glm::mix(top[0].*part, top[1].*part, share.x),
+                        glm::mix(bottom[0].*part, bottom[1].*part, share.x), share.y);
+    };
+    return {blend(&Texel::colour_and_gloss), blend(&Texel::normal_and_sunlit)};
+}
+
+}  // namespace cesium_terrain

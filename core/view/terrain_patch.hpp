@@ -1,0 +1,67 @@
+#pragma once
+
+#include <glm/vec4.hpp>
+
+#include <span>
+#include <vector>
+
+#include "core/render/height_pyramid.hpp"
+#include "core/render/scene.hpp"
+#include "core/terrain/tiling.hpp"
+#include "core/view/camera.hpp"
+
+namespace cesium_terrain {
+
+// The scene of a view has its x and y in posts of Cesium's geographic level 0: 64 to 180 degrees.
+
+inline constexpr int patch_texels = 64;
+inline constexpr int patch_cells = 32;
+
+inline Vec2 scene_to_degrees(Vec2 place) {
+    return Vec2(-180, 90) + place * Vec2(1, -1) * (180.0 / patch_texels);
+}
+inline Vec2 degrees_to_scene(Vec2 lon_lat) {
+    return (lon_lat - Vec2(-180, 90)) * Vec2(1, -1) / (180.0 / patch_texels);
+}
+
+/// The ground of one geographic tile: a grid of triangles with a skirt, which hides the cracks
+/// towards coarser neighbours.
+struct PatchShape {
+    TileKey key;
+    Grid<float> heights_m;       ///< For each texel.
+    std::vector<Vec3> vertices;  ///< In the world; NaN where there is no ground.
+    float lowest_m = infinity;
+    float highest_m = -infinity;
+
+    PatchShape(const RasterSource& terrain, const World& world, const TileKey& key);
+
+    bool has_ground() const { return lowest_m <= highest_m; }
+    std::size_t memory_bytes() const {
+        return heights_m.size() * sizeof(float) + vertices.size() * sizeof(Vec3);
+    }
+
+    static SampleWindow window_of(const TileKey& key);
+
+    /// The same for every patch: the grid's triangles, then the skirt's.
+    static std::span<const TriangleIndices> triangles();
+    static Vec2 texel_of(std::uint32_t vertex);
+};
+
+/// A patch's material and light.
+struct PatchTexture {
+    struct Texel {
+        glm::vec4 colour_and_gloss;
+        glm::vec4 normal_and_sunlit;
+    };
+
+    Grid<Texel> texels;
+    Grid<float> shadow_top_m;  ///< Up to where the terrain hides the sun. Empty without shadows.
+
+    /// `to_sun` is a direction in the world.
+    PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
+                 const PatchShape& shape, const Vec3& to_sun);
+
+    Texel at(glm::vec2 place) const;
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,141 @@
+#include "core/view/view.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/view/pipeline.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+enum LineKind { outline, ground_wire, feature };
+
+/// Every eighth line of each patch's grid.
+Segments ground_wires(const Stage& stage) {
+    constexpr int apart = 8;
+    constexpr int side = patch_cells + 1;
+    Segments wires;
+    for (const auto& shape : stage.shapes) {
+        for (int line = 0; line < side; line += apart) {
+            for (int i = 0; i < patch_cells; ++i) {
+                wires.push_back(
+                    {shape->vertices[line * side + i], shape->vertices[line * side + i + 1]});
+                wires.push_back(
+                    {shape->vertices[i * side + line], shape->vertices[(i + 1) * side + line]});
+            }
+        }
+    }
+    return wires;
+}
+
+}  // namespace
+
+View::View(Scene scene, const World& world, Segments lines, const ViewStyle& style)
+    : scene_(std::move(scene)),
+      world_(world),
+      lines_(std::move(lines)),
+      style_(style),
+      creases_(style.style == Style::filled ? Segments() : crease_edges(scene_.buildings)),
+      pyramid_(*scene_.terrain),
+      detail_(scene_, world_) {}
+
+void View::relight(const Sun& sun, Lighting lighting) {
+    scene_.look.sun = sun;
+    scene_.look.lighting = std::move(lighting);
+}
+
+void View::set_air(const Camera& camera, Stage& stage) const {
+    if (stage.plain_fill) {
+        stage.horizon = stage.zenith = *stage.plain_fill;
+        return;
+    }
+    constexpr double air_height_m = 60'000;
+    const double air =
+        std::exp(-std::max(0.0, world_.lon_lat_height(camera.eye()).z) / air_height_m);
+    const auto brightness = float(air * std::clamp(0.6 + 4 * stage.to_sun.z, 0.08, 1.0));
+    stage.horizon = rgb(0xDCE6EE) * brightness;
+    stage.zenith = rgb(0x6C9BD2) * brightness;
+    // What the camera is aimed at stays clear, however far away it is.
+    stage.haze_from_m = 0.8 * camera.distance_m();
+    stage.haze_per_m = camera.is_orthographic()
+                           ? 0
+                           : style_.haze * air / std::max(15'000.0, 5 * camera.distance_m());
+}
+
+std::vector<float> View::building_shadow_tops(const Stage& stage) const {
+    std::map<TileKey, const PatchTexture*> textures;
+    for (std::size_t i = 0; i < stage.shapes.size(); ++i) {
+        textures[stage.shapes[i]->key] = &*stage.textures[i];
+    }
+    const Solids& buildings = scene_.buildings;
+    std::vector<float> tops(buildings.size(), stage.to_sun.z > 0 ? -infinity : infinity);
+    const int deepest = textures.empty() || !scene_.look.shadows || stage.to_sun.z <= 0
+                            ? -1
+                            : textures.rbegin()->first.level;
+    const auto look_up = [&](const Solid& solid) {
+        const Vec2 lon_lat(world_.lon_lat_height(buildings.box_of(solid).centre()));
+        for (int level = deepest; level >= 0; --level) {
+            const Vec2 texel = degrees_to_scene(lon_lat) * tiles_per_root(level);
+            const auto found = textures.find({level, std::int64_t(texel.x / patch_texels),
+                                              std::int64_t(texel.y / patch_texels)});
+            if (found != textures.end()) {
+                const glm::ivec2 at = glm::ivec2(texel) % patch_texels;
+                const PatchTexture& texture = *found->second;
+                if (texture.texels.at(at.x, at.y).normal_and_sunlit.w < 1) {
+                    tops[buildings.index_of(solid)] =
+                        float(world_.point({lon_lat, texture.shadow_top_m.at(at.x, at.y)}).z);
+                }
+                return;
+            }
+        }
+    };
+    buildings.search([](const Box&) { return true; }, look_up);
+    return tops;
+}
+
+Image View::draw(const Camera& camera, const Workers& workers) const {
+    Stage stage;
+    stage.buildings = &scene_.buildings;
+    stage.look = &scene_.look;
+    stage.to_sun = scene_.look.sun.seen_from(world_.axes());
+    stage.line_colours = {rgb(0x5A4A44), rgb(0x9AA8B0), style_.line_colour};
+    stage.shapes = detail_.choose(camera, workers);
+    const bool is_wireframe = style_.style == Style::wireframe;
+    if (is_wireframe) {
+        stage.plain_fill = Colour(1);
+    } else {
+        stage.textures.resize(stage.shapes.size());
+        workers.for_each(stage.shapes.size(), [&](std::size_t i) {
+            stage.textures[i].emplace(scene_, pyramid_, world_, *stage.shapes[i], stage.to_sun);
+        });
+        stage.building_shadow_tops = building_shadow_tops(stage);
+    }
+    set_air(camera, stage);
+
+    const Mesh& built = scene_.buildings.mesh();
+    std::vector<DrawnMesh> meshes = {{built.vertices, built.triangles, 0, &scene_.buildings}};
+    for (std::uint32_t id = stage.first_patch_id(); const auto& shape : stage.shapes) {
+        meshes.push_back({shape->vertices, PatchShape::triangles(), id});
+        id += std::uint32_t(PatchShape::triangles().size());
+    }
+    const int samples = style_.antialias ? 2 : 1;
+    const double outline_px = std::max(1.0, style_.outline_width_px * samples);
+    const Segments wires = is_wireframe ? ground_wires(stage) : Segments();
+    const std::array<DrawnLines, 3> lines = {{
+        {creases_, stage.first_line_id() + outline, outline_px, 1.0 * samples,
+         is_wireframe ? 0 : 3.0 * samples},
+        {wires, stage.first_line_id() + ground_wire, outline_px, 4.0 * samples},
+        {lines_, stage.first_line_id() + feature, style_.line_width_px * samples, 6.0 * samples},
+    }};
+
+    const Camera fine = camera.enlarged(samples);
+    Image image;
+    image.fill({camera.size().x, camera.size().y});
+    find_visible(fine, meshes, lines, workers, [&](glm::ivec2 corner, const DepthBuffer& seen) {
+        shade_screen_tile(stage, fine, corner, seen, samples, image);
+    });
+    return image;
+}
+
+}  // namespace cesium_terrain

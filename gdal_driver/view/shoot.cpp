@@ -1,0 +1,212 @@
+#include "gdal_driver/view/shoot.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/render/time_text.hpp"
+#include "gdal_driver/datasets.hpp"
+#include "gdal_driver/errors.hpp"
+#include "gdal_driver/scene/load_scene.hpp"
+#include "gdal_driver/scene/look_options.hpp"
+#include "gdal_driver/scene/scene_options.hpp"
+#include "gdal_driver/view/line_reader.hpp"
+#include "gdal_driver/view/view_options.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+Options parsed(const std::vector<std::string>& given) {
+    static const OptionTable table = joined(shade_option_table(), view_option_table());
+    return {table, to_string_list(given).List()};
+}
+
+/// Takes the end off a TIME=BEGIN/END, and returns both as instants.
+std::optional<std::pair<double, double>> take_period(std::vector<std::string>& options) {
+    for (std::string& option : options) {
+        if (const auto ends = split(option, "=/"); ends.size() == 3 && ends[0] == "TIME") {
+            const WrittenTime begin = parse_time(ends[1]);
+            const WrittenTime end = parse_time(ends[2]);
+            if (!end.clock_s) {
+                throw Error("TIME must end with a time of day and an offset");
+            }
+            option.resize(option.find('/'));
+            return std::pair(begin.unix_s(), end.unix_s());
+        }
+    }
+    return std::nullopt;
+}
+
+/// What is to be framed, as degrees and heights: the buildings, or else the map.
+std::vector<Vec3> subject_of(const LoadedScene& loaded, const GridMapping& to_degrees) {
+    std::vector<Vec2> places;
+    std::vector<float> heights_m;
+    const Solids& buildings = loaded.scene.buildings;
+    buildings.search(
+        [](const Box&) { return true; },
+        [&](const Solid& solid) {
+            const Box& box = buildings.box_of(solid);
+            places.insert(places.end(), {box.low, box.high});
+            heights_m.insert(heights_m.end(), {float(box.centre().z), float(box.high.z)});
+        });
+    if (places.empty()) {
+        constexpr int side = 21;
+        const Vec2 step = Vec2(loaded.grid.width, loaded.grid.height) / double(side);
+        const SampleWindow window{step / 2.0, step, side, side};
+        heights_m.resize(std::size_t{side} * side);
+        resample_heights(loaded.scene.terrain->excerpt(window),
+                         {heights_m.data(), side, side, side});
+        for (int y = 0; y < side; ++y) {
+            for (int x = 0; x < side; ++x) {
+                places.push_back(window.at(x, y));
+            }
+        }
+    }
+    to_degrees.apply(places);
+    std::vector<Vec3> subject;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        if (std::isfinite(places[i].x)) {
+            subject.emplace_back(places[i], std::isnan(heights_m[i]) ? 0 : heights_m[i]);
+        }
+    }
+    return subject;
+}
+
+Solids in_world(const LoadedScene& loaded, const GridMapping& to_degrees, const World& world) {
+    const std::vector<Vec3>& vertices = loaded.scene.buildings.mesh().vertices;
+    std::vector<Vec2> places(vertices.begin(), vertices.end());
+    to_degrees.apply(places);
+    std::vector<Vec3> moved(vertices.size());
+    for (std::size_t i = 0; i < moved.size(); ++i) {
+        moved[i] = world.point({places[i], vertices[i].z});
+    }
+    const bool is_mirrored =
+        glm::determinant(loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1})
+                             .at(0, 0)
+                             .metres_per_pixel) < 0;
+    return loaded.scene.buildings.with_vertices(std::move(moved), is_mirrored);
+}
+
+}  // namespace
+
+Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
+    : options_(std::move(given)),
+      period_s_(about("TIME", [this] { return take_period(options_); })) {
+    const Options options = parsed(options_);
+    frame_count_ = options.integer("FRAMES", 1, 100'000);
+    if (period_s_ && !frame_count_) {
+        throw Error("TIME is a period, which needs FRAMES");
+    }
+    lens_ = parse_lens(options);
+    const ViewStyle style = parse_view_style(options);
+    const auto target = parse_place(options, "TARGET", 0);
+    const auto eye = parse_place(options, "EYE", 1.7);
+
+    LoadedScene loaded = load_scene(terrain, options, Layer::picture, workers_);
+    if (loaded.grid.crs.IsEmpty() || loaded.grid.crs.IsLocal() != 0) {
+        throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
+    }
+    const GridMapping to_degrees(loaded.grid, coordinates_of(crs_from_epsg(4326)));
+    const std::vector<Vec3> subject = subject_of(loaded, to_degrees);
+    Vec2 middle = loaded.grid.centre_pixel();
+    to_degrees.apply({&middle, 1});
+    const Vec3 aim_point = target.value_or(Vec3(middle, 0));
+    world_.emplace(Vec2(eye.value_or(aim_point)),
+                   options.number("EXAGGERATION", 0.01, 1000).value_or(1));
+
+    Scene scene;
+    scene.look = loaded.scene.look;
+    scene.buildings = in_world(loaded, to_degrees, *world_);
+    lay_whole_ground(terrain, options, level_grid(Tiling(), 0, patch_texels), scene);
+    Segments lines = read_lines(options, *scene.terrain, *world_, workers_);
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style);
+    files_ = std::move(loaded.files);
+    building_summary_ = loaded.metadata["BUILDINGS"];
+
+    if (eye) {
+        eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye)));
+    }
+    aim(options, subject, aim_point);
+}
+
+double Shoot::ground_m(Vec2 lon_lat) const {
+    const float height_m =
+        view_->scene().terrain->heights_at(std::array{degrees_to_scene(lon_lat)}, workers_).front();
+    return std::isnan(height_m) ? 0 : height_m;
+}
+
+void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle) {
+    target_ = world_->point(middle + Vec3(0, 0, ground_m(middle)));
+    std::vector<Vec3> points(subject.size());
+    std::transform(subject.begin(), subject.end(), points.begin(),
+                   [this](const Vec3& p) { return world_->point(p); });
+    Box box;
+    std::for_each(points.begin(), points.end(), [&box](const Vec3& p) { box.add(p); });
+    const double reach_m = glm::length(box.size()) / 2;
+
+    // Seen from below, a slope shows all that stands on it.
+    Vec2 uphill = Vec2(0.35, 1) * (0.002 * reach_m);
+    const bool is_globe = reach_m > earth_radius_m / 4;
+    for (int azimuth_deg = 0; azimuth_deg < 360 && !is_globe; azimuth_deg += 30) {
+        const Vec3 outwards = SkyAngles{double(azimuth_deg), 0}.direction();
+        uphill += Vec2(outwards) *
+                  ground_m(world_->lon_lat_height(target_ + outwards * (0.6 * reach_m))) / 12.0;
+    }
+    facing_ = is_globe ? SkyAngles{0, -90} : SkyAngles{SkyAngles::of({uphill, 0}).azimuth_deg, -30};
+    if (eye_ && glm::distance(Vec2(*eye_), Vec2(target_)) > 1) {
+        facing_ = SkyAngles::of(target_ - *eye_);
+    }
+    facing_.azimuth_deg = options.number("HEADING", -360, 720).value_or(facing_.azimuth_deg);
+    const bool looks_ahead = eye_ && options.text("HEADING") && !options.text("TARGET");
+    facing_.altitude_deg =
+        options.number("PITCH", -90, 90).value_or(looks_ahead ? 0 : facing_.altitude_deg);
+
+    // The outermost few buildings of a town may be cut, so that the rest are larger.
+    const bool is_town = view_->scene().buildings.size() > 100;
+    const double fitting_m =
+        Camera::distance_to_fit(points, target_, facing_, lens_) * (is_town ? 0.92 : 1.1);
+    distance_m_ = options.number("DISTANCE", 0.2, 1e10)
+                      .value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_)) : fitting_m);
+}
+
+Camera Shoot::camera_for(double heading_deg) const {
+    const SkyAngles facing{heading_deg, facing_.altitude_deg};
+    const Vec3 eye = eye_.value_or(target_ - facing.direction() * distance_m_);
+    const Vec3 place = world_->lon_lat_height(eye);
+    if (const double depth_m = ground_m(place) - place.z; depth_m > 1e-3) {
+        throw Error("the camera is ", std::ceil(depth_m), " m under the ground at longitude ",
+                    place.x, ", latitude ", place.y,
+                    eye_ ? "; EYE's height counts from the ground"
+                         : "; look down more steeply, with a negative PITCH such as -40");
+    }
+    return {eye, facing, distance_m_, lens_};
+}
+
+GDALDatasetUniquePtr Shoot::draw(int frame) {
+    const Options options = parsed(options_);
+    const int count = frame_count_.value_or(1);
+    const Camera camera = camera_for(facing_.azimuth_deg + (period_s_ ? 0 : 360.0 * frame / count));
+
+    // Unless told otherwise, the sun is over the viewer's left shoulder.
+    Sun sun = parse_sun(options, {facing_.azimuth_deg + 240, 38});
+    if (period_s_) {
+        sun = Sun::at_time(
+            std::lerp(period_s_->first, period_s_->second, double(frame) / std::max(1, count - 1)));
+    }
+    const SkyAngles angles = SkyAngles::of(sun.seen_from(world_->axes()));
+    view_->relight(sun, parse_lighting(options, true, angles));
+    Image image = view_->draw(camera, workers_);
+
+    GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
+        "", lens_.size.x, lens_.size.y, 3, GDT_Byte, nullptr));
+    const ErrorTrap trap;
+    trap.check(dataset != nullptr);
+    for (int c = 0; c < 3; ++c) {
+        GDALRasterBand& band = *dataset->GetRasterBand(c + 1);
+        band.SetColorInterpretation(GDALColorInterp(GCI_RedBand + c));
+        trap.check(band.RasterIO(GF_Write, 0, 0, lens_.size.x, lens_.size.y, image[c].data(),
+                                 lens_.size.x, lens_.size.y, GDT_Byte, 0, 0, nullptr) == CE_None);
+    }
+    return dataset;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,22 @@
+"""The manual's examples run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = ["README.md", "docs/writing.md", "docs/sampling.md", "docs/shade.md", "docs/view.md"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_examples(tmp_path, sample_tiles, page):
+    (tmp_path / "sample_tiles").symlink_to(sample_tiles)
+    examples = re.findall(r"```(sh|python)\n(?!\./run)(.*?)```", (ROOT / page).read_text(), re.S)
+    assert examples
+    for language, text in examples:
+        program = ["bash", "-e"] if language == "sh" else [sys.executable]
+        done = subprocess.run([*program, "-c", text], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
