@@ -111,7 +111,8 @@ Grid<Vec2> DatasetSource::locate(const SampleWindow& window) const {
             }
         }
         const double centre = box_of(all).centre().x;
-        const double shift = turned_towards(centre, size_.x / 2.0) - centre;
+        const bool starts_on_raster = all.front().x >= 0 && all.front().x < size_.x - 1;
+        const double shift = starts_on_raster ? 0 : turned_towards(centre, size_.x / 2.0) - centre;
         for (Vec2& place : all) {
             place.x += shift;
         }
@@ -143,8 +144,10 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
     if (!box.overlaps_in_plan({Vec3(-1e-3), Vec3(Vec2(size_) + 1e-3, 0)})) {
         return excerpt;
     }
-    const Vec2 low = glm::max(Vec2(box.low), 0.0);
-    const Vec2 high = glm::min(Vec2(box.high), Vec2(size_));
+    // A raster that circles the globe goes on past its own seam.
+    const Vec2 beyond(std::abs(size_.x - pixels_per_turn_) < 0.01 ? size_.x : 0, 0);
+    const Vec2 low = glm::max(Vec2(box.low), -beyond);
+    const Vec2 high = glm::min(Vec2(box.high), Vec2(size_) + beyond);
     // Shrinking by powers of two meets the raster's overviews, if it has any.
     const Vec2 posts_per_sample =
         glm::max(posts_between(excerpt.nodes) / double(Excerpt::node_spacing),
@@ -160,7 +163,15 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
         node = node * scale - 0.5 - Vec2(first);
     }
     for (int band = 1; band <= bands_; ++band) {
-        excerpt.bands.push_back(read(band, size, first, count));
+        Grid<float>& posts = excerpt.bands.emplace_back(read(band, size, first, count));
+        for (const int turn : {-size.x, size.x}) {
+            if (beyond.x > 0 && (turn > 0 ? first.x < 0 : first.x + count.x > size.x)) {
+                const Grid<float> more = read(band, size, first + glm::ivec2(turn, 0), count);
+                std::transform(
+                    posts.begin(), posts.end(), more.begin(), posts.begin(),
+                    [](float own, float other) { return std::isnan(own) ? other : own; });
+            }
+        }
     }
     return excerpt;
 }
