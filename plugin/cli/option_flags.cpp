@@ -12,7 +12,7 @@ void add_option_flags(CLI::App& command, const OptionTable& table, const std::st
         std::string name = lower_case(spec.name);
         std::replace(name.begin(), name.end(), '_', '-');
         const auto add = [&options, key = spec.name](const std::string& value) {
-            options.push_back(key + '=' + value);
+            options.push_back(concat(key, '=', value));
         };
         CLI::Option* flag = nullptr;
         if (spec.type == OptionType::flag) {
