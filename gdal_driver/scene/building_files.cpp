@@ -79,7 +79,9 @@ GDALDatasetUniquePtr to_dataset(CityModel model, OSRAxisMappingStrategy axis_ord
     }
     for (const auto& [name, numeric] : is_numeric) {
         OGRFieldDefn field(name.c_str(), numeric ? OFTReal : OFTString);
-        layer.CreateField(&field);
+        if (layer.CreateField(&field) != OGRERR_NONE) {
+            throw std::bad_alloc();
+        }
     }
     for (CityModel::Object& building : model.buildings) {
         OGRFeature feature(layer.GetLayerDefn());
