@@ -2,6 +2,7 @@
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/files.hpp"
 #include "gdal_driver/scene/scene_options.hpp"
 #include "gdal_driver/scene/shade_dataset.hpp"
 #include "gdal_driver/stores/url.hpp"
@@ -80,8 +81,14 @@ GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/,
 
 CPLErr delete_terrain(const char* name) {
     return guarded(CE_Failure, [name] {
-        // GDAL deletes what is in the way before it calls create_copy, even if that is the source.
+        // GDAL deletes what is in the way before it calls create_copy, and nothing tells that call
+        // from a user's. So a folder stays, with its old tileset or its unfinished work, and so
+        // does the source. An error here would fail the copy in Python.
         const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
+        if (is_folder(path)) {
+            CPLDebug("CesiumTerrain", "%s stays; to delete a tileset, name its layer.json", name);
+            return CE_Failure;
+        }
         int count = 0;
         GDALDataset** const open_datasets = GDALDataset::GetOpenDatasets(&count);
         const auto uses_it = [&](GDALDataset* dataset) {

@@ -34,7 +34,9 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
     if (!has_gzip_header(bytes)) {
         return std::nullopt;
     }
-    for (const std::size_t room : {std::min(declared_size(bytes), limit_bytes), limit_bytes}) {
+    constexpr std::size_t best_ratio = 1032;  // Deflate cannot shrink anything further.
+    const std::size_t most = std::min(limit_bytes, best_ratio * bytes.size());
+    for (const std::size_t room : {std::min(declared_size(bytes), most), most}) {
         Bytes inflated(room);
         std::size_t size = 0;
         const libdeflate_result result = libdeflate_gzip_decompress(

@@ -211,7 +211,7 @@ void delete_tileset(const std::string& path) {
         remove_file(path);
         return;
     }
-    const std::string folder = is_folder(path) ? path : folder_of(path);
+    const std::string folder = folder_of(path);
     Destination::at(folder)->discard();
     delete_folder_tileset(folder);
     if (list_folder(folder).empty()) {

@@ -38,7 +38,8 @@ public:
                          const std::function<void(const VisitTile&)>& for_each_tile) const = 0;
 };
 
-/// Deletes a tileset's own files, and the folders that this leaves empty.
+/// Given a layer.json, a tile or an MBTiles file, deletes that dataset's own files and the folders
+/// that this leaves empty.
 void delete_tileset(const std::string& path);
 
 }  // namespace cesium_terrain
