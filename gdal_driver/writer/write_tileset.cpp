@@ -116,6 +116,7 @@ public:
             destination_.discard();
             throw;
         }
+        report(0.99);  // The last chance to cancel before an old tileset is replaced.
         if (share_.kind != Share::Kind::shard) {
             finish();
         }

@@ -44,7 +44,9 @@ def wait_for_a_tile(folder):
 
 
 def test_resume_after_a_kill(tmp_path, dem, unbroken):
-    with subprocess.Popen([*COMMAND, dem, tmp_path]) as process:
+    with subprocess.Popen(
+        [*COMMAND, "--config", "GDAL_NUM_THREADS", "1", dem, tmp_path]
+    ) as process:
         wait_for_a_tile(tmp_path)
         process.kill()
     assert not (tmp_path / "layer.json").exists()
