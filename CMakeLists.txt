@@ -15,6 +15,9 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# What is built runs wherever it is copied, and finds a GDAL that is off the system's path.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 if(NOT MSVC)
   add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
@@ -31,7 +34,7 @@ find_package(GDAL CONFIG REQUIRED)
 if(GDAL_VERSION VERSION_LESS 3.6)
   message(FATAL_ERROR "GDAL 3.6 or later is needed, but this is ${GDAL_VERSION}")
 endif()
-find_package(TBB CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(glm CONFIG REQUIRED)

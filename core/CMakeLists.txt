@@ -3,4 +3,4 @@ add_library(terrain_core STATIC ${sources})
 target_include_directories(terrain_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(terrain_core
   PUBLIC glm::glm
-  PRIVATE GEOS::geos_c nlohmann_json::nlohmann_json PkgConfig::Lerc PkgConfig::libdeflate TBB::tbb)
+  PRIVATE GEOS::geos_c nlohmann_json::nlohmann_json PkgConfig::Lerc PkgConfig::libdeflate Threads::Threads)

@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/thread_pool.hpp"
+
 namespace cesium_terrain {
 
 /// A bounded share of the process's threads. None start until there is work for more than one.
@@ -16,17 +18,25 @@ public:
 
     /// `threads` counts the caller's own; 0 means every core.
     explicit Workers(int threads = 0, Load load = Load::computing);
-    ~Workers();
 
-    int threads() const;
+    int threads() const { return share_.most_helpers + 1; }
 
-    /// Calls `work(i)` for each i below `count`, in any order, and rethrows what it throws.
+    /// Calls `work(i)` for each i below `count`, and rethrows what it throws. Threads take runs of
+    /// indices, from the lowest up.
     void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+    /// As for_each, but one index at a time, so that the threads stay close together.
+    void for_each_in_turn(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
 private:
     friend class BackgroundJob;
-    struct Arena;
-    std::unique_ptr<Arena> arena_;
+
+    std::size_t run_length(std::size_t count) const;
+    void run(std::size_t count, std::size_t run_length,
+             const std::function<void(std::size_t)>& work) const;
+
+    Load load_;
+    mutable ThreadShare share_;
 };
 
 /// Optional work that runs while the caller does something else. Its failures are dropped, since
@@ -34,14 +44,13 @@ private:
 class BackgroundJob {
 public:
     BackgroundJob(const Workers& workers, std::size_t count, std::function<void(std::size_t)> work);
-    ~BackgroundJob();
 
     /// Helps with what is left, and returns when all is done.
-    void finish();
+    void finish() { loop_.finish(); }
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    std::function<void(std::size_t)> work_;
+    SharedLoop loop_;
 };
 
 }  // namespace cesium_terrain

@@ -21,8 +21,10 @@ inline std::string take_text(char* text) {
     return text != nullptr ? text : "";
 }
 
-using CreationOptions =
+using OptionList =
     std::conditional_t<GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 13, 0), CSLConstList, char**>;
+
+using MetadataList = decltype(std::declval<GDALDataset>().GetMetadata());
 
 using GeoTransform = std::array<double, 6>;
 

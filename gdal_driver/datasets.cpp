@@ -31,6 +31,10 @@ std::vector<std::string> to_vector(const CPLStringList& list) {
     return {list.List(), list.List() + list.size()};
 }
 
+std::vector<std::string> files_of(GDALDataset& dataset) {
+    return to_vector(CPLStringList(dataset.GetFileList()));
+}
+
 std::optional<std::string> without_prefix(std::string_view name, std::string_view driver) {
     if (lower_case(name.substr(0, driver.size() + 1)) != lower_case(driver) + ':') {
         return std::nullopt;
@@ -82,15 +86,15 @@ std::shared_ptr<GDALDataset> open_raster(const std::string& name,
 }
 
 GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
-                               const std::vector<std::string>& arguments,
-                               GDALProgressFunc progress) {
+                               const std::vector<std::string>& arguments, Progress progress) {
     const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
     const std::unique_ptr<GDALTranslateOptions, decltype(&GDALTranslateOptionsFree)> options(
         GDALTranslateOptionsNew(to_string_list(arguments).List(), nullptr),
         &GDALTranslateOptionsFree);
     trap.check(options != nullptr);
-    GDALTranslateOptionsSetProgress(options.get(),
-                                    progress != nullptr ? progress : GDALDummyProgress, nullptr);
+    GDALTranslateOptionsSetProgress(
+        options.get(), progress.function != nullptr ? progress.function : GDALDummyProgress,
+        progress.data);
     GDALDatasetUniquePtr result(
         GDALDataset::FromHandle(GDALTranslate(path.c_str(), &source, options.get(), nullptr)));
     trap.check(result != nullptr);

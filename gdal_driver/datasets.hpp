@@ -8,10 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "gdal_driver/progress.hpp"
+
 namespace cesium_terrain {
 
 CPLStringList to_string_list(const std::vector<std::string>& items);
 std::vector<std::string> to_vector(const CPLStringList& list);
+
+std::vector<std::string> files_of(GDALDataset& dataset);
 
 /// What follows "`driver`:" in a dataset's name, without quotes around it; or nothing.
 std::optional<std::string> without_prefix(std::string_view name, std::string_view driver);
@@ -32,8 +36,7 @@ std::shared_ptr<GDALDataset> open_raster(const std::string& name,
 
 /// gdal_translate, from `source` to `path`.
 GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
-                               const std::vector<std::string>& arguments,
-                               GDALProgressFunc progress = nullptr);
+                               const std::vector<std::string>& arguments, Progress progress = {});
 
 /// The driver called `format` or, if that is empty, the one that writes files with the extension
 /// of `path`. `capability` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.

@@ -63,14 +63,11 @@ std::unique_ptr<GDALDriver> make_driver(const char* long_name, const OptionTable
     return driver;
 }
 
-GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/,
-                         CreationOptions options, GDALProgressFunc progress, void* progress_data) {
+GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, OptionList options,
+                         GDALProgressFunc progress, void* progress_data) {
     return guarded<GDALDataset*>(nullptr, [&]() -> GDALDataset* {
         const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
-        const auto report = [&](double done) {
-            return progress == nullptr || progress(done, "", progress_data) != 0;
-        };
-        if (write_tileset(*source, path, options, report)) {
+        if (write_tileset(*source, path, options, {progress, progress_data})) {
             return TerrainDataset::open(path, nullptr).release();
         }
         // A shard is no tileset yet, but GDAL takes null for failure.
@@ -123,6 +120,19 @@ void register_drivers() {
         "Terrain and buildings, lit and shadowed", shade_option_table());
     GetGDALDriverManager()->RegisterDriver(shade.release());
     GetGDALDriverManager()->RegisterDriver(terrain.release());
+}
+
+void put_drivers_first() {
+    GDALDriverManager& manager = *GetGDALDriverManager();
+    const GDALDriver* ours = manager.GetDriverByName(ShadeDataset::driver_name);
+    std::vector<GDALDriver*> ahead;
+    for (int i = 0; ours != nullptr && manager.GetDriver(i) != ours; ++i) {
+        ahead.push_back(manager.GetDriver(i));
+    }
+    for (GDALDriver* driver : ahead) {
+        manager.DeregisterDriver(driver);
+        manager.RegisterDriver(driver);
+    }
 }
 
 }  // namespace cesium_terrain

@@ -13,7 +13,9 @@
 namespace cesium_terrain {
 
 /// Thrown when a progress function asks to stop.
-struct Cancelled : std::exception {};
+struct Cancelled : std::exception {
+    const char* what() const noexcept override { return "User terminated"; }
+};
 
 /// The barrier at each entry from GDAL: returns `work()`, or reports its exception through
 /// CPLError and returns `failure`.
@@ -21,8 +23,8 @@ template <class Result, class Work>
 Result guarded(Result failure, Work&& work) noexcept {
     try {
         return work();
-    } catch (const Cancelled&) {
-        CPLError(CE_Failure, CPLE_UserInterrupt, "User terminated");
+    } catch (const Cancelled& cancelled) {
+        CPLError(CE_Failure, CPLE_UserInterrupt, "%s", cancelled.what());
     } catch (const std::bad_alloc&) {
         CPLError(CE_Failure, CPLE_OutOfMemory, "out of memory");
     } catch (const std::exception& error) {

@@ -18,6 +18,7 @@ const char* gdal_type_name(OptionType type) {
         case OptionType::number:
             return "float";
         case OptionType::flag:
+        case OptionType::toggle:
             return "boolean";
         case OptionType::choice:
             return "string-select";

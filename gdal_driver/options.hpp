@@ -9,7 +9,8 @@
 
 namespace cesium_terrain {
 
-enum class OptionType { text, integer, number, flag, choice, list };
+/// A toggle is a flag that may be on by default, so the command line can also turn it off.
+enum class OptionType { text, integer, number, flag, toggle, choice, list };
 
 /// One row of a dataset's option table, from which come GDAL's option list, the command-line flags
 /// and their help.

@@ -1,7 +1,9 @@
+add_compile_definitions(PROJECT_VERSION="${PROJECT_VERSION}")
+
 add_library(gdal_CesiumTerrain MODULE gdal/entry_points.cpp)
-target_link_libraries(gdal_CesiumTerrain PRIVATE terrain_gdal)
+target_link_libraries(gdal_CesiumTerrain PRIVATE terrain_gdal ${CMAKE_DL_LIBS})
 set_target_properties(gdal_CesiumTerrain PROPERTIES
-  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gdalplugins)
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/gdalplugins>)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(gdal_CesiumTerrain PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/gdal/exports.map LINKER:--no-undefined)
@@ -10,14 +12,30 @@ endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cesium-terrain ${cli_sources})
 target_link_libraries(cesium-terrain PRIVATE terrain_gdal CLI11::CLI11)
-target_compile_definitions(cesium-terrain PRIVATE PROGRAM_VERSION="${PROJECT_VERSION}")
-set_target_properties(cesium-terrain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(cesium-terrain PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+add_custom_command(TARGET cesium-terrain POST_BUILD BYPRODUCTS cesium-terrain.1
+  COMMAND cesium-terrain --manual > cesium-terrain.1)
 
-# The package links to the module rather than copying it, so that a process loads it only once.
-set(package ${PROJECT_BINARY_DIR}/python/cesium_terrain)
+# The Python package carries the module, in a folder that tells which GDAL it was built for.
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" gdal_series ${GDAL_VERSION})
+set(python_package ${PROJECT_BINARY_DIR}/python/cesium_terrain)
+set(carried_module
+    ${python_package}/gdalplugins/${gdal_series}/gdal_CesiumTerrain${CMAKE_SHARED_MODULE_SUFFIX})
 file(GLOB python_files CONFIGURE_DEPENDS python/cesium_terrain/*.py python/cesium_terrain/py.typed)
-foreach(file ${python_files})
-  cmake_path(GET file FILENAME name)
-  configure_file(${file} ${package}/${name} COPYONLY)
-endforeach()
-file(CREATE_LINK ../../gdalplugins/gdal_CesiumTerrain.so ${package}/gdal_CesiumTerrain.so SYMBOLIC)
+file(GLOB_RECURSE qgis_files CONFIGURE_DEPENDS qgis/*.py qgis/*.svg qgis/*.txt)
+set(qgis_plugin ${PROJECT_BINARY_DIR}/qgis/cesium_terrain_qgis)
+add_custom_command(OUTPUT ${carried_module}
+  DEPENDS gdal_CesiumTerrain ${python_files} ${qgis_files}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${python_package} ${qgis_plugin}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${python_package} ${qgis_plugin}
+  COMMAND ${CMAKE_COMMAND} -E copy ${python_files} ${python_package}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gdal_CesiumTerrain> ${carried_module}
+  COMMAND ${CMAKE_COMMAND} -E copy ${qgis_files} ${PROJECT_SOURCE_DIR}/LICENSE ${qgis_plugin}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${python_package} ${qgis_plugin}/bundled/cesium_terrain
+  COMMAND ${CMAKE_COMMAND} -E chdir ${PROJECT_BINARY_DIR}/qgis
+          ${CMAKE_COMMAND} -E tar cf cesium_terrain_qgis.zip --format=zip cesium_terrain_qgis
+  COMMENT "Assembling the Python package and the QGIS plugin")
+add_custom_target(python_and_qgis ALL DEPENDS ${carried_module})
+
+include(packaging/install.cmake)

@@ -49,6 +49,8 @@ public:
         return masks_.water.empty() || masks_.water.front() == 0 ? 0 : 255;
     }
 
+    bool has_water() const { return masks_.water.size() > 1 || water(0, 0) != 0; }
+
     virtual std::size_t memory_bytes() const { return masks_.water.size(); }
 
 protected:

@@ -6,7 +6,10 @@
 
 #include "core/terrain/indexed_source.hpp"
 #include "core/writer/mesh_encoder.hpp"
+#include "gdal_driver/datasets.hpp"
+#include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/layer.hpp"
+#include "gdal_driver/tiles/terrain_dataset.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -98,10 +101,11 @@ public:
                    layer.store->can_list() ? Workers::Load::computing : Workers::Load::waiting) {}
 
     /// Returns the tiles that are there.
-    std::set<TileKey> check_tiles() {
+    std::set<TileKey> check_tiles(const std::function<void(double)>& report_progress) {
         const std::vector<TileKey> keys = expected_tiles();
         constexpr std::size_t batch_size = 512;
         for (std::size_t first = 0; first < keys.size(); first += batch_size) {
+            report_progress(double(first) / double(keys.size()));
             std::vector<Inspection> batch(std::min(batch_size, keys.size() - first));
             workers_.for_each(batch.size(),
                               [&](std::size_t i) { batch[i] = inspect(layer_, keys[first + i]); });
@@ -256,15 +260,18 @@ private:
 
 }  // namespace
 
-Report check_tileset(const std::string& path, const TileOptions& options) {
+Report check_tileset(const std::string& name, const TileOptions& options, Progress progress) {
+    const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
     if (is_single_tile(path)) {
-        throw Error(path, ": is one tile; name its tileset");
+        throw Error(without_secrets(path), ": is one tile; name its tileset");
     }
     Report report;
     const std::vector<TileLayer> layers = open_layers(path, options);
     std::set<TileKey> present;
     for (const TileLayer& layer : layers) {
-        present.merge(LayerCheck(layer, options, report).check_tiles());
+        present.merge(LayerCheck(layer, options, report).check_tiles([&](double done) {
+            progress.report((double(&layer - layers.data()) + done) / double(layers.size()));
+        }));
     }
     const LayerCheck top(layers.front(), options, report);
     for (std::int64_t x = 0; x < layers.front().manifest.tiling.columns(0); ++x) {
@@ -277,6 +284,7 @@ Report check_tileset(const std::string& path, const TileOptions& options) {
             report.add(Problem::missing_parent, {top.name(key), "lacks " + top.name(key.parent())});
         }
     }
+    progress.allows(1);
     return report;
 }
 

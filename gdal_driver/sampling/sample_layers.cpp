@@ -69,7 +69,7 @@ public:
         create_layer(output, job);
     }
 
-    void run(SamplingCounts& counts) {
+    void run(SamplingCounts& counts, const std::function<void()>& on_batch) {
         // Lines and polygons grow by a vertex for each triangle, so fewer are held at once.
         const std::size_t batch_size = is_points_ ? 1 << 17 : 1 << 10;
         std::vector<OGRFeatureUniquePtr> features;
@@ -82,6 +82,7 @@ public:
             }
             features.clear();
             geometries.clear();
+            on_batch();
         };
         source_.ResetReading();
         while (OGRFeatureUniquePtr feature{source_.GetNextFeature()}) {
@@ -176,7 +177,36 @@ private:
 
 }  // namespace
 
-SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job) {
+const OptionTable& sampling_option_table() {
+    using enum OptionType;
+    static const OptionTable table = {
+        {"CRS", text, "The input's CRS. Default: its own, else EPSG:4326"},
+        {"LAYER", text, "The input's layer. Default: all"},
+        {"X_COLUMN", text, "A table's longitude or easting column"},
+        {"Y_COLUMN", text, "A table's latitude or northing column"},
+        {"FIELD", text, "The new field for points. Default: height, or else terrain_height"},
+        {"FORMAT", text, "The output's OGR driver. Default: by extension"},
+        {"OVERWRITE", flag, "Replace OUTPUT if it exists"},
+    };
+    return table;
+}
+
+LayerSampling LayerSampling::parse(std::string input, std::string output, CSLConstList given) {
+    const Options options(sampling_option_table(), given);
+    const auto text = [&options](const char* name) { return options.text(name).value_or(""); };
+    return {.input = std::move(input),
+            .output = std::move(output),
+            .format = text("FORMAT"),
+            .layer = text("LAYER"),
+            .crs = text("CRS"),
+            .x_column = text("X_COLUMN"),
+            .y_column = text("Y_COLUMN"),
+            .height_field = text("FIELD"),
+            .overwrite = options.flag("OVERWRITE").value_or(false)};
+}
+
+SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job,
+                             Progress progress) {
     const bool from_csv = is_csv(GDALDriver::FromHandle(
         GDALIdentifyDriverEx(job.input.c_str(), GDAL_OF_VECTOR, nullptr, nullptr)));
     const GDALDatasetUniquePtr input = open_dataset(
@@ -198,8 +228,16 @@ SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling&
     const bool in_transaction =
         output->TestCapability(ODsCTransactions) != 0 && output->StartTransaction() == OGRERR_NONE;
     about(job.input, [&] {
-        for (OGRLayer* layer : chosen_layers(*input, job.layer)) {
-            LayerCopy(terrain, *layer, *output, job).run(counts);
+        const std::vector<OGRLayer*> layers = chosen_layers(*input, job.layer);
+        double known_count = 0;  // Counting some formats would take a pass of its own.
+        for (OGRLayer* layer : layers) {
+            known_count += double(std::max<GIntBig>(0, layer->GetFeatureCount(FALSE)));
+        }
+        for (OGRLayer* layer : layers) {
+            LayerCopy(terrain, *layer, *output, job).run(counts, [&] {
+                progress.report(
+                    known_count > 0 ? std::min(0.99, double(counts.features) / known_count) : 0);
+            });
         }
         trap.check();
     });
@@ -207,6 +245,7 @@ SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling&
     output.reset();
     about(path, [&] { trap.check(committed); });
     staged.commit();
+    progress.allows(1);
     return counts;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gdal_driver/progress.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
 namespace cesium_terrain {
@@ -17,7 +18,11 @@ struct LayerSampling {
     std::string y_column;
     std::string height_field;
     bool overwrite = false;
+
+    static LayerSampling parse(std::string input, std::string output, CSLConstList given);
 };
+
+const OptionTable& sampling_option_table();
 
 struct SamplingCounts {
     std::size_t features = 0;
@@ -25,6 +30,7 @@ struct SamplingCounts {
 };
 
 /// Copies the input's features with the terrain's Z. Points also get it as a field.
-SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job);
+SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job,
+                             Progress progress);
 
 }  // namespace cesium_terrain

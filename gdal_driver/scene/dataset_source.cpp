@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "core/vectorize.hpp"
 #include "gdal_driver/errors.hpp"
@@ -90,6 +91,14 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
     }
 }
 
+GDALDataset& DatasetSource::own_dataset() const {
+    if (reopen_ && fork_.has_forked()) {
+        // Never closed, since even that would move the parent's position in the file.
+        static_cast<void>(new std::shared_ptr(std::exchange(dataset_, reopen_())));
+    }
+    return *dataset_;
+}
+
 double DatasetSource::turned_towards(double x, double target) const {
     return pixels_per_turn_ > 0 ? x + std::round((target - x) / pixels_per_turn_) * pixels_per_turn_
                                 : x;
@@ -132,8 +141,8 @@ bool DatasetSource::may_have_data(const SampleWindow& window) const {
         glm::ivec2(glm::clamp(Vec2(box.high) + margin, Vec2(0), Vec2(size_))) - low;
     const std::lock_guard lock(mutex_);
     return count.x > 0 && count.y > 0 &&
-           dataset_->GetRasterBand(1)->GetDataCoverageStatus(low.x, low.y, count.x, count.y,
-                                                             GDAL_DATA_COVERAGE_STATUS_DATA) !=
+           own_dataset().GetRasterBand(1)->GetDataCoverageStatus(low.x, low.y, count.x, count.y,
+                                                                 GDAL_DATA_COVERAGE_STATUS_DATA) !=
                GDAL_DATA_COVERAGE_STATUS_EMPTY;
 }
 
@@ -209,7 +218,7 @@ Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 fir
     };
 
     std::unique_lock lock(mutex_);
-    GDALRasterBand& band = *dataset_->GetRasterBand(band_number);
+    GDALRasterBand& band = *own_dataset().GetRasterBand(band_number);
     read_into(band, inside, GDT_Float32);
     float nodata = no_value;
     if (band.GetMaskFlags() == GMF_NODATA) {
@@ -253,12 +262,12 @@ std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points,
     }
     std::vector<float> heights_m(places.size(), no_value);
     // Threads take the chunks in turn, so that they share the rows that GDAL has just read.
-    auto next = chunks.begin();
-    std::mutex next_mutex;
-    workers.for_each(chunks.size(), [&](std::size_t) {
-        std::unique_lock lock(next_mutex);
-        const std::vector<std::uint32_t>& indices = (next++)->second;
-        lock.unlock();
+    std::vector<const std::vector<std::uint32_t>*> in_order;
+    for (const auto& [chunk, indices] : chunks) {
+        in_order.push_back(&indices);
+    }
+    workers.for_each_in_turn(in_order.size(), [&](std::size_t chunk) {
+        const std::vector<std::uint32_t>& indices = *in_order[chunk];
         Box box;
         for (const std::uint32_t i : indices) {
             box.add(Vec3(places[i], 0));
@@ -277,7 +286,7 @@ float DatasetSource::highest_m() const {
         // With overviews, far ground is cheap to look at; without, one pass saves several.
         constexpr double most_posts = 1 << 28;
         const std::lock_guard lock(mutex_);
-        GDALRasterBand& band = *dataset_->GetRasterBand(1);
+        GDALRasterBand& band = *own_dataset().GetRasterBand(1);
         const ErrorTrap failures_show_when_drawing;
         std::array<double, 2> range{};
         if (band.GetOverviewCount() == 0 && double(size_.x) * size_.y <= most_posts &&

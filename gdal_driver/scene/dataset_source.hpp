@@ -15,6 +15,11 @@ public:
     DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, double unit,
                   const MapGrid& scene, GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour);
 
+    /// A forked child shares the parent's open files, so it needs the dataset anew from `open`.
+    void reopen_after_fork(std::function<std::shared_ptr<GDALDataset>()> open) {
+        reopen_ = std::move(open);
+    }
+
     /// False only if the raster has nothing between the samples, as in the gaps of a mosaic.
     bool may_have_data(const SampleWindow& window) const;
 
@@ -26,6 +31,9 @@ public:
     Box bounds() const override { return bounds_; }
 
 private:
+    /// Call it with the mutex held.
+    GDALDataset& own_dataset() const;
+
     /// Where the samples lie in the raster's pixels.
     Grid<Vec2> locate(const SampleWindow& window) const;
 
@@ -35,7 +43,9 @@ private:
     /// The posts from `first` on of the raster shrunk to `size`; NaN outside it and for nodata.
     Grid<float> read(int band_number, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
 
-    std::shared_ptr<GDALDataset> dataset_;
+    mutable std::shared_ptr<GDALDataset> dataset_;
+    std::function<std::shared_ptr<GDALDataset>()> reopen_;
+    mutable ForkWatch fork_;
     int bands_;
     double unit_;
     GDALRIOResampleAlg shrinking_;

@@ -117,30 +117,38 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
     }
 }
 
+std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
+    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+}
+
 void lay_ground_of(const std::string& terrain, const std::shared_ptr<GDALDataset>& dem,
                    const Options& options, const MapGrid& grid, Layer layer, Scene& scene) {
+    const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get());
     if (dem) {
-        scene.terrain = about(without_secrets(terrain), [&] {
+        auto source = about(without_secrets(terrain), [&] {
             return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options), grid);
         });
+        if (tiles == nullptr) {
+            source->reopen_after_fork(
+                [terrain, options] { return open_terrain(terrain, options); });
+        }
+        scene.terrain = std::move(source);
     } else {
         scene.terrain = std::make_unique<FlatGround>(flat_height(terrain).value());
     }
     if (layer != Layer::picture) {
         return;
     }
-    if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get())) {
+    if (tiles != nullptr) {
         scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, grid);
     }
     if (const auto drape = options.text("DRAPE")) {
         const auto image = open_drape(*drape);
-        scene.drape =
+        auto source =
             about(*drape, [&] { return std::make_unique<DatasetSource>(image, 4, 1, grid); });
+        source->reopen_after_fork([drape] { return open_drape(*drape); });
+        scene.drape = std::move(source);
     }
-}
-
-std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
-    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
 }
 
 }  // namespace
@@ -173,7 +181,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     Scene& scene = loaded.scene;
     light(loaded, options, layer);
     if (dem) {
-        const std::vector<std::string> dem_files = to_vector(CPLStringList(dem->GetFileList()));
+        const std::vector<std::string> dem_files = files_of(*dem);
         loaded.files.insert(loaded.files.begin(), dem_files.begin(), dem_files.end());
     }
     lay_ground_of(terrain, dem, options, loaded.grid, layer, scene);

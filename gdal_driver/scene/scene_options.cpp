@@ -32,7 +32,7 @@ const OptionTable& scene_option_table() {
         {"ALTITUDE", number, "How high the sun is, in degrees. Default: 45"},
         {"TIME", text,
          "The true sun at 2027-06-21T15:30+02:00; for sun-hours, a date or BEGIN/END"},
-        {"SHADOWS", flag, "Cast shadows. Default: yes, except in a hillshade"},
+        {"SHADOWS", toggle, "Cast shadows. Default: yes, except in a hillshade"},
         {"LIGHT", list,
          "A further light: azimuth,altitude[,intensity][,colour][,terrain or buildings]"},
         {"HEADLIGHT", number, "The intensity of a light at the eye. Default: 0"},
@@ -70,7 +70,7 @@ const OptionTable& map_option_table() {
          {"true", "grid"}},
         {"STEP", number, "Minutes between the sun's positions, for sun-hours. Default: 10"},
         {"ID_FIELD", text, "The field for building-id. Default: count from 1 in reading order"},
-        {"OUTLINES", flag, "Outline the buildings in a picture. Default: yes"},
+        {"OUTLINES", toggle, "Outline the buildings in a picture. Default: yes"},
     };
     return table;
 }

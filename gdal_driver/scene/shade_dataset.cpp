@@ -62,6 +62,13 @@ public:
                    : nullptr;
     }
 
+    CPLErr AdviseRead(int x, int y, int /*width*/, int /*height*/, int buffer_width,
+                      int buffer_height, GDALDataType /*type*/, OptionList /*options*/) override {
+        return guarded(CE_Failure, [&] {
+            return map().guard_->advise(*this, x, y, buffer_width, buffer_height), CE_None;
+        });
+    }
+
 private:
     ShadeDataset& map() { return *static_cast<ShadeDataset*>(poDS); }
 
@@ -123,7 +130,8 @@ std::unique_ptr<ShadeDataset> ShadeDataset::open(const std::string& name,
             coarse.transform[i] = grid.transform[i] * grid.width / coarse.width;
             coarse.transform[i + 1] = grid.transform[i + 1] * grid.height / coarse.height;
         }
-        dataset->overviews_.emplace_back(new ShadeDataset(renderer, layer, coarse));
+        dataset->overviews_.emplace_back(new ShadeDataset(renderer, layer, coarse))->guard_ =
+            dataset->guard_;
     }
     return dataset;
 }
@@ -178,6 +186,7 @@ CPLErr ShadeDataset::IRasterIO(GDALRWFlag direction, int x, int y, int width, in
                                     Vec2(extra->dfXSize, extra->dfYSize) != Vec2(count));
         if (direction == GF_Read && count == glm::ivec2(buffer_width, buffer_height) &&
             !has_fractions) {
+            guard_->check(*band(0), x, y);
             for_each_tile(first, count, copy);
             return CE_None;
         }

@@ -7,6 +7,7 @@
 #include "core/render/map_renderer.hpp"
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/scene/map_grid.hpp"
+#include "gdal_driver/size_guard.hpp"
 
 namespace cesium_terrain {
 
@@ -42,6 +43,8 @@ private:
 
     std::shared_ptr<const MapRenderer> renderer_;
     OGRSpatialReference crs_;
+    std::shared_ptr<SizeGuard> guard_ =
+        std::make_shared<SizeGuard>("narrow it with the open option EXTENT or RESOLUTION");
     std::vector<std::string> files_;
     std::vector<std::unique_ptr<ShadeDataset>> overviews_;
 

@@ -25,12 +25,6 @@ public:
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override { return site_of(key).name(); }
 
-    bool can_list() const override { return false; }
-    bool find_tiles(const Visit& /*visit*/) const override { return false; }
-    bool may_have_any_of(const TileRegion& /*listed*/, int /*level*/) const override {
-        return true;
-    }
-
 private:
     /// The tiles that one reply of the tilemap names.
     struct Tilemap {

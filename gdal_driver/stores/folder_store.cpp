@@ -66,6 +66,26 @@ bool FolderStore::may_have_any_of(const TileRegion& listed, int level) const {
                       [&](const TileKey& key) { return listed.contains(key.x, key.y); });
 }
 
+std::vector<std::string> FolderStore::files() const {
+    constexpr std::size_t most_to_name = 1000;
+    std::vector<std::string> names;
+    if (find_tiles([&](const TileKey& key) {
+            names.push_back(name(key));
+            return names.size() > most_to_name;
+        })) {
+        names.clear();
+        for (const std::string& entry : list_folder(folder_)) {
+            if (std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
+                    return pattern.match_name(0, entry, {}).has_value();
+                })) {
+                names.push_back(join_path(folder_, entry));
+            }
+        }
+    }
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
 bool FolderStore::find_tiles(const TileNumbers& known, const Visit& visit) const {
     return std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
         return find_under(folder_, pattern, 0, known, visit);

@@ -50,8 +50,8 @@ double number_of(const Settings& settings, const char* name, double usual) {
     return settings.contains(name) ? parse_number(settings.at(name)).value_or(usual) : usual;
 }
 
-void add_configured_headers(std::vector<std::string>& headers) {
-    const std::string listed = CPLGetConfigOption("GDAL_HTTP_HEADERS", "");
+void add_configured_headers(const std::string& home, std::vector<std::string>& headers) {
+    const std::string listed = setting_for(home, "GDAL_HTTP_HEADERS").value_or("");
     const CPLStringList pieces(
         CSLTokenizeString2(listed.c_str(), listed.find('\n') != std::string::npos ? "\r\n" : ",",
                            CSLT_HONOURSTRINGS | CSLT_STRIPLEADSPACES));
@@ -64,19 +64,27 @@ void add_configured_headers(std::vector<std::string>& headers) {
             headers.emplace_back(pieces[i]);
         }
     }
-    if (const char* path = CPLGetConfigOption("GDAL_HTTP_HEADER_FILE", nullptr)) {
-        const Bytes file = read_file(path, std::size_t{1} << 20).value_or(Bytes{});
+    if (const auto path = setting_for(home, "GDAL_HTTP_HEADER_FILE")) {
+        const Bytes file = read_file(*path, std::size_t{1} << 20).value_or(Bytes{});
         for (const std::string text(file.begin(), file.end());
              const std::string_view line : split(text, "\r\n")) {
             headers.emplace_back(line);
         }
     }
-    if (const char* token = CPLGetConfigOption("GDAL_HTTP_BEARER", nullptr)) {
-        headers.push_back(concat("Authorization: Bearer ", token));
+    if (const auto token = setting_for(home, "GDAL_HTTP_BEARER")) {
+        headers.push_back("Authorization: Bearer " + *token);
     }
 }
 
 }  // namespace
+
+std::optional<std::string> setting_for(const std::string& address, const char* name) {
+    // With the slash, what is set for "https://host/" or "ion:1/" fits that address and no longer
+    // one.
+    const char* value =
+        VSIGetPathSpecificOption((without_secrets(address) + '/').c_str(), name, nullptr);
+    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
 
 struct HttpClient::Reply {
     CURLcode failure = CURLE_OK;
@@ -176,12 +184,14 @@ private:
 };
 
 HttpClient::HttpClient(const std::string& home, std::vector<std::string> headers)
-    : home_(home.empty() ? "" : origin_of(home)), home_headers_(std::move(headers)) {
+    : home_(home.empty() ? "" : origin_of(home)),
+      home_headers_(std::move(headers)),
+      connections_([] { return std::make_unique<Connection>(); }) {
     [[maybe_unused]] static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    add_configured_headers(home_headers_);
-    const auto keep = [this](const char* name) {
-        if (const char* value = CPLGetConfigOption(name, nullptr)) {
-            settings_[name] = value;
+    add_configured_headers(home, home_headers_);
+    const auto keep = [&](const char* name) {
+        if (const auto value = setting_for(home, name)) {
+            settings_[name] = *value;
         }
     };
     std::for_each(other_settings.begin(), other_settings.end(), keep);
@@ -216,15 +226,9 @@ HttpClient::Reply HttpClient::request(const std::string& url, std::size_t limit_
     if (origin == token_origin_) {
         headers.push_back("Authorization: Bearer " + token);
     }
-    std::unique_lock lock(idle_mutex_);
-    std::unique_ptr<Connection> connection =
-        idle_.empty() ? std::make_unique<Connection>() : std::move(idle_.back());
-    idle_.resize(idle_.empty() ? 0 : idle_.size() - 1);
-    lock.unlock();
-    Reply reply = connection->get(url, headers, settings_, origin == home_, limit_bytes);
-    lock.lock();
-    idle_.push_back(std::move(connection));
-    return reply;
+    return connections_.use([&](Connection& connection) {
+        return connection.get(url, headers, settings_, origin == home_, limit_bytes);
+    });
 }
 
 std::optional<Bytes> HttpClient::get(const std::string& url, std::size_t limit_bytes,

@@ -9,8 +9,12 @@
 #include <vector>
 
 #include "core/terrain/gzip.hpp"
+#include "gdal_driver/stores/pool.hpp"
 
 namespace cesium_terrain {
+
+/// One of GDAL's settings, as given for this address by VSISetPathSpecificOption or else for all.
+std::optional<std::string> setting_for(const std::string& address, const char* name);
 
 /// GETs over kept connections, with retries, from any thread. It takes GDAL's HTTP settings as they
 /// are when it is made.
@@ -48,8 +52,7 @@ private:
 
     mutable std::mutex token_mutex_;
     mutable std::string token_;
-    mutable std::mutex idle_mutex_;
-    mutable std::vector<std::unique_ptr<Connection>> idle_;
+    mutable Pool<Connection> connections_;
 };
 
 }  // namespace cesium_terrain

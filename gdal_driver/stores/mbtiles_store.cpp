@@ -3,19 +3,28 @@
 #include "core/error.hpp"
 #include "core/terrain/mesh_placement.hpp"
 #include "core/terrain/path_template.hpp"
+#include "gdal_driver/files.hpp"
 
 namespace cesium_terrain {
 
+MbtilesStore::Reader::Reader(const std::string& path)
+    : database(path, Database::Access::read),
+      select(database.prepare("SELECT tile_data FROM tiles WHERE zoom_level = ? AND tile_column "
+                              "= ? AND tile_row = ?")) {}
+
 MbtilesStore::MbtilesStore(const std::string& path)
     : path_(path),
-      database_(path, Database::Access::read),
-      select_(database_.prepare("SELECT tile_data FROM tiles WHERE zoom_level = ? AND tile_column "
-                                "= ? AND tile_row = ?")) {
-    if (database_.prepare("SELECT 1 FROM sqlite_master WHERE name = 'metadata'").step()) {
-        for (auto rows = database_.prepare("SELECT name, value FROM metadata"); rows.step();) {
-            metadata_[rows.text(0)] = rows.text(1);
+      readers_([whole = absolute_path(path)] { return std::make_unique<Reader>(whole); }) {
+    metadata_ = readers_.use([](Reader& reader) {
+        std::map<std::string, std::string> metadata;
+        if (reader.database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'metadata'").step()) {
+            for (auto rows = reader.database.prepare("SELECT name, value FROM metadata");
+                 rows.step();) {
+                metadata[rows.text(0)] = rows.text(1);
+            }
         }
-    }
+        return metadata;
+    });
 }
 
 bool MbtilesStore::holds_terrain() const {
@@ -26,16 +35,19 @@ bool MbtilesStore::holds_terrain() const {
             return true;
         }
     }
-    auto first = database_.prepare("SELECT tile_data FROM tiles LIMIT 1");
     if (format == "png" || format == "jpg" || format == "jpeg" || format == "webp" ||
-        format == "pbf" || !first.step()) {
+        format == "pbf") {
         return false;
     }
-    try {
-        return try_parse_mesh(first.blob(0)) || decode_heightmap(first.blob(0), {});
-    } catch (const Error&) {
-        return false;
-    }
+    return readers_.use([](Reader& reader) {
+        auto first = reader.database.prepare("SELECT tile_data FROM tiles LIMIT 1");
+        try {
+            return first.step() &&
+                   (try_parse_mesh(first.blob(0)) || decode_heightmap(first.blob(0), {}));
+        } catch (const Error&) {
+            return false;
+        }
+    });
 }
 
 std::optional<Manifest> MbtilesStore::manifest() const {
@@ -66,16 +78,17 @@ Manifest MbtilesStore::outline() const {
 
 std::optional<Bytes> MbtilesStore::read(const TileKey& key, std::size_t limit_bytes) const {
     const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
-    const std::lock_guard lock(mutex_);
-    if (!select_.with(*numbers.z, *numbers.x, *numbers.y).step()) {
-        return std::nullopt;
-    }
-    const auto blob = select_.blob(0);
-    if (blob.size() > limit_bytes) {
-        throw Error(name(key), ": larger than the limit of ", limit_bytes,
-                    " bytes for such a file");
-    }
-    return Bytes(blob.begin(), blob.end());
+    return readers_.use([&](Reader& reader) -> std::optional<Bytes> {
+        if (!reader.select.with(*numbers.z, *numbers.x, *numbers.y).step()) {
+            return std::nullopt;
+        }
+        const auto blob = reader.select.blob(0);
+        if (blob.size() > limit_bytes) {
+            throw Error(name(key), ": larger than the limit of ", limit_bytes,
+                        " bytes for such a file");
+        }
+        return Bytes(blob.begin(), blob.end());
+    });
 }
 
 std::string MbtilesStore::name(const TileKey& key) const {
@@ -84,23 +97,25 @@ std::string MbtilesStore::name(const TileKey& key) const {
 }
 
 bool MbtilesStore::find_tiles(const Visit& visit) const {
-    const Database own(path_, Database::Access::read);  // `visit` may read tiles meanwhile.
-    for (auto rows = own.prepare("SELECT zoom_level, tile_column, tile_row FROM tiles");
-         rows.step();) {
-        const auto key = TileNumbers{rows.integer(0), rows.integer(1), rows.integer(2)}.key(
-            Tiling(), RowOrder::from_south);
-        if (key && visit(*key)) {
-            return true;
+    return readers_.use([&](Reader& reader) {
+        auto rows = reader.database.prepare("SELECT zoom_level, tile_column, tile_row FROM tiles");
+        while (rows.step()) {
+            const auto key = TileNumbers{rows.integer(0), rows.integer(1), rows.integer(2)}.key(
+                Tiling(), RowOrder::from_south);
+            if (key && visit(*key)) {
+                return true;
+            }
         }
-    }
-    return false;
+        return false;
+    });
 }
 
 bool MbtilesStore::may_have_any_of(const TileRegion& /*listed*/, int level) const {
-    const std::lock_guard lock(mutex_);
-    return database_.prepare("SELECT 1 FROM tiles WHERE zoom_level = ? LIMIT 1")
-        .with(std::int64_t{level})
-        .step();
+    return readers_.use([level](Reader& reader) {
+        return reader.database.prepare("SELECT 1 FROM tiles WHERE zoom_level = ? LIMIT 1")
+            .with(std::int64_t{level})
+            .step();
+    });
 }
 
 }  // namespace cesium_terrain

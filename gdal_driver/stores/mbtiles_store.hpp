@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "core/terrain/manifest.hpp"
+#include "gdal_driver/stores/pool.hpp"
 #include "gdal_driver/stores/sqlite.hpp"
 #include "gdal_driver/stores/tile_store.hpp"
 
@@ -31,11 +31,16 @@ public:
     bool may_have_any_of(const TileRegion& listed, int level) const override;
 
 private:
+    struct Reader {
+        explicit Reader(const std::string& path);
+
+        Database database;
+        Database::Statement select;
+    };
+
     std::string path_;
-    Database database_;
+    mutable Pool<Reader> readers_;
     std::map<std::string, std::string> metadata_;
-    mutable std::mutex mutex_;
-    mutable Database::Statement select_;
 };
 
 }  // namespace cesium_terrain

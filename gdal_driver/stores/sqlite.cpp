@@ -4,22 +4,24 @@
 
 #include "core/error.hpp"
 #include "gdal_driver/files.hpp"
+#include "gdal_driver/stores/sqlite_vfs.hpp"
 
 namespace cesium_terrain {
 
 Database::Database(std::string path, Access access)
     : path_(std::move(path)), handle_(nullptr, &sqlite3_close_v2) {
-    if (is_virtual(path_)) {
-        throw Error(path_, ": MBTiles must be an ordinary file, not one on a /vsi path");
+    if (is_virtual(path_) && access != Access::read) {
+        throw Error(path_, ": MBTiles must be written as an ordinary file, not on a /vsi path");
     }
     sqlite3* handle = nullptr;
     const int flags =
         access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    const int status = sqlite3_open_v2(absolute_path(path_).c_str(), &handle,
-                                       flags | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status =
+        sqlite3_open_v2(absolute_path(path_).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
+                        is_virtual(path_) ? virtual_sqlite_files() : nullptr);
     handle_.reset(handle);
     check(status);
-    execute("PRAGMA trusted_schema = OFF");
+    execute("PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY");
 }
 
 void Database::check(int status) const {

@@ -8,20 +8,24 @@
 
 namespace cesium_terrain {
 
-/// Where one tileset's files are kept.
+/// Where one tileset's files are kept. The defaults are those of a server.
 class TileStore : public TileSource {
 public:
     /// Returns true to stop the search.
     using Visit = std::function<bool(const TileKey&)>;
 
     /// Whether find_tiles() can see anything: a server cannot be listed.
-    virtual bool can_list() const = 0;
+    virtual bool can_list() const { return false; }
 
     /// Visits the tiles that are there. Returns whether the search was stopped.
-    virtual bool find_tiles(const Visit& visit) const = 0;
+    virtual bool find_tiles(const Visit& /*visit*/) const { return false; }
 
     /// Whether any of the `listed` tiles is there, as far as that is cheap to find out.
-    virtual bool may_have_any_of(const TileRegion& listed, int level) const = 0;
+    virtual bool may_have_any_of(const TileRegion& /*listed*/, int /*level*/) const { return true; }
+
+    /// What a copy needs besides the manifest: the tiles' files or, if they are very many, the
+    /// folders that hold them.
+    virtual std::vector<std::string> files() const { return {}; }
 
     std::vector<TileKey> all_tiles() const {
         std::vector<TileKey> keys;

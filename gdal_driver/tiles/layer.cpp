@@ -37,9 +37,6 @@ public:
     std::string name(const TileKey& /*key*/) const override { return name_; }
     bool can_list() const override { return true; }
     bool find_tiles(const Visit& visit) const override { return visit(key_); }
-    bool may_have_any_of(const TileRegion& /*listed*/, int /*level*/) const override {
-        return true;
-    }
 
 private:
     std::string name_;
@@ -56,6 +53,10 @@ bool is_arcgis(const std::string& url) {
            (has_extension(url, "/imageserver") || has_extension(url, "/imageserver/"));
 }
 
+std::optional<std::string> token_for(const std::string& address, const TileOptions& options) {
+    return options.token ? options.token : setting_for(address, "CESIUM_TERRAIN_TOKEN");
+}
+
 Site site_of(std::string path, const TileOptions& options) {
     // GDAL's own file system for the web costs several requests a tile.
     if (constexpr std::string_view curl = "/vsicurl/"; path.starts_with(curl) &&
@@ -70,10 +71,14 @@ Site site_of(std::string path, const TileOptions& options) {
         return {path, nullptr};
     }
     auto client = std::make_shared<HttpClient>(path, options.headers);
-    if (options.token && is_arcgis(path)) {
-        path = derive_url(path, "?token=" + url_escape(*options.token));
-    } else if (options.token) {
-        client->authorize(path, *options.token);
+    if (const auto query = setting_for(path, "CESIUM_TERRAIN_QUERY")) {
+        path = derive_url(path, '?' + *query);
+    }
+    const auto token = token_for(path, options);
+    if (token && is_arcgis(path)) {
+        path = derive_url(path, "?token=" + url_escape(*token));
+    } else if (token) {
+        client->authorize(path, *token);
     }
     return {path, std::move(client)};
 }
@@ -253,9 +258,12 @@ std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& o
                     ": TILE places a single .terrain file, but this is a whole tileset");
     }
     if (const auto asset = ion_asset_of(path)) {
-        const IonAsset found =
-            locate_ion_asset(options.ion_server, *asset,
-                             options.token.value_or(CPLGetConfigOption("CESIUM_ION_TOKEN", "")));
+        // The server is a setting and no open option, or a VRT could send the user's token
+        // anywhere.
+        const IonAsset found = locate_ion_asset(
+            CPLGetConfigOption("CESIUM_ION_SERVER", "https://api.cesium.com/"), *asset,
+            token_for("ion:" + *asset, options)
+                .value_or(CPLGetConfigOption("CESIUM_ION_TOKEN", "")));
         auto layers =
             open_stack(found.folder, found.folder.at(manifest_name), options,
                        found.is_external ? WebStore::Dialect::plain : WebStore::Dialect::ion);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gdal_driver/errors.hpp"
+#include "gdal_driver/progress.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -27,8 +27,16 @@ GDALRasterBand* SurfaceBand::GetOverview(int index) {
     return index >= 0 && index < GetOverviewCount() ? overviews_[index] : nullptr;
 }
 
+CPLErr SurfaceBand::AdviseRead(int x, int y, int /*width*/, int /*height*/, int buffer_width,
+                               int buffer_height, GDALDataType /*type*/, OptionList /*options*/) {
+    return guarded(CE_Failure, [&] {
+        return view_.guard->advise(*this, x, y, buffer_width, buffer_height), CE_None;
+    });
+}
+
 CPLErr SurfaceBand::IReadBlock(int block_x, int block_y, void* data) {
     return guarded(CE_Failure, [&] {
+        view_.guard->check(*this, block_x * nBlockXSize, block_y * nBlockYSize);
         int width = 0;
         int height = 0;
         GetActualBlockSize(block_x, block_y, &width, &height);
@@ -59,11 +67,17 @@ CPLErr SurfaceBand::IRasterIO(GDALRWFlag direction, int x, int y, int width, int
                         buffer_type,
                         pixel_space,
                         line_space};
-    if (direction == GF_Read && is_own_read(window, buffer, extra->eResampleAlg)) {
-        return guarded(CE_Failure, [&] { return read(window, buffer, *extra); });
-    }
-    return GDALRasterBand::IRasterIO(direction, x, y, width, height, data, buffer_width,
-                                     buffer_height, buffer_type, pixel_space, line_space, extra);
+    return guarded(CE_Failure, [&] {
+        if (!buffer.shrinks(window)) {
+            view_.guard->check(*this, x, y);
+        }
+        if (direction == GF_Read && is_own_read(window, buffer, extra->eResampleAlg)) {
+            return read(window, buffer, *extra);
+        }
+        return GDALRasterBand::IRasterIO(direction, x, y, width, height, data, buffer_width,
+                                         buffer_height, buffer_type, pixel_space, line_space,
+                                         extra);
+    });
 }
 
 bool SurfaceBand::is_own_read(const PixelWindow& window, const Buffer& buffer,
@@ -107,10 +121,7 @@ CPLErr SurfaceBand::read(const PixelWindow& window, const Buffer& buffer,
         strip.souths.assign(souths.begin() + done, souths.begin() + done + part.height);
         read_strip(strip, detail, part);
         done += part.height;
-        if (extra.pfnProgress != nullptr &&
-            extra.pfnProgress(double(done) / buffer.height, "", extra.pProgressData) == 0) {
-            throw Cancelled();
-        }
+        Progress{extra.pfnProgress, extra.pProgressData}.report(double(done) / buffer.height);
     }
     read_ahead_of(window, buffer, detail);
     return CE_None;

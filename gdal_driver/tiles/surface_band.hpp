@@ -5,6 +5,7 @@
 
 #include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/compat.hpp"
+#include "gdal_driver/size_guard.hpp"
 #include "gdal_driver/vertical_datum.hpp"
 
 namespace cesium_terrain {
@@ -15,6 +16,8 @@ struct SurfaceView {
     RasterFrame frame;
     Detail detail;
     std::shared_ptr<const VerticalDatum> datum;  ///< Null for heights above the ellipsoid.
+    std::shared_ptr<SizeGuard> guard = std::make_shared<SizeGuard>(
+        "narrow it with the open option EXTENT=west,south,east,north or a lower LEVEL");
 };
 
 /// A band whose reads are samples of a surface. It turns GDAL's windows into lattices and goes
@@ -25,6 +28,9 @@ public:
         return poDS->AreOverviewsEnabled() ? int(overviews_.size()) : 0;
     }
     GDALRasterBand* GetOverview(int index) override;
+
+    CPLErr AdviseRead(int x, int y, int width, int height, int buffer_width, int buffer_height,
+                      GDALDataType type, OptionList options) override;
 
     /// From fine to coarse. They outlive this band's reads.
     void add_overview(SurfaceBand& overview) { overviews_.push_back(&overview); }

@@ -1,5 +1,8 @@
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
+#include <atomic>
+#include <utility>
+
 #include "core/terrain/sample_points.hpp"
 #include "gdal_driver/crs.hpp"
 #include "gdal_driver/datasets.hpp"
@@ -22,6 +25,30 @@ int checked_level(const Surface& surface, int level) {
         throw Error("there is no level ", level, "; the levels run from 0 to ", deepest);
     }
     return level;
+}
+
+/// Whether any of a few tiles of each level has water. Only heightmaps may have it undeclared.
+bool shows_water(const Surface& surface) {
+    if (surface.options().format.encoding != Encoding::heightmap) {
+        return false;
+    }
+    std::vector<TileKey> keys;
+    for (int level = 0; const TileRegion& region : surface.availability().levels()) {
+        const auto some = region.keys(level++, surface.options().waits_on_network ? 1 : 8);
+        keys.insert(keys.end(), some.begin(), some.end());
+    }
+    std::atomic<bool> found = false;
+    surface.workers().for_each(keys.size(), [&](std::size_t i) {
+        try {
+            if (const auto tile = found ? nullptr : surface.tile(keys[i]);
+                tile && tile->has_water()) {
+                found = true;
+            }
+        } catch (const Error&) {
+            return;  // It is an error for whoever needs that tile.
+        }
+    });
+    return found;
 }
 
 }  // namespace
@@ -78,9 +105,6 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
     dataset->shown_name_ = shown_name;
     dataset->files_ = std::move(tileset.files);
     dataset->describe(tileset.manifest);
-    const std::string water = concat(driver_name, ":\"", shown_name, '"', water_suffix);
-    dataset->SetMetadataItem("SUBDATASET_1_NAME", water.c_str(), "SUBDATASETS");
-    dataset->SetMetadataItem("SUBDATASET_1_DESC", "Water mask (0 land, 255 water)", "SUBDATASETS");
     return dataset;
 }
 
@@ -135,6 +159,39 @@ void TerrainDataset::describe(const Manifest& manifest) {
     if (is_placed_) {
         set("LEVEL", std::to_string(level()));
     }
+    const auto& extensions = manifest.extensions;
+    declares_water_ =
+        std::find(extensions.begin(), extensions.end(), "watermask") != extensions.end();
+}
+
+void TerrainDataset::list_subdatasets(const char* domain) {
+    // QGIS offers only the subdatasets of what has any. So the heights are among them, and
+    // nobody is asked to choose where there is no water.
+    if (domain == nullptr || !EQUAL(domain, "SUBDATASETS") || shown_name_.empty() ||
+        std::exchange(has_listed_subdatasets_, true) ||
+        !(declares_water_ || guarded(false, [this] { return shows_water(*view_.surface); }))) {
+        return;
+    }
+    const std::string heights = concat(driver_name, ":\"", shown_name_, '"');
+    SetMetadataItem("SUBDATASET_1_NAME", heights.c_str(), domain);
+    SetMetadataItem("SUBDATASET_1_DESC", "Heights in metres", domain);
+    SetMetadataItem("SUBDATASET_2_NAME", concat(heights, water_suffix).c_str(), domain);
+    SetMetadataItem("SUBDATASET_2_DESC", "Water mask (0 land, 255 water)", domain);
+}
+
+MetadataList TerrainDataset::GetMetadata(const char* domain) {
+    list_subdatasets(domain);
+    return PlacedDataset::GetMetadata(domain);
+}
+
+const char* TerrainDataset::GetMetadataItem(const char* name, const char* domain) {
+    list_subdatasets(domain);
+    return PlacedDataset::GetMetadataItem(name, domain);
+}
+
+char** TerrainDataset::GetMetadataDomainList() {
+    list_subdatasets("SUBDATASETS");
+    return PlacedDataset::GetMetadataDomainList();
 }
 
 const Surface& TerrainDataset::placed_surface() const {
@@ -169,7 +226,7 @@ const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
 }
 
 char** TerrainDataset::GetFileList() {
-    return to_string_list(files_).StealList();
+    return guarded<char**>(nullptr, [this] { return to_string_list(files_.list()).StealList(); });
 }
 
 }  // namespace cesium_terrain

@@ -33,6 +33,9 @@ public:
 
     const OGRSpatialReference* GetSpatialRef() const override;
     char** GetFileList() override;
+    MetadataList GetMetadata(const char* domain) override;
+    const char* GetMetadataItem(const char* name, const char* domain) override;
+    char** GetMetadataDomainList() override;
 
 private:
     enum class Content { heights, water_mask };
@@ -42,13 +45,16 @@ private:
     SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
     void add_overviews(Content content, std::int64_t oversample);
     void describe(const Manifest& manifest);
+    void list_subdatasets(const char* domain);
 
     SurfaceView view_;
     Extent extent_;
     std::string shown_name_;
     int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
-    std::vector<std::string> files_;
+    bool declares_water_ = false;
+    bool has_listed_subdatasets_ = false;
+    TilesetFiles files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;
     mutable std::optional<OGRSpatialReference> crs_;  ///< Lazy: PROJ's database is slow to open.
 };

@@ -95,7 +95,7 @@ const OptionTable& tile_option_table() {
          "An access token for Cesium ion, ArcGIS, or a server that takes a bearer token"},
         {"HEADER", list, "An HTTP header for the tileset's own server, as Name: value"},
         {"CONNECTIONS", integer, "How many requests to make at once. Default: 16"},
-        {"ION_SERVER", text, "The address of a self-hosted Cesium ion"},
+
         {"ARCGIS_GRID",
          choice,
          "Place ArcGIS tiles by the service's origin (default), or by its extent as CesiumJS does",
@@ -132,7 +132,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
     parsed.vertical_crs = options.text("VERTICAL_CRS");
     parsed.token = options.text("TOKEN");
     parsed.headers = options.list("HEADER");
-    parsed.ion_server = options.text("ION_SERVER").value_or("https://api.cesium.com/");
+
     parsed.arcgis_grid = options.choice<ArcgisGrid>("ARCGIS_GRID").value_or(parsed.arcgis_grid);
     parsed.connections = options.integer("CONNECTIONS", 1, 128).value_or(parsed.connections);
 

@@ -24,7 +24,7 @@ struct TileOptions {
     std::optional<std::string> vertical_crs;
     std::optional<std::string> token;
     std::vector<std::string> headers;
-    std::string ion_server;
+
     ArcgisGrid arcgis_grid = ArcgisGrid::origin;
     int connections = 16;
     Surface::Options surface;

@@ -98,6 +98,15 @@ int deepest_served(const Surface& surface, int level) {
 
 }  // namespace
 
+std::vector<std::string> TilesetFiles::list() const {
+    std::vector<std::string> names = manifests;
+    for (const auto& store : stores) {
+        const std::vector<std::string> tiles = store->files();
+        names.insert(names.end(), tiles.begin(), tiles.end());
+    }
+    return names;
+}
+
 Tileset open_tileset(const std::string& path, const TileOptions& options) {
     Tileset tileset;
     std::vector<TileLayer> layers;
@@ -122,7 +131,8 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
             surface_options.waits_on_network = true;
         }
         if (!is_url(layer.name)) {
-            tileset.files.push_back(layer.name);
+            tileset.files.manifests.push_back(layer.name);
+            tileset.files.stores.push_back(layer.store);
         }
         if (&layer != layers.data() && !layer.manifest.attribution.empty()) {
             tileset.manifest.attribution += ' ' + layer.manifest.attribution;

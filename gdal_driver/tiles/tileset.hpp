@@ -6,17 +6,26 @@
 
 #include "core/terrain/manifest.hpp"
 #include "core/terrain/surface.hpp"
+#include "gdal_driver/stores/tile_store.hpp"
 #include "gdal_driver/tiles/tile_options.hpp"
 
 namespace cesium_terrain {
+
+/// The files of a tileset that is not on a server. Its tiles are listed only on demand.
+struct TilesetFiles {
+    std::vector<std::string> manifests;
+    std::vector<std::shared_ptr<const TileStore>> stores;
+
+    std::vector<std::string> list() const;
+};
 
 /// What a name turned out to hold.
 struct Tileset {
     std::shared_ptr<const Surface> surface;
     Manifest manifest;    ///< The top layer's, with every layer's attribution.
     int known_level = 0;  ///< The deepest that is known to exist; a server may have more.
-    std::vector<std::string> files;  ///< Without the tiles of a folder, which may be millions.
-    bool is_placed = true;           ///< False for a single tile from nobody knows where.
+    TilesetFiles files;
+    bool is_placed = true;  ///< False for a single tile from nobody knows where.
 };
 
 /// Opens a folder, a layer.json, a single tile, an MBTiles file, a URL or an ion asset.

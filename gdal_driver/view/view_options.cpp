@@ -20,7 +20,7 @@ const OptionTable& view_option_table() {
         {"EXAGGERATION", number, "Multiplies every height. Default: 1"},
         {"STYLE", choice, "Default: outlined", {"outlined", "filled", "wireframe"}},
         {"OUTLINE_WIDTH", number, "In pixels. Default: 0.7"},
-        {"ANTIALIAS", flag, "Four samples to a pixel. Default: yes"},
+        {"ANTIALIAS", toggle, "Four samples to a pixel. Default: yes"},
         {"HAZE", number, "Multiplies the haze's density; 0 for none. Default: 1"},
         {"LINES", list, "A file of lines to draw, such as roads or tracks"},
         {"LINE_Z",

@@ -1,7 +1,7 @@
 #include "gdal_driver/writer/write_tileset.hpp"
 
-#include <atomic>
 #include <filesystem>
+#include <mutex>
 #include <thread>
 #include <unordered_set>
 
@@ -90,8 +90,7 @@ TileRecipe parse_recipe(GDALDataset& dem, const Options& options, bool to_folder
 
 class Job {
 public:
-    Job(GDALDataset& dem, const Options& options, Destination& destination,
-        const std::function<bool(double)>& progress)
+    Job(GDALDataset& dem, const Options& options, Destination& destination, Progress progress)
         : dem_(dem),
           options_(options),
           destination_(destination),
@@ -102,7 +101,7 @@ public:
           roots_(source_.roots(subtree_level(recipe_.deepest_level))) {}
 
     bool run() {
-        report(0);
+        progress_.report(0);
         open_work_folder();
         std::vector<TileKey> to_do = unfinished_roots();
         if (share_.kind == Share::Kind::finish && !to_do.empty()) {
@@ -116,23 +115,17 @@ public:
             destination_.discard();
             throw;
         }
-        report(0.99);  // The last chance to cancel before an old tileset is replaced.
+        progress_.report(0.99);  // The last chance to cancel before an old tileset is replaced.
         if (share_.kind != Share::Kind::shard) {
             finish();
         }
-        progress_(1);
+        progress_.allows(1);
         return share_.kind != Share::Kind::shard;
     }
 
 private:
     std::string checkpoint_path(const TileKey& root) const {
         return join_path(destination_.work_folder(), concat(root.y, '/', root.x));
-    }
-
-    void report(double done) const {
-        if (!progress_(done)) {
-            throw Cancelled();
-        }
     }
 
     /// Everything that the bytes depend on, as far as that is cheap to know.
@@ -185,18 +178,10 @@ private:
     void in_turn(const std::vector<TileKey>& roots, const std::function<void(const TileKey&)>& work,
                  bool reports) const {
         const std::thread::id caller = std::this_thread::get_id();
-        std::atomic<std::size_t> next = 0;
-        workers_.for_each(workers_.threads(), [&](std::size_t) {
-            try {
-                for (std::size_t i = next++; i < roots.size(); i = next++) {
-                    work(roots[i]);
-                    if (std::this_thread::get_id() == caller) {
-                        report(reports ? 0.99 * double(i + 1) / double(roots.size()) : 0);
-                    }
-                }
-            } catch (...) {
-                next = roots.size();
-                throw;
+        workers_.for_each_in_turn(roots.size(), [&](std::size_t i) {
+            work(roots[i]);
+            if (std::this_thread::get_id() == caller) {
+                progress_.report(reports ? 0.99 * double(i + 1) / double(roots.size()) : 0);
             }
         });
     }
@@ -319,7 +304,7 @@ private:
     GDALDataset& dem_;
     const Options& options_;
     Destination& destination_;
-    const std::function<bool(double)>& progress_;
+    Progress progress_;
     Share share_;
     TileRecipe recipe_;
     PostSource source_;
@@ -340,12 +325,12 @@ bool reads_from(GDALDataset& dataset, const std::string& path) {
                (file.ends_with(".terrain") &&
                 std::filesystem::equivalent(folder_of(file) + "/../..", target, absent));
     };
-    const std::vector<std::string> files = to_vector(CPLStringList(dataset.GetFileList()));
+    const std::vector<std::string> files = files_of(dataset);
     return std::any_of(files.begin(), files.end(), is_there);
 }
 
 bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creation_options,
-                   const std::function<bool(double)>& progress) {
+                   Progress progress) {
     const std::string name = without_secrets(dem.GetDescription());
     if (reads_from(dem, path)) {
         throw Error(path, ": is the source too; choose another place for the new tileset");
@@ -354,6 +339,9 @@ bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creat
     const std::unique_ptr<Destination> destination = Destination::at(path);
     return about(concat("writing ", name.empty() ? "the source" : name, " to ", path), [&] {
         check_is_dem(dem);
+        // Takes back GDAL's notice of a whole copy: only what has data is read, within our own
+        // limit.
+        dem.AdviseRead(0, 0, 1, 1, 1, 1, GDT_Float32, 1, nullptr, nullptr);
         return Job(dem, options, *destination, progress).run();
     });
 }

@@ -2,54 +2,37 @@
 #include <set>
 
 #include "gdal_driver/check/check_tileset.hpp"
-#include "gdal_driver/datasets.hpp"
-#include "gdal_driver/tiles/terrain_dataset.hpp"
-#include "plugin/cli/commands.hpp"
-#include "plugin/cli/option_flags.hpp"
+#include "plugin/cli/command.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-struct Arguments {
-    std::string tileset;
-    std::vector<std::string> options;
-    bool json = false;
-    bool quiet = false;
-};
+const OptionTable report_table = {{"JSON", OptionType::flag, "Print the findings as JSON"}};
 
-void run(const Arguments& arguments) {
-    const std::string path =
-        without_prefix(arguments.tileset, TerrainDataset::driver_name).value_or(arguments.tileset);
+int run(const Invocation& given) {
     const Report report =
-        check_tileset(path, TileOptions::parse(to_string_list(arguments.options).List()));
-    if (!arguments.quiet) {
-        std::cout << (arguments.json ? report.json() : report.text());
+        check_tileset(given.operands[0], TileOptions::parse(given.options.List()), {});
+    if (!given.quiet) {
+        const bool as_json =
+            Options(report_table, given.options.List()).flag("JSON").value_or(false);
+        std::cout << (as_json ? report.json() : report.text());
     }
-    if (report.has_faults()) {
-        throw CLI::RuntimeError(1);
-    }
+    return report.has_faults() ? 1 : 0;
 }
 
 }  // namespace
 
-void add_check_command(CLI::App& app) {
-    const auto arguments = std::make_shared<Arguments>();
-    CLI::App& command =
-        *app.add_subcommand("check", "Why a tileset fails in Cesium, and how to mend it");
-    command.add_option("TILESET", arguments->tileset, "A folder, layer.json, MBTiles file or URL")
-        ->required();
-    command.add_flag("--json", arguments->json, "Print the findings as JSON");
-    command.add_flag("-q,--quiet", arguments->quiet, "Print nothing; the status is 1 on faults");
+Command check_command() {
     OptionTable access = tile_option_table();
-    const std::set<std::string> relevant = {"PROJECTION", "SCHEME",      "TOKEN",
-                                            "HEADER",     "CONNECTIONS", "ION_SERVER"};
+    const std::set<std::string> relevant = {"PROJECTION", "SCHEME", "TOKEN", "HEADER",
+                                            "CONNECTIONS"};
     std::erase_if(access, [&](const OptionSpec& spec) { return !relevant.contains(spec.name); });
-    add_option_flags(command, access, "Tileset", arguments->options);
-    command.footer(
-        "Examples:\n"
-        "  cesium-terrain check tiles\n"
-        "  cesium-terrain check https://example.com/terrain/ --json");
-    command.callback([arguments] { run(*arguments); });
+    return {.name = "check",
+            .summary = "Why a tileset fails in Cesium, and how to mend it",
+            .operands = {{"TILESET", "A folder, layer.json, MBTiles file or URL"}},
+            .groups = {{"Output", report_table}, {"Tileset", access}},
+            .examples = {"tiles", "https://example.com/terrain/ --json"},
+            .run = run};
 }
 
 }  // namespace cesium_terrain

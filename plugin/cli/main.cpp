@@ -1,69 +1,123 @@
 #include <cpl_conv.h>
 #include <gdal.h>
 
+#include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <iostream>
 
-#include "core/text.hpp"
 #include "gdal_driver/drivers.hpp"
-#include "plugin/cli/commands.hpp"
+#include "plugin/cli/manual.hpp"
+#include "plugin/cli/progress.hpp"
+#include "plugin/cli/words.hpp"
 
+namespace cesium_terrain {
 namespace {
 
 constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
-constexpr std::int64_t block_cache_bytes = 96 << 20;
 
 /// The arguments from last to first, as CLI11 takes them. "--extent 1 2 3 4", which GDAL's users
 /// are used to, becomes "--extent 1,2,3,4".
 std::vector<std::string> reversed_arguments(int argc, char** argv) {
     std::vector<std::string> words(argv + 1, argv + argc);
     for (auto flag = words.begin(); words.end() - flag > 4; ++flag) {
-        if (*flag == "--extent" && std::all_of(flag + 1, flag + 5, cesium_terrain::parse_number)) {
-            flag[1] = cesium_terrain::join({flag + 1, flag + 5}, ",");
+        if (*flag == "--extent" && std::all_of(flag + 1, flag + 5, parse_number)) {
+            flag[1] = join({flag + 1, flag + 5}, ",");
             words.erase(flag + 2, flag + 5);
         }
     }
     return {words.rbegin(), words.rend()};
 }
 
+CLI::Option* add_flag(CLI::App& parser, const OptionSpec& spec, CPLStringList& options) {
+    const std::string name = flag_name(spec);
+    const auto add = [&options, key = spec.name](const std::string& value) {
+        options.AddNameValue(key.c_str(), value.c_str());
+    };
+    if (value_name(spec).empty()) {
+        return parser.add_flag_function(
+            concat("--", name, spec.type == OptionType::toggle ? ",!--no-" + name : ""),
+            [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, spec.help);
+    }
+    CLI::Option* flag =
+        spec.type == OptionType::list
+            ? parser.add_option("--" + name)->description(spec.help)->each(add)->take_all()
+            : parser.add_option_function<std::string>("--" + name, add, spec.help);
+    return flag->type_name(value_name(spec));
+}
+
+void add_command(CLI::App& app, const Command& command, Invocation& given) {
+    CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+    given.operands.resize(command.operands.size());
+    for (std::size_t i = 0; i < command.operands.size(); ++i) {
+        const Command::Operand& operand = command.operands[i];
+        parser.add_option(operand.name, given.operands[i], operand.help)
+            ->required(operand.is_required);
+    }
+    parser.add_flag("-q,--quiet", given.quiet, quiet_help);
+    for (const Command::Group& group : command.groups) {
+        for (const OptionSpec& spec : group.table) {
+            add_flag(parser, spec, given.options)->group(group.title);
+        }
+    }
+    std::string footer = "Examples:";
+    for (const std::string& example : command.examples) {
+        footer += concat("\n  ", program_name, ' ', command.name, ' ', example);
+    }
+    parser.footer(footer);
+}
+
+void start_gdal() {
+    register_drivers();  // Ours first: a driver that is registered late is asked last.
+    GDALAllRegister();
+    // These commands pass over each block once, so GDAL's 5% of the memory would only go to waste.
+    constexpr std::int64_t block_cache_bytes = 96 << 20;
+    if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) {
+        GDALSetCacheMax64(block_cache_bytes);
+    }
+}
+
 int run(int argc, char** argv) {
-    using namespace cesium_terrain;
-    CLI::App app("Heights and pictures from Cesium terrain.", "cesium-terrain");
-    app.set_version_flag("--version", concat("cesium-terrain " PROGRAM_VERSION ", GDAL ",
+    const std::array commands = {sample_command(), shade_command(), view_command(),
+                                 check_command()};
+    if (argc == 2 && std::string_view(argv[1]) == "--manual") {  // For the build.
+        std::cout << manual_page(commands);
+        return 0;
+    }
+    std::array<Invocation, commands.size()> given;
+    CLI::App app(program_summary, program_name);
+    app.set_version_flag("--version", concat(program_name, " " PROJECT_VERSION ", GDAL ",
                                              GDALVersionInfo("RELEASE_NAME")));
     app.require_subcommand(1);
-    add_sample_command(app);
-    add_shade_command(app);
-    add_view_command(app);
-    add_check_command(app);
-    app.parse_complete_callback([] {
-        // Ours first: a driver that is registered late is asked last.
-        register_drivers();
-        GDALAllRegister();
-        // These commands pass over each block once, so GDAL's 5% of the memory would only go to
-        // waste.
-        if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) {
-            GDALSetCacheMax64(block_cache_bytes);
-        }
-    });
+    for (std::size_t i = 0; i < commands.size(); ++i) {
+        add_command(app, commands[i], given[i]);
+    }
+    app.footer(concat("Each command has its own --help, with examples.\n", conversion_help,
+                      "\nThe exit status is ", exit_status_help));
     try {
         app.parse(reversed_arguments(argc, argv));
-    } catch (const CLI::RuntimeError& outcome) {
-        return outcome.get_exit_code();
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : exit_usage;
     }
-    return 0;
+    std::size_t chosen = 0;
+    while (!app.got_subcommand(commands.at(chosen).name)) {
+        ++chosen;
+    }
+    start_gdal();
+    return commands[chosen].run(given[chosen]);
 }
 
 }  // namespace
+}  // namespace cesium_terrain
 
 int main(int argc, char** argv) {
+    using namespace cesium_terrain;
     try {
         return run(argc, argv);
     } catch (const std::exception& error) {
-        std::cerr << "cesium-terrain: " << error.what() << '\n';
+        end_if_interrupted();
+        std::cerr << program_name << ": " << error.what() << '\n';
         return exit_failure;
     }
 }

@@ -9,7 +9,7 @@ namespace {
 volatile std::sig_atomic_t interrupted = 0;
 
 void interrupt(int signal) {
-    interrupted = 1;
+    interrupted = signal;
     std::signal(signal, SIG_DFL);
 }
 
@@ -31,10 +31,16 @@ int CPL_STDCALL bar(double done, const char* message, void* data) {
 
 }  // namespace
 
-GDALProgressFunc start_progress(bool quiet) {
+Progress start_progress(bool quiet) {
     std::signal(SIGINT, interrupt);
     std::signal(SIGTERM, interrupt);
-    return quiet ? silent : bar;
+    return {quiet ? silent : bar};
+}
+
+void end_if_interrupted() {
+    if (interrupted != 0) {
+        std::raise(interrupted);
+    }
 }
 
 }  // namespace cesium_terrain

@@ -2,24 +2,15 @@
 #include <iomanip>
 #include <iostream>
 
-#include "gdal_driver/errors.hpp"
-#include "gdal_driver/scene/scene_options.hpp"
+#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/staged_output.hpp"
 #include "gdal_driver/view/shoot.hpp"
 #include "gdal_driver/view/view_options.hpp"
-#include "plugin/cli/commands.hpp"
-#include "plugin/cli/option_flags.hpp"
 #include "plugin/cli/progress.hpp"
+#include "plugin/cli/scene_command.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-struct Arguments {
-    std::string terrain;
-    std::vector<std::string> options;
-    RasterOutput output;
-    bool quiet = false;
-};
 
 /// town.png becomes town_0001.png.
 std::string numbered(const std::filesystem::path& path, int frame) {
@@ -28,43 +19,38 @@ std::string numbered(const std::filesystem::path& path, int frame) {
         .string();
 }
 
-void run(const Arguments& arguments) {
-    Shoot shoot(arguments.terrain, arguments.options);
-    std::vector<RasterOutput> outputs(shoot.frame_count().value_or(1), arguments.output);
+int run(const Invocation& given) {
+    Shoot shoot(given.operands[0], to_vector(given.options));
+    std::vector<RasterOutput> outputs(shoot.frame_count().value_or(1),
+                                      RasterOutput::parse(given.operands[1], given.options.List()));
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
         RasterOutput& output = outputs[frame];
         output.path = shoot.frame_count() ? numbered(output.path, frame) : output.path;
         refuse_to_replace(output.path, output.overwrite, shoot.files());
     }
-    const GDALProgressFunc progress = start_progress(arguments.quiet);
+    const Progress progress = start_progress(given.quiet);
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
-        write_raster(*shoot.draw(frame), outputs[frame], shoot.files(), nullptr);
-        if (progress(double(frame + 1) / double(outputs.size()), "", nullptr) == 0) {
-            throw Error("interrupted after ", outputs[frame].path);
-        }
+        write_raster(*shoot.draw(frame), outputs[frame], shoot.files(), {});
+        progress.report(double(frame + 1) / double(outputs.size()));
     }
-    if (!arguments.quiet && !shoot.building_summary().empty()) {
+    if (!given.quiet && !shoot.building_summary().empty()) {
         std::cerr << shoot.building_summary() << '\n';
     }
+    return 0;
 }
 
 }  // namespace
 
-void add_view_command(CLI::App& app) {
-    const auto arguments = std::make_shared<Arguments>();
-    CLI::App& command = *app.add_subcommand("view", "The same scene in perspective");
-    command.add_option("TERRAIN", arguments->terrain, "A tileset, any DEM, flat, or flat:HEIGHT")
-        ->required();
-    add_output_flags(command, arguments->output, arguments->quiet);
-    add_option_flags(command, view_option_table(), "View", arguments->options);
-    add_option_flags(command, scene_option_table(), "Scene", arguments->options);
-    command.footer(
-        "Examples:\n"
-        "  cesium-terrain view tiles town.png --buildings buildings.gpkg\n"
-        "  cesium-terrain view tiles street.png --buildings buildings.gpkg --eye 7.42,43.735 "
-        "--heading 30\n"
-        "  cesium-terrain view dem.tif orbit.png --frames 36 --lines track.gpx");
-    command.callback([arguments] { run(*arguments); });
+Command view_command() {
+    return {
+        .name = "view",
+        .summary = "The same scene in perspective",
+        .operands = scene_operands(),
+        .groups = scene_groups({"View", view_option_table()}),
+        .examples = {"tiles town.png --buildings buildings.gpkg",
+                     "tiles street.png --buildings buildings.gpkg --eye 7.42,43.735 --heading 30",
+                     "dem.tif orbit.png --frames 36 --lines track.gpx"},
+        .run = run};
 }
 
 }  // namespace cesium_terrain

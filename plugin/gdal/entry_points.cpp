@@ -1,14 +1,22 @@
 // The symbols that the loadable module exports: GDAL's, and those that the Python package calls.
+// The latter return null, or an error as text that lasts until the thread's next call.
 
 #include <gdal_priv.h>
 
+#include "gdal_driver/check/check_tileset.hpp"
+#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/drivers.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/sampling/sample_layers.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
+#include "gdal_driver/write_raster.hpp"
 
 #ifdef _WIN32
+#define NOMINMAX
+#include <windows.h>
 #define EXPORTED extern "C" __declspec(dllexport)
 #else
+#include <dlfcn.h>
 #define EXPORTED extern "C" __attribute__((visibility("default")))
 #endif
 
@@ -16,11 +24,25 @@ using namespace cesium_terrain;
 
 namespace {
 
-/// Runs `work`. Returns null, or its error as text that lasts until this thread's next call.
+/// The file that this code was loaded from.
+std::string module_path() {
+    static const char inside = 0;
+#ifdef _WIN32
+    HMODULE module = nullptr;
+    std::wstring path(32768, L'\0');
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, &inside, &module);
+    GetModuleFileNameW(module, path.data(), DWORD(path.size()));
+    return take_text(CPLRecodeFromWChar(path.c_str(), CPL_ENC_UCS2, CPL_ENC_UTF8));
+#else
+    Dl_info found{};
+    return dladdr(&inside, &found) != 0 ? found.dli_fname : "";
+#endif
+}
+
 template <class Work>
 const char* error_of(Work&& work) {
     thread_local std::string message;
-    const ErrorTrap trap;
+    const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
     if (guarded(false, [&] { return work(), true; })) {
         return nullptr;
     }
@@ -28,27 +50,81 @@ const char* error_of(Work&& work) {
     return message.c_str();
 }
 
+/// `dataset` or, if that is null, the tileset `name`.
+std::shared_ptr<const TerrainDataset> terrain_of(GDALDatasetH dataset, const char* name) {
+    if (dataset == nullptr) {
+        return TerrainDataset::open(name, nullptr);
+    }
+    if (const auto* terrain = dynamic_cast<TerrainDataset*>(GDALDataset::FromHandle(dataset))) {
+        return {terrain, [](const TerrainDataset*) {}};
+    }
+    throw Error(name, ": not a CesiumTerrain dataset, or one wrapped by GDAL_OF_THREAD_SAFE");
+}
+
 }  // namespace
 
 EXPORTED void GDALRegister_CesiumTerrain() {
-    if (GDAL_CHECK_VERSION("CesiumTerrain")) {
-        guarded(false, [] { return register_drivers(), true; });
+    if (!GDAL_CHECK_VERSION("CesiumTerrain") ||
+        GDALGetDriverByName(TerrainDataset::driver_name) != nullptr) {
+        return;
     }
+    guarded(false, [] {
+        register_drivers();
+        GDALDriverH driver = GDALGetDriverByName(TerrainDataset::driver_name);
+        GDALSetMetadataItem(driver, "VERSION", PROJECT_VERSION, "MODULE");
+        GDALSetMetadataItem(driver, "PATH", module_path().c_str(), "MODULE");
+        return true;
+    });
 }
 
-/// Writes the heights of `count` points, from `dataset` or, if that is null, from the tileset
-/// `name`. `level` may be null. Returns null or an error.
+/// Registers the drivers in a process where GDAL has not found them by itself.
+EXPORTED void CesiumTerrainRegisterLate() {
+    const bool is_first = GDALGetDriverCount() == 0;
+    GDALRegister_CesiumTerrain();
+    if (is_first) {
+        GDALAllRegister();
+    }
+    guarded(false, [] { return put_drivers_first(), true; });
+}
+
+/// Writes the heights of `count` points. `level` may be null.
 EXPORTED const char* CesiumTerrainSample(GDALDatasetH dataset, const char* name, const int* level,
                                          std::size_t count, const double* lon_deg,
                                          const double* lat_deg, double* heights_m) {
     return error_of([&] {
-        const auto opened = dataset == nullptr ? TerrainDataset::open(name, nullptr) : nullptr;
-        const auto* terrain =
-            opened ? opened.get() : dynamic_cast<TerrainDataset*>(GDALDataset::FromHandle(dataset));
-        if (terrain == nullptr) {
-            throw Error(name, ": not a CesiumTerrain dataset");
-        }
-        terrain->sample({lon_deg, count}, {lat_deg, count}, {heights_m, count},
-                        level != nullptr ? std::optional(*level) : std::nullopt);
+        terrain_of(dataset, name)
+            ->sample({lon_deg, count}, {lat_deg, count}, {heights_m, count},
+                     level != nullptr ? std::optional(*level) : std::nullopt);
+    });
+}
+
+/// Copies a vector file with heights. `options` are those of sampling_option_table().
+EXPORTED const char* CesiumTerrainDrape(GDALDatasetH dataset, const char* name, const char* input,
+                                        const char* output, CSLConstList options,
+                                        GDALProgressFunc progress, std::size_t* off_terrain) {
+    return error_of([&] {
+        *off_terrain = sample_layers(*terrain_of(dataset, name),
+                                     LayerSampling::parse(input, output, options), {progress})
+                           .off_terrain;
+    });
+}
+
+/// Writes any raster whole or not at all. `options` are those of output_option_table().
+EXPORTED const char* CesiumTerrainSave(GDALDatasetH dataset, const char* path, CSLConstList options,
+                                       GDALProgressFunc progress) {
+    return error_of([&] {
+        GDALDataset& source = *GDALDataset::FromHandle(dataset);
+
+        write_raster(source, RasterOutput::parse(path, options), files_of(source), {progress});
+    });
+}
+
+/// Checks a tileset. The report lasts as an error would.
+EXPORTED const char* CesiumTerrainCheck(const char* name, CSLConstList open_options,
+                                        GDALProgressFunc progress, const char** json_report) {
+    return error_of([&] {
+        thread_local std::string json;
+        json = check_tileset(name, TileOptions::parse(open_options), {progress}).json();
+        *json_report = json.c_str();
     });
 }

@@ -1,6 +1,5 @@
 """Quantized mesh, and tiles from a server."""
 
-import multiprocessing
 import os
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from benchmarks.reading import ALL_CORES, COG_OPTIONS, compare_with_cesium
 from benchmarks.timing import OLD_GDAL, call, compare, process
 from support.rasters import open_raster
 from support.scenes import write_dem
-from support.server import Server
+from support.server import server_process
 from support.tilesets import tile_to_degrees
 
 
@@ -36,12 +35,6 @@ def mesh_tileset(path, work):
 def mesh_cog(path, work):
     options = [*COG_OPTIONS, "PREDICTOR=YES"]
     gdal.Translate(str(path), str(mesh_tileset(work)), format="COG", creationOptions=options)
-
-
-def serve(folder, pipe):
-    with Server(folder, delay=0.02, headers={"Content-Encoding": "gzip"}) as server:
-        pipe.send(server.url)
-        pipe.recv()
 
 
 def run(work):
@@ -70,23 +63,11 @@ def run(work):
         2 if OLD_GDAL else None,
     )
 
-    ours, theirs = multiprocessing.Pipe()
-    server = multiprocessing.get_context("fork").Process(target=serve, args=(tileset(work), theirs))
-    server.start()
-    url = ours.recv()
-
     def fetch(**options):
-        return lambda: open_raster(f"{url}/layer.json", **options).ReadRaster(
-            0, 0, 40 * 64, 25 * 64
+        return call(
+            lambda: open_raster(f"{url}/layer.json", **options).ReadRaster(0, 0, 40 * 64, 25 * 64)
         )
 
-    compare(
-        "1,000 tiles from a server that waits 20 ms",
-        call(fetch()),
-        "one request at a time",
-        call(fetch(CONNECTIONS=1)),
-        8,
-        runs=1,
-    )
-    ours.send("stop")
-    server.join()
+    with server_process(tileset(work), delay=0.02, headers={"Content-Encoding": "gzip"}) as url:
+        job = "1,000 tiles from a server that waits 20 ms"
+        compare(job, fetch(), "one request at a time", fetch(CONNECTIONS=1), 8, runs=1)

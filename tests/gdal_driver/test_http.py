@@ -186,7 +186,7 @@ def test_a_remote_manifest_cannot_reach_local_files(tmp_path, serve):
             open_raster(f"{url}/layer.json")
 
 
-def test_ion(tmp_path, serve):
+def test_ion(tmp_path, serve, monkeypatch):
     write_tileset(
         tmp_path / "1",
         {t: flat_mesh(100 * t[0]) for t in PYRAMID},
@@ -212,7 +212,8 @@ def test_ion(tmp_path, serve):
         tmp_path,
         intercept=lambda r: r.headers["Authorization"] != f"Bearer {issued[-1]}" and (401, {}, b""),
     )
-    dataset = open_raster("CesiumTerrain:ion:1", TOKEN="mine", ION_SERVER=api.url)
+    monkeypatch.setenv("CESIUM_ION_SERVER", api.url)
+    dataset = open_raster("CesiumTerrain:ion:1", TOKEN="mine")
     assert dataset.GetMetadataItem("ATTRIBUTION") == "Maker"
     issued.append("expired")
     assert (dataset.ReadAsArray() == np.float32(500)).all()
@@ -224,8 +225,6 @@ def test_ion(tmp_path, serve):
         "CesiumTerrain:ion:1",
         "-oo",
         "TOKEN=wrong",
-        "-oo",
-        f"ION_SERVER={api.url}",
         status=1,
     )
     assert "status 401" in done.stderr

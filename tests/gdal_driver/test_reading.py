@@ -105,7 +105,7 @@ def test_water_mask(tmp_path):
     write_tileset(tmp_path, {(4, 8 + i, 3): heightmap(5, tail) for i, tail in enumerate(tails)})
     heights = open_raster(tmp_path)
     assert (heights.ReadAsArray() == 5).all()
-    water = open_raster(heights.GetSubDatasets()[0][0])
+    water = open_raster(heights.GetSubDatasets()[1][0])
     assert water.GetGeoTransform() == (-90, 11.25 / 256, 0, -45, 0, -11.25 / 256)
     assert_array_equal(
         water.ReadAsArray(), np.hstack([coast, np.full((256, 256), 255), np.zeros((256, 768))])

@@ -1,11 +1,17 @@
+import re
+import sys
+from datetime import datetime, timedelta, timezone
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from osgeo import gdal
 
 import cesium_terrain
-from support.rasters import open_raster
+from support.rasters import open_raster, run
+from support.scenes import NORTH, WEST, box, write_buildings, write_dem
 from support.tilesets import flat, heightmap, with_ancestors, write_file, write_tileset
+from support.writing import write
 
 
 @pytest.fixture
@@ -47,3 +53,67 @@ def test_errors(tileset):
         cesium_terrain.sample(tileset, [10] * 1000, 10)
     with pytest.raises(TypeError):
         cesium_terrain.sample(None, 10, 10)
+
+
+@pytest.fixture
+def tower(tmp_path):
+    """A tower 30 m high and 20 m square on level ground, with the sun 45° high in the south."""
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((200, 300)))
+    town = write_buildings(tmp_path / "town.geojson", ([box(90, 90, 20, 20)], {"height": 30}))
+    return {"terrain": dem, "like": dem, "buildings": [town], "azimuth": 180, "altitude": 45}
+
+
+def test_shade(tower):
+    expected = np.zeros((200, 300), np.uint8)
+    expected[60:90, 90:110] = 1
+    assert_array_equal(cesium_terrain.shade(**tower, layer="shadow"), expected)
+    part = cesium_terrain.shade(**tower, layer="shadow", window=(80, 50, 20, 30))
+    assert_array_equal(part, expected[50:80, 80:100])
+    assert cesium_terrain.shade(**tower, shadows=False).shape == (4, 200, 300)
+
+    extent = (WEST, NORTH - 50, WEST + 100.0, NORTH)
+    moment = datetime(2027, 6, 21, 12, tzinfo=timezone(timedelta(hours=2)))
+    scene = cesium_terrain.shade(tower["terrain"], as_dataset=True, extent=extent, time=moment)
+    assert scene.GetGeoTransform() == (WEST, 1, 0, NORTH, 0, -1)
+    assert scene.GetMetadataItem("SUN_TIME") == "2027-06-21T12:00:00+02:00"
+
+
+@pytest.mark.parametrize("switch", [gdal.DontUseExceptions, gdal.UseExceptions])
+def test_shade_errors(tower, switch):
+    switch()
+    try:
+        with pytest.raises(TypeError, match="no option 'azimut'"):
+            cesium_terrain.shade(**tower, azimut=3)
+        with pytest.raises(cesium_terrain.TerrainError, match="no UTC offset"):
+            cesium_terrain.shade(tower["terrain"], time=datetime(2027, 6, 21, 12))
+    finally:
+        gdal.UseExceptions()
+
+
+def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("out")
+    terrain = cesium_terrain.open_terrain(tileset)
+    with pytest.raises(ZeroDivisionError):
+        cesium_terrain.save(terrain, folder / "dem.tif", progress=lambda _: 1 / 0)
+    assert not list(folder.iterdir())
+    cesium_terrain.save(terrain, folder / "dem.tif", compress="deflate")
+    assert gdal.Info(str(folder / "dem.tif")).count("COMPRESSION=DEFLATE") == 1
+
+
+@pytest.mark.parametrize("first", ["pass", "from osgeo import gdal", "import rasterio"])
+def test_importing_needs_no_variable_and_comes_before_gdals_own(tileset, serve, monkeypatch, first):
+    mbtiles, url = write(tileset, tileset / "t.mbtiles", MAXZOOM=3), serve(tileset).url
+    monkeypatch.delenv("GDAL_DRIVER_PATH")
+    script = f"""{first}
+import cesium_terrain
+from osgeo import gdal
+for name in ["{tileset}", "{mbtiles}", "{url}/layer.json"]:
+    print(gdal.OpenEx(name).GetDriver().ShortName, cesium_terrain.sample(gdal.Open(name), 10, 10))
+"""
+    assert run(sys.executable, "-c", script).stdout == "CesiumTerrain 300.0\n" * 3
+
+
+def test_every_part_has_one_version(sample_tiles):
+    for file in ["pyproject.toml", "plugin/packaging/recipe.yaml", "plugin/qgis/*/metadata.txt"]:
+        text = next(sample_tiles.parent.glob(file)).read_text()
+        assert re.search(r'^ *version\W+([\d.]+)', text, re.M)[1] == cesium_terrain.__version__

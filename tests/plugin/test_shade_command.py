@@ -88,5 +88,5 @@ def test_interrupt_leaves_nothing(tmp_path, dem):
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         assert process.stderr.read(2) == b"0."
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 1
+        assert process.wait() == -signal.SIGINT
     assert [path.name for path in tmp_path.iterdir()] == ["dem.tif"]

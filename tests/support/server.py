@@ -1,7 +1,9 @@
 """A static web server on the loopback address, which can be told to misbehave."""
 
+import multiprocessing
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -60,3 +62,22 @@ class Server(ThreadingHTTPServer):
 
     def paths(self):
         return [request.path for request in self.requests]
+
+
+@contextmanager
+def server_process(folder, **options):
+    """Yields the URL of a server that does not share this process's GIL."""
+
+    def serve(pipe):
+        with Server(folder, **options) as server:
+            pipe.send(server.url)
+            pipe.recv()
+
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(target=serve, args=[theirs])
+    process.start()
+    try:
+        yield ours.recv()
+    finally:
+        process.kill()
+        process.join()

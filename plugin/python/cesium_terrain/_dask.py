@@ -6,25 +6,21 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from ._native import Name
+from ._rasters import write_tileset
+
 if TYPE_CHECKING:
     from distributed import Client
 
 
-def _write_share(source: str, destination: str, options: list[str], share: str) -> None:
-    from osgeo import gdal
-
-    from ._native import TerrainError
-
-    dem = gdal.Open(source)
-    driver = gdal.GetDriverByName("CesiumTerrain")
-    if not (dem and driver.CreateCopy(destination, dem, options=[*options, f"SHARD={share}"])):
-        raise TerrainError(gdal.GetLastErrorMsg())
+def _write_share(source: str, destination: str, options: dict[str, object], share: str) -> None:
+    write_tileset(source, destination, **options, shard=share)
 
 
 def write_on_dask(
     client: Client,
-    source: str | os.PathLike[str],
-    destination: str | os.PathLike[str],
+    source: Name,
+    destination: Name,
     options: Mapping[str, object] | None = None,
     shards: int | None = None,
 ) -> None:
@@ -40,8 +36,7 @@ def write_on_dask(
         shards: How many tasks to make. By default, four for each worker.
     """
     count = shards or 4 * max(1, len(client.nthreads()))
-    pairs = [f"{name}={value}" for name, value in (options or {}).items()]
-    job = (os.fspath(source), os.fspath(destination), pairs)
+    job = (os.fspath(source), os.fspath(destination), dict(options or {}))
     client.gather(
         [client.submit(_write_share, *job, f"{i + 1}/{count}", pure=False) for i in range(count)]
     )

@@ -1,33 +1,99 @@
 """The C entry points of the driver's module. ctypes releases the GIL during each call."""
 
+from __future__ import annotations
+
 import ctypes
-from pathlib import Path
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._module import load
+
+if TYPE_CHECKING:
+    from osgeo import gdal
+
+Name = str | os.PathLike[str]
+Progress = Callable[[float], bool | None]
+"""Is told the share that is done, from 0 to 1, and may return False to cancel."""
+
 
 class TerrainError(RuntimeError):
-    """The terrain could not be opened or read. The message names the file and the cause."""
+    """The work failed or was cancelled. The message names the file and the cause."""
+
+
+def _raise_if_any(error: bytes | None, *_: object) -> Any:  # noqa: ANN401
+    if error is not None:
+        raise TerrainError(error.decode(errors="replace"))
 
 
 _doubles = np.ctypeslib.ndpointer(np.float64, flags="C_CONTIGUOUS")
+_texts = POINTER(c_char_p)
+Callback = ctypes.CFUNCTYPE(c_int, c_double, c_char_p, c_void_p)
 
-library = ctypes.CDLL(str(Path(__file__).with_name("gdal_CesiumTerrain.so")))
-library.GDALRegister_CesiumTerrain.restype = None
-library.CesiumTerrainSample.restype = ctypes.c_char_p
-library.CesiumTerrainSample.argtypes = [
-    ctypes.c_void_p,
-    ctypes.c_char_p,
-    ctypes.POINTER(ctypes.c_int),
-    ctypes.c_size_t,
-    _doubles,
-    _doubles,
-    _doubles,
-]
-library.GDALRegister_CesiumTerrain()
+_ARGUMENTS: dict[str, list[Any]] = {
+    "Sample": [c_void_p, c_char_p, POINTER(c_int), c_size_t, _doubles, _doubles, _doubles],
+    "Drape": [c_void_p, c_char_p, c_char_p, c_char_p, _texts, Callback, POINTER(c_size_t)],
+    "Save": [c_void_p, c_char_p, _texts, Callback],
+    "Check": [c_char_p, _texts, Callback, _texts],
+}
+
+library = load()
+for _name, _types in _ARGUMENTS.items():
+    _function = getattr(library, f"CesiumTerrain{_name}")
+    _function.argtypes, _function.restype, _function.errcheck = _types, c_char_p, _raise_if_any
 
 
-def check(error: bytes | None) -> None:
-    """Raise the error that an entry point returned, if any."""
-    if error is not None:
-        raise TerrainError(error.decode(errors="replace"))
+def handle_of(dataset: gdal.Dataset) -> int:
+    """Return the address of an open osgeo dataset."""
+    if not (getattr(dataset, "this", None) and hasattr(dataset, "RasterCount")):
+        raise TypeError(f"expected an open osgeo.gdal.Dataset, not {dataset!r}")
+    return int(dataset.this)
+
+
+def handle_and_name(terrain: Name | gdal.Dataset) -> tuple[int | None, bytes]:
+    """Return a terrain as the entry points take it."""
+    if isinstance(terrain, str | os.PathLike):
+        return None, os.fsencode(terrain)
+    return handle_of(terrain), os.fsencode(terrain.GetDescription())
+
+
+def text_list(items: list[str]) -> ctypes.Array[c_char_p]:
+    """Return GDAL's kind of list, which ends in a null."""
+    return (c_char_p * (len(items) + 1))(*map(os.fsencode, items))
+
+
+def pairs(options: Mapping[str, object]) -> list[str]:
+    """Return NAME=VALUE for each option that is not None."""
+
+    def text(value: object) -> str:
+        if isinstance(value, bool):
+            return "YES" if value else "NO"
+        if isinstance(value, list | tuple | np.ndarray):
+            are_numbers = all(isinstance(item, int | float | np.number) for item in value)
+            return ("," if are_numbers else "|").join(map(text, value))
+        return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+    return [f"{name.upper()}={text(value)}" for name, value in options.items() if value is not None]
+
+
+@contextmanager
+def reporting(progress: Progress | None) -> Iterator[Callable[..., int]]:
+    """Yield a callback for GDAL. What is raised in it, Ctrl-C included, cancels and comes out."""
+    raised: list[BaseException] = []
+
+    def callback(done: float, *_: object) -> int:
+        try:
+            return int(progress is None or progress(done) is not False)
+        except BaseException as error:
+            raised.append(error)
+            return 0
+
+    try:
+        yield callback
+    finally:
+        if raised:
+            raise raised[0] from None

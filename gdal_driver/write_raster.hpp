@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "gdal_driver/options.hpp"
+#include "gdal_driver/progress.hpp"
+
 namespace cesium_terrain {
 
 /// Where and how to write a raster. An empty format goes by the path's extension.
@@ -13,10 +16,14 @@ struct RasterOutput {
     std::string format;
     std::vector<std::string> creation_options;
     bool overwrite = false;
+
+    static RasterOutput parse(std::string path, CSLConstList given);
 };
+
+const OptionTable& output_option_table();
 
 /// Copies a dataset to a file that appears whole or not at all. `progress` may cancel.
 void write_raster(GDALDataset& source, const RasterOutput& output,
-                  const std::vector<std::string>& inputs, GDALProgressFunc progress);
+                  const std::vector<std::string>& inputs, Progress progress);
 
 }  // namespace cesium_terrain

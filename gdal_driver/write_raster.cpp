@@ -1,26 +1,26 @@
-#include "gdal_driver/scene/write_raster.hpp"
+#include "gdal_driver/write_raster.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/size_guard.hpp"
 #include "gdal_driver/staged_output.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-constexpr double most_pixels = 2e10;
-
 void check_fits(GDALDataset& source, GDALDriver& driver) {
-    const double pixels = double(source.GetRasterXSize()) * source.GetRasterYSize();
-    if (pixels > most_pixels) {
-        throw Error(
-            "would have ", source.GetRasterXSize(), " by ", source.GetRasterYSize(),
-            " pixels, past the limit of 20 billion; narrow it with --extent or --resolution");
+    const GDALDataType pixel_type = source.GetRasterBand(1)->GetRasterDataType();
+    if (const auto refusal =
+            oversize(source.GetRasterXSize(), source.GetRasterYSize(),
+                     GDALGetDataTypeSizeBytes(pixel_type) * source.GetRasterCount(),
+                     "choose a smaller extent or a coarser resolution")) {
+        throw Error(*refusal);
     }
     // GDAL would clamp heights or ids into bytes with only a warning.
-    const char* type = GDALGetDataTypeName(source.GetRasterBand(1)->GetRasterDataType());
+    const char* type = GDALGetDataTypeName(pixel_type);
     const char* types = driver.GetMetadataItem(GDAL_DMD_CREATIONDATATYPES);
     const std::vector<std::string_view> names = split(types != nullptr ? types : type, " ");
     if (std::find(names.begin(), names.end(), type) == names.end()) {
@@ -31,8 +31,24 @@ void check_fits(GDALDataset& source, GDALDriver& driver) {
 
 }  // namespace
 
+const OptionTable& output_option_table() {
+    using enum OptionType;
+    static const OptionTable table = {
+        {"FORMAT", text, "The output's GDAL driver. Default: by extension"},
+        {"CO", list, "A creation option, as NAME=VALUE"},
+        {"OVERWRITE", flag, "Replace the output if it exists"},
+    };
+    return table;
+}
+
+RasterOutput RasterOutput::parse(std::string path, CSLConstList given) {
+    const Options options(output_option_table(), given);
+    return {std::move(path), options.text("FORMAT").value_or(""), options.list("CO"),
+            options.flag("OVERWRITE").value_or(false)};
+}
+
 void write_raster(GDALDataset& source, const RasterOutput& output,
-                  const std::vector<std::string>& inputs, GDALProgressFunc progress) {
+                  const std::vector<std::string>& inputs, Progress progress) {
     GDALDriver& driver = output_driver(output.path, output.format, GDAL_DCAP_RASTER);
     about(output.path, [&] { check_fits(source, driver); });
     const std::string format = driver.GetDescription();

@@ -1,0 +1,66 @@
+#pragma once
+
+// The process's threads. This is not oneTBB or OpenMP because Python programs fork, and their
+// pools do not survive that. Use it through Workers.
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <functional>
+
+namespace cesium_terrain {
+
+/// The cores that this process may run on.
+int usable_cores();
+
+/// Tells an object with an open file or socket that it now shares it with the parent process.
+class ForkWatch {
+public:
+    /// True once after each fork, in the child.
+    bool has_forked();
+
+private:
+    static int forks();
+
+    int seen_ = forks();
+};
+
+/// How many of the pool's threads may help with some loops at once.
+struct ThreadShare {
+    int most_helpers = 0;
+    int helpers = 0;  ///< Guarded by the pool.
+};
+
+/// A loop that the pool's threads help with, from its construction on.
+class SharedLoop {
+public:
+    /// A fork waits until the helpers of background loops have stepped out.
+    enum class Kind { awaited, background };
+
+    SharedLoop(ThreadShare& share, std::size_t count, std::size_t run_length,
+               const std::function<void(std::size_t)>& work, Kind kind);
+
+    /// Cancels what has not begun, and waits for the rest.
+    ~SharedLoop();
+
+    /// Works until nothing is left, waits for the helpers, and returns the first failure, if any.
+    std::exception_ptr finish();
+
+private:
+    friend class ThreadPool;
+
+    /// Does the next run of indices. False if there was none, or it failed.
+    bool advance();
+
+    ThreadShare& share_;
+    const std::size_t count_;
+    const std::size_t run_length_;
+    const std::function<void(std::size_t)>& work_;
+    const Kind kind_;
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<bool> failed_ = false;
+    std::exception_ptr failure_;
+    int helpers_ = 0;  ///< Guarded by the pool.
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,20 @@
+#pragma once
+
+// What the commands that draw a scene have in common.
+
+#include "gdal_driver/scene/scene_options.hpp"
+#include "gdal_driver/write_raster.hpp"
+#include "plugin/cli/command.hpp"
+
+namespace cesium_terrain {
+
+inline std::vector<Command::Operand> scene_operands() {
+    return {{"TERRAIN", "A tileset, any DEM, flat, or flat:HEIGHT"},
+            {"OUT", "The raster to write, in any of GDAL's formats"}};
+}
+
+inline std::vector<Command::Group> scene_groups(const Command::Group& own) {
+    return {{"Output", output_option_table()}, own, {"Scene", scene_option_table()}};
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,41 @@
+#pragma once
+
+// What the help and the manual page both say.
+
+#include <algorithm>
+#include <string>
+
+#include "core/text.hpp"
+#include "plugin/cli/command.hpp"
+
+namespace cesium_terrain {
+
+inline constexpr const char* program_name = "cesium-terrain";
+inline constexpr const char* program_summary = "Heights and pictures from Cesium terrain";
+inline constexpr const char* quiet_help = "Print nothing but heights, warnings and errors";
+inline constexpr const char* exit_status_help =
+    "0 on success, 1 on a failure or a tileset with faults, and 2 on wrong usage.";
+inline constexpr const char* conversion_help =
+    "To convert, use GDAL: gdal_translate tiles dem.tif, or gdal_translate -of CesiumTerrain "
+    "dem.tif tiles.";
+
+/// "z-offset" for Z_OFFSET.
+inline std::string flag_name(const OptionSpec& spec) {
+    std::string name = lower_case(spec.name);
+    std::replace(name.begin(), name.end(), '_', '-');
+    return name;
+}
+
+/// What stands for a flag's value; empty if it takes none.
+inline std::string value_name(const OptionSpec& spec) {
+    using enum OptionType;
+    if (spec.type == flag || spec.type == toggle) {
+        return "";
+    }
+    if (spec.type == choice) {
+        return join(spec.choices, "|");
+    }
+    return spec.type == integer || spec.type == number ? "N" : "TEXT";
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,133 @@
+"""The checks that GDAL applies to its own drivers."""
+
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from osgeo import gdal
+
+from support.rasters import open_raster, run
+from support.scenes import crs_of, open_scene
+from support.tilesets import block, flat, rough, with_ancestors, write_tileset
+from support.writing import write
+
+TYPES = ["Byte", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Float32", "Float64"]
+
+
+@pytest.fixture
+def tileset(tmp_path):
+    return write_tileset(tmp_path / "tiles", rough(with_ancestors(block(6, 70, 40, 2, 2))))
+
+
+def memory_dem(bands=1, kind="Float32", side=20):
+    dem = gdal.GetDriverByName("MEM").Create("", side, side, bands, gdal.GetDataTypeByName(kind))
+    dem.SetGeoTransform([2, 0.01, 0, 49, 0, -0.01])
+    dem.SetSpatialRef(crs_of(4326))
+    for band in range(bands):
+        dem.GetRasterBand(band + 1).Fill(77)
+    return dem
+
+
+@pytest.mark.parametrize(
+    ("driver", "item", "root"),
+    [
+        ("CesiumTerrain", "DMD_OPENOPTIONLIST", "OpenOptionList"),
+        ("CesiumTerrain", "DMD_CREATIONOPTIONLIST", "CreationOptionList"),
+        ("TerrainShade", "DMD_OPENOPTIONLIST", "OpenOptionList"),
+    ],
+)
+def test_option_lists(driver, item, root):
+    listed = ElementTree.fromstring(gdal.GetDriverByName(driver).GetMetadataItem(item))
+    assert listed.tag == root
+    assert len({option.get("name") for option in listed}) == len(listed) > 0
+    for option in listed:
+        assert (option.tag, set(option.attrib)) == ("Option", {"name", "type", "description"})
+        assert option.get("type") in {"int", "float", "boolean", "string", "string-select"}
+        assert (option.get("type") == "string-select") == bool(option.findall("Value"))
+
+
+@pytest.mark.parametrize("name", ["layer.json", "", "6/70/40.terrain", "t.mbtiles"])
+def test_the_file_list_reopens_from_memory(tileset, name):
+    path = write(tileset, tileset / name) if name.endswith("mbtiles") else tileset / name
+    dataset = open_raster(path)
+    files = [Path(file) for file in dataset.GetFileList()]
+    for file in files:
+        gdal.FileFromMemBuffer(f"/vsimem/copy/{file.relative_to(files[0].parent)}", file.read_bytes())
+    try:
+        copy = open_raster(f"/vsimem/copy/{files[0].name}")
+        assert_array_equal(copy.ReadAsArray(), dataset.ReadAsArray())
+    finally:
+        for file in files:
+            gdal.Unlink(f"/vsimem/copy/{file.relative_to(files[0].parent)}")
+
+
+def test_a_large_tileset_lists_its_folders(tmp_path):
+    write_tileset(tmp_path, flat(block(9, 600, 300, 40, 26) + [(8, 300, 150)]))
+    (tmp_path / "notes.txt").touch()
+    assert open_raster(tmp_path).GetFileList() == [f"{tmp_path}/{n}" for n in ("layer.json", 8, 9)]
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts handles as Linux does")
+def test_no_handle_outlives_its_dataset(tileset, tmp_path, sample_tiles):
+    def use_everything(turn):
+        mbtiles = write(tileset, tmp_path / f"{turn}.mbtiles")
+        for name in [tileset, tileset / "6/70/40.terrain", mbtiles, f"/vsizip/{archive}"]:
+            open_raster(name).ReadAsArray()
+        town = sample_tiles / "buildings.geojson"
+        open_scene(sample_tiles, BUILDINGS=town).ReadAsArray(0, 0, 9, 9)
+        with pytest.raises(RuntimeError):
+            open_raster(mbtiles, LEVEL=20)
+        return len(list(Path("/proc/self/fd").iterdir()))
+
+    archive = shutil.make_archive(tileset, "zip", tileset)
+    counts = [use_everything(turn) for turn in range(3)]
+    assert counts[2] <= counts[0]
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_any_real_type_is_written(tmp_path, kind):
+    written = open_raster(write(memory_dem(kind=kind), tmp_path / "tiles"), EXTENT="2.05,48.85,2.15,48.95")
+    assert_allclose(written.ReadAsArray(), 77)
+
+
+@pytest.mark.parametrize(
+    ("bands", "kind", "message"),
+    [(n, "Byte", f"has {n} bands") for n in (0, 2, 3, 4, 5)]
+    + [(1, kind, "complex") for kind in ("CInt16", "CInt32", "CFloat32", "CFloat64")],
+)
+def test_what_is_no_dem_is_refused(tmp_path, bands, kind, message):
+    with pytest.raises(RuntimeError, match=message):
+        write(memory_dem(bands, kind), tmp_path / "tiles")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["tiles", "tiles.mbtiles"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_cancelling(tmp_path, name, share):
+    with pytest.raises(RuntimeError, match="User terminated"):
+        write(memory_dem(side=700), tmp_path / name, callback=lambda done, *_: done < share)
+    assert not (tmp_path / "tiles/layer.json").exists()
+    assert not (tmp_path / "tiles.mbtiles").exists()
+
+
+def test_water_is_offered_only_where_there_is_some(tileset, sample_tiles):
+    assert open_raster(tileset).GetSubDatasets() == []
+    heights, water = (open_raster(name) for name, _ in open_raster(sample_tiles).GetSubDatasets())
+    assert_array_equal(heights.ReadAsArray(), open_raster(sample_tiles).ReadAsArray())
+    assert {0, 255} <= set(np.unique(water.ReadAsArray()))
+
+
+@pytest.mark.parametrize("flags", [[], ["-of", "COG"], ["-co", "TILED=YES", "-co", "COMPRESS=LZW"]])
+def test_copying_the_world_at_full_depth_is_refused(tmp_path, flags):
+    world = [[{"startX": 0, "startY": 0, "endX": 2 * 2**z - 1, "endY": 2**z - 1}] for z in range(14)]
+    tiles = write_tileset(tmp_path / "t", flat(with_ancestors([(13, 0, 0)])), available=world)
+    said = run("timeout", 20, "gdal_translate", *flags, tiles, tmp_path / "a.tif", status=1).stderr
+    assert "1048577 by 524289 pixels, or 2200 GB" in said
+    assert "EXTENT=west,south,east,north or a lower LEVEL" in said
+    run("gdal_translate", "-outsize", 200, 100, tiles, tmp_path / "small.tif")
+    run("gdal_translate", "-projwin", 7, 44, 7.1, 43.9, tiles, tmp_path / "part.tif")
+    virtual = gdal.Translate("", open_raster(tiles), format="VRT")
+    assert virtual.ReadAsArray(buf_xsize=20, buf_ysize=10).shape == (10, 20)

@@ -1,0 +1,119 @@
+import json
+import subprocess
+
+import numpy as np
+import processing
+import pytest
+from osgeo import gdal
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
+
+from qgis_plugin.helpers import degrees
+from support.desktop import environment
+from support.scenes import UTM, box, hills, write_buildings, write_dem
+
+
+@pytest.fixture(params=["desktop", "qgis_process"])
+def run(request, home):
+    def in_desktop(name, **values):
+        return processing.run(f"cesiumterrain:{name}", {k: str(v) for k, v in values.items()})
+
+    def in_qgis_process(name, **values):
+        words = ["run", f"cesiumterrain:{name}", "--", *(f"{k}={v}" for k, v in values.items())]
+        done = subprocess.run(
+            ["qgis_process", "--json", *words], env=environment(home), capture_output=True, text=True
+        )
+        if "Command --noversioncheck not known" in done.stderr:
+            pytest.skip("Debian 12's qgis_process starts with a flag that it does not know itself")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout[done.stdout.index("{") :])["results"]
+
+    return in_desktop if request.param == "desktop" else in_qgis_process
+
+
+def write_points(path, *places):
+    points = [({"type": "Point", "coordinates": degrees(*place)}, {"name": "a"}) for place in places]
+    return write_buildings(path, *points, epsg=4326)
+
+
+@pytest.fixture
+def tower(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((200, 200)))
+    town = write_buildings(tmp_path / "town.geojson", ([box(90, 90, 20, 20)], {"tall": 30}))
+    grid = "499900,500100,5199900,5200100 [EPSG:32632]"
+    scene = {"TERRAIN": dem, "BUILDINGS": town, "HEIGHT_FIELD": "tall", "EXTENT": grid}
+    return scene | {"CRS": f"EPSG:{UTM}", "RESOLUTION": 1, "OUTPUT": tmp_path / "map.tif"}
+
+
+def pixels(result):
+    return gdal.Open(result["OUTPUT"]).ReadAsArray()
+
+
+def test_sample(run, ridge, tmp_path):
+    points = write_points(tmp_path / "points.geojson", (10, 10), (9.75, 10.6))
+    result = run("sample", INPUT=points, TERRAIN=ridge / "layer.json", OUTPUT=tmp_path / "z.gpkg")
+    heights = [feature["height"] for feature in QgsVectorLayer(result["OUTPUT"]).getFeatures()]
+    assert heights == pytest.approx([180, 132])
+
+
+def test_export(run, ridge, serve, tmp_path):
+    (west, south), (east, north) = degrees(9.5, 10.5), degrees(10.5, 9.5)
+    extent = f"{west},{east},{south},{north} [EPSG:4326]"
+    url = f"CesiumTerrain:{serve(ridge).url}"
+    result = run("export", TERRAIN=url, EXTENT=extent, OUTPUT=tmp_path / "dem.tif")
+    assert pixels(result).tolist() == [[100, 100, 100], [100, 180, 100], [100, 100, 100]]
+
+
+def test_shade(run, tower):
+    shadow = pixels(run("shade", **tower, LAYER=2, AZIMUTH=180, ALTITUDE=45))
+    assert (shadow[60:90, 90:110].sum(), shadow.sum()) == (600, 600)
+
+
+def test_sun_hours(run, tower):
+    hours = pixels(run("sunhours", **tower, DATE="2027-03-20", OPTIONS="STEP=5"))
+    assert hours[190, 100] == pytest.approx(12.1, abs=0.2)
+    assert hours[89, 100] < 1
+
+
+def test_write_and_check(run, tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", hills(64, 50), step=30)
+    tiles = run("write", INPUT=dem, FORMAT=1, OUTPUT=tmp_path / "tiles")["OUTPUT"]
+    assert json.loads((tmp_path / "tiles/layer.json").read_text())["format"] == "quantized-mesh-1.0"
+    assert run("check", TILESET=tiles)["OK"] is True
+    (tmp_path / "tiles/0/0/0.terrain").unlink()
+    assert run("check", TILESET=tiles, REPORT=tmp_path / "report.json")["OK"] is False
+    assert "missing-root" in (tmp_path / "report.json").read_text()
+
+
+def test_a_local_time_needs_its_offset(tower):
+    values = {k: str(v) for k, v in tower.items()} | {"LAYER": 2, "TIME": "2027-03-20T12:31:00"}
+    with pytest.raises(QgsProcessingException, match="UTC offset"):
+        processing.run("cesiumterrain:shade", values)
+    shadow = pixels(processing.run("cesiumterrain:shade", values | {"UTC_OFFSET": 1}))
+    assert shadow[:90, 100].sum() == 32  # 30 m times the tangent of the latitude, 47°.
+
+
+@pytest.mark.parametrize("name", ["sample", "export", "shade", "sunhours", "write", "check"])
+def test_progress_and_cancel(name, ridge, tower, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    values = {
+        "sample": {"INPUT": write_points(tmp_path / "p.geojson", (1, 1)), "TERRAIN": ridge},
+        "export": {"TERRAIN": ridge},
+        "shade": tower,
+        "sunhours": tower | {"DATE": "2027-03-20"},
+        "write": {"INPUT": tower["TERRAIN"]},
+        "check": {"TILESET": ridge},
+    }[name]
+    suffix = {"sample": ".gpkg", "write": ""}.get(name, ".tif")
+    values = values | {"OUTPUT": out / f"result{suffix}", "REPORT": out / "report.json"}
+    values = {key: str(value) for key, value in values.items()}
+
+    cancelled = QgsProcessingFeedback()
+    cancelled.cancel()
+    assert processing.run(f"cesiumterrain:{name}", values, feedback=cancelled) == {}
+    assert not list(out.iterdir())
+
+    feedback = QgsProcessingFeedback()
+    processing.run(f"cesiumterrain:{name}", values, feedback=feedback)
+    assert feedback.progress() == 100
+    assert list(out.iterdir())
