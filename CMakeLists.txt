@@ -42,9 +42,14 @@ find_package(GEOS CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(Lerc REQUIRED IMPORTED_TARGET Lerc)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 find_package(CURL REQUIRED)
 find_package(PROJ CONFIG REQUIRED)
 find_library(sqlite3_library sqlite3 REQUIRED)
+
+# Parsing these again for each file would be a third of the build.
+set(common_headers <algorithm> <cmath> <functional> <map> <memory> <mutex> <optional> <span>
+                   <sstream> <unordered_map> <vector> <glm/glm.hpp>)
 
 add_subdirectory(core)
 add_subdirectory(gdal_driver)

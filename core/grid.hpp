@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
+#include <utility>
 #include <vector>
 
 namespace cesium_terrain {
@@ -35,32 +37,56 @@ template <class T>
 class Grid {
 public:
     Grid() = default;
-    Grid(int width, int height, T value = {})
-        : width_(width), height_(height), values_(std::size_t(width) * height, value) {}
+    Grid(int width, int height, T value = {}) : Grid(unfilled(width, height)) {
+        std::fill(begin(), end(), value);
+    }
+    Grid(const Grid& other) : Grid(unfilled(other.width_, other.height_)) {
+        std::copy(other.begin(), other.end(), begin());
+    }
+    Grid(Grid&& other) noexcept { swap(other); }
+    Grid& operator=(Grid other) noexcept {
+        swap(other);
+        return *this;
+    }
+
+    /// For a caller that writes every value.
+    static Grid unfilled(int width, int height) {
+        Grid grid;
+        grid.width_ = width;
+        grid.height_ = height;
+        grid.values_ = std::make_unique_for_overwrite<T[]>(grid.size());
+        return grid;
+    }
 
     int width() const { return width_; }
     int height() const { return height_; }
-    std::size_t size() const { return values_.size(); }
+    std::size_t size() const { return std::size_t(width_) * height_; }
 
-    T* data() { return values_.data(); }
-    const T* data() const { return values_.data(); }
+    T* data() { return values_.get(); }
+    const T* data() const { return values_.get(); }
     T* row(int y) { return data() + std::ptrdiff_t(y) * width_; }
     const T* row(int y) const { return data() + std::ptrdiff_t(y) * width_; }
     T& at(int x, int y) { return row(y)[x]; }
     const T& at(int x, int y) const { return row(y)[x]; }
 
-    auto begin() { return values_.begin(); }
-    auto end() { return values_.end(); }
-    auto begin() const { return values_.begin(); }
-    auto end() const { return values_.end(); }
+    auto begin() { return data(); }
+    auto end() { return data() + size(); }
+    auto begin() const { return data(); }
+    auto end() const { return data() + size(); }
 
     GridView<T> view() { return {data(), width_, height_, width_}; }
     GridView<const T> view() const { return {data(), width_, height_, width_}; }
 
 private:
+    void swap(Grid& other) noexcept {
+        std::swap(width_, other.width_);
+        std::swap(height_, other.height_);
+        std::swap(values_, other.values_);
+    }
+
     int width_ = 0;
     int height_ = 0;
-    std::vector<T> values_;
+    std::unique_ptr<T[]> values_;
 };
 
 }  // namespace cesium_terrain

@@ -3,8 +3,6 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr int deepest_nesting = 64;
-
 void check_nesting(std::string_view text) {
     int depth = 0;
     bool in_string = false;
@@ -14,8 +12,8 @@ void check_nesting(std::string_view text) {
             i += c == '\\' ? 1 : 0;
             in_string = c != '"';
         } else if (c == '[' || c == '{') {
-            if (++depth > deepest_nesting) {
-                throw Error("the JSON is nested more than ", deepest_nesting, " deep");
+            if (++depth > deepest_json_nesting) {
+                throw Error("the JSON is nested more than ", deepest_json_nesting, " deep");
             }
         } else {
             depth -= c == ']' || c == '}' ? 1 : 0;
@@ -27,6 +25,7 @@ void check_nesting(std::string_view text) {
 }  // namespace
 
 Json parse_json(std::string_view text) {
+    
     check_nesting(text);
     try {
         return Json::parse(text);

@@ -11,6 +11,8 @@ namespace cesium_terrain {
 
 using Json = nlohmann::json;
 
+inline constexpr int deepest_json_nesting = 64;
+
 /// Throws an Error that says where the text is wrong, or that it is nested past any real use.
 Json parse_json(std::string_view text);
 

@@ -2,20 +2,37 @@ find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
-add_executable(core_tests ${core_tests})
+add_executable(core_tests ${core_tests} fuzz/parsers.cpp)
 target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework PkgConfig::libdeflate)
+target_precompile_headers(core_tests PRIVATE ${common_headers})
 add_test(NAME core COMMAND core_tests)
 
+set(TEST_PRELOAD "" CACHE STRING "Libraries to load before any other in the tests, for a sanitizer")
+set(environment
+  GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins
+  PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
+  PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
+  PROJ_NETWORK=set:OFF no_proxy=set:127.0.0.1)
+if(TEST_PRELOAD)
+  # Python and GDAL keep memory until they end, and lock in ways that a sanitizer cannot see.
+  list(APPEND environment "LD_PRELOAD=set:${TEST_PRELOAD}"
+    ASAN_OPTIONS=set:detect_leaks=0:exitcode=66 UBSAN_OPTIONS=set:exitcode=66
+    TSAN_OPTIONS=set:halt_on_error=1:ignore_noninstrumented_modules=1:detect_deadlocks=0)
+endif()
+
 # These use the product as its users do: through GDAL's programs and bindings.
-foreach(suite conformance gdal_driver plugin)
-  add_test(NAME ${suite} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${suite}
+function(add_pytest name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -rs -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_property(TEST ${suite} PROPERTY ENVIRONMENT_MODIFICATION
-    GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins
-    PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
-    PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
-    PROJ_NETWORK=set:OFF no_proxy=set:127.0.0.1)
-endforeach()
+  set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION ${environment})
+endfunction()
+if(TEST_PRELOAD MATCHES tsan)
+  add_pytest(threads --capture=sys -k "not fork" gdal_driver/test_concurrency.py gdal_driver/test_reading.py)
+else()
+  add_pytest(conformance conformance)
+  add_pytest(gdal_driver gdal_driver)
+  add_pytest(plugin plugin)
+endif()
 
 pkg_check_modules(osmesa QUIET IMPORTED_TARGET osmesa)
 if(osmesa_FOUND)
@@ -23,3 +40,8 @@ if(osmesa_FOUND)
   target_link_libraries(llvmpipe PRIVATE terrain_core PkgConfig::osmesa)
   set_target_properties(llvmpipe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
+
+# For Clang, with -fsanitize=fuzzer-no-link among the flags.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/parsers.cpp)
+target_link_libraries(fuzzer PRIVATE terrain_core)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

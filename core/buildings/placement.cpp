@@ -29,7 +29,6 @@ struct Site {
     double lowest_ground_m = infinity;
     double highest_ground_m = -infinity;
     bool is_replaced = false;
-    Solid solid;
 
     bool has_ground() const { return lowest_ground_m <= highest_ground_m; }
 };
@@ -63,9 +62,10 @@ void add_probes(const Site& site, double post_spacing, std::vector<Vec2>& probes
         for (std::size_t i = 0; i < ring.size(); ++i) {
             const Vec2 from = ring[i];
             const Vec2 to = ring[(i + 1) % ring.size()];
-            const double pieces = std::floor(glm::distance(from, to) / spacing) + 1;
+            const int pieces =
+                from == to ? 0 : int(std::min(999.0, glm::distance(from, to) / spacing)) + 1;
             for (int piece = 0; piece < pieces && pieces < 1000; ++piece) {
-                probes.push_back(glm::mix(from, to, piece / pieces));
+                probes.push_back(glm::mix(from, to, double(piece) / pieces));
             }
         }
     }
@@ -73,18 +73,21 @@ void add_probes(const Site& site, double post_spacing, std::vector<Vec2>& probes
 
 void find_ground(std::vector<Site>& sites, const RasterSource& terrain, const Workers& workers) {
     std::vector<Vec2> probes;
-    std::vector<std::size_t> ends;
-    for (const Site& site : sites) {
-        add_probes(site, terrain.post_spacing(), probes);
-        ends.push_back(probes.size());
+    std::vector<std::size_t> ends(sites.size() + 1);
+    const double post_spacing = terrain.post_spacing();
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        add_probes(sites[i], post_spacing, probes);
+        ends[i + 1] = probes.size();
     }
     const std::vector<float> heights_m = terrain.heights_at(probes, workers);
-    for (std::size_t i = 0, probe = 0; i < sites.size(); ++i) {
-        for (Site& site = sites[i]; probe < ends[i]; ++probe) {
-            site.lowest_ground_m = std::fmin(site.lowest_ground_m, heights_m[probe]);
-            site.highest_ground_m = std::fmax(site.highest_ground_m, heights_m[probe]);
+    workers.for_each(sites.size(), [&](std::size_t i) {
+        for (std::size_t probe = ends[i]; probe < ends[i + 1]; ++probe) {
+            // In this order, NaN changes neither.
+            sites[i].lowest_ground_m = std::min<double>(sites[i].lowest_ground_m, heights_m[probe]);
+            sites[i].highest_ground_m =
+                std::max<double>(sites[i].highest_ground_m, heights_m[probe]);
         }
-    }
+    });
 }
 
 /// The middle of the largest triangle.
@@ -113,7 +116,7 @@ bool covers(const Mesh& footprint, Vec2 point) {
 }
 
 /// Parts take their outline's ground, so that they stack, and its height if they have none.
-void replace_outlines_by_parts(std::vector<Site>& sites) {
+void replace_outlines_by_parts(std::vector<Site>& sites, const Workers& workers) {
     const auto is_part = [](const Site& site) {
         return site.building->is_part && !site.building->is_solid;
     };
@@ -128,7 +131,7 @@ void replace_outlines_by_parts(std::vector<Site>& sites) {
             boxes.push_back(site.box);
         }
     }
-    const BoxTree tree(boxes);
+    const BoxTree tree(boxes, workers);
     for (Site& part : sites) {
         if (!is_part(part)) {
             continue;
@@ -139,7 +142,7 @@ void replace_outlines_by_parts(std::vector<Site>& sites) {
             [&](const Box& box) {
                 return box.overlaps_in_plan({point, point});
             },
-            [&](std::uint32_t i) {
+            [&](std::uint32_t i, const Box&) {
                 const auto size = [](const Site* site) {
                     return site->box.size().x * site->box.size().y;
                 };
@@ -191,18 +194,20 @@ Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
     return building.colour.value_or(ramp.at(float(std::log(height_m / 4) / std::log(100.0 / 4))));
 }
 
-void shift_solid(Site& site, const PlacementOptions& options) {
+void add_solid(Site& site, const PlacementOptions& options, Solids& solids) {
     const bool clamps = options.grounding == Grounding::clamp;
     const double shift_m =
         options.z_offset_m + (clamps ? site.lowest_ground_m - site.box.low.z : 0);
     for (Vec3& vertex : site.mesh.vertices) {
         vertex.z += shift_m;
     }
-    site.solid = {site.building->id, colour_of(*site.building, site.box.size().z, options.colours),
-                  Sides::both};
+    solids.add(site.mesh,
+               {site.building->id, colour_of(*site.building, site.box.size().z, options.colours),
+                Sides::both});
 }
 
-void extrude_footprint(Site& site, const PlacementOptions& options) {
+void add_prism(const Site& site, const PlacementOptions& options, Extruder& extruder,
+               Solids& solids) {
     const double min_height_m = site.building->min_height_m;
     const double height_m =
         site.height_m.value_or(std::max(options.default_height_m, min_height_m + least_exposed_m));
@@ -210,9 +215,30 @@ void extrude_footprint(Site& site, const PlacementOptions& options) {
     const double bottom_m = site.lowest_ground_m + (is_lifted ? min_height_m : -foundation_m);
     const double top_m = std::max(site.lowest_ground_m + height_m,
                                   site.highest_ground_m + std::min(height_m, least_exposed_m));
-    site.mesh = extrude(site.mesh, bottom_m, top_m, is_lifted);
-    site.solid = {site.building->id, colour_of(*site.building, height_m, options.colours),
-                  Sides::front};
+    solids.add(
+        extruder.extrude(site.mesh, bottom_m, top_m, is_lifted),
+        {site.building->id, colour_of(*site.building, height_m, options.colours), Sides::front},
+        site.mesh.triangles.size());
+}
+
+void raise_solids(std::span<Site> sites, const PlacementOptions& options, Solids& solids) {
+    // A prism has twice its footprint's corners, two triangles for each wall, and perhaps a floor.
+    std::size_t vertices = 0;
+    std::size_t triangles = 0;
+    for (const Site& site : sites) {
+        vertices += 2 * site.mesh.vertices.size();
+        triangles += 2 * (site.mesh.triangles.size() + site.mesh.vertices.size());
+    }
+    solids.make_room(sites.size(), vertices, triangles);
+
+    Extruder extruder;
+    for (Site& site : sites) {
+        if (site.building->is_solid) {
+            add_solid(site, options, solids);
+        } else {
+            add_prism(site, options, extruder, solids);
+        }
+    }
 }
 
 }  // namespace
@@ -242,7 +268,7 @@ void place_buildings(const std::vector<Building>& buildings, const RasterSource&
     skip("without an area", [](const Site& site) { return site.mesh.triangles.empty(); });
     find_ground(sites, terrain, workers);
     skip("off the terrain", [](const Site& site) { return !site.has_ground(); });
-    replace_outlines_by_parts(sites);
+    replace_outlines_by_parts(sites, workers);
     skip("replaced by their parts", [](const Site& site) { return site.is_replaced; });
     if (options.grounding == Grounding::check) {
         check_solids_meet_ground(sites, options.z_offset_m);
@@ -251,22 +277,11 @@ void place_buildings(const std::vector<Building>& buildings, const RasterSource&
         return !site.building->is_solid &&
                site.height_m.value_or(infinity) <= site.building->min_height_m;
     });
-    workers.for_each(sites.size(), [&](std::size_t i) {
-        (sites[i].building->is_solid ? shift_solid : extrude_footprint)(sites[i], options);
-    });
-
-    std::size_t vertices = 0;
-    std::size_t triangles = 0;
-    for (const Site& site : sites) {
-        vertices += site.mesh.vertices.size();
-        triangles += site.mesh.triangles.size();
-        tally.default_height += site.building->is_solid || site.height_m ? 0 : 1;
-    }
     tally.drawn += sites.size();
-    solids.make_room(sites.size(), vertices, triangles);
-    for (const Site& site : sites) {
-        solids.add(site.mesh, site.solid);
-    }
+    tally.default_height += std::count_if(sites.begin(), sites.end(), [](const Site& site) {
+        return !site.building->is_solid && !site.height_m;
+    });
+    raise_solids(sites, options, solids);
 }
 
 }  // namespace cesium_terrain

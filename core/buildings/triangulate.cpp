@@ -60,6 +60,7 @@ bool add_by_ear_clipping(Ring ring, int axis, Mesh& mesh) {
     }
     const auto first = std::uint32_t(mesh.vertices.size());
     const std::size_t triangles_before = mesh.triangles.size();
+    mesh.triangles.reserve(ring.size() - 2);
     std::vector<std::uint32_t> left(ring.size());
     std::iota(left.begin(), left.end(), 0);
     for (std::size_t at = 0, misses = 0; left.size() >= 3; at %= left.size()) {
@@ -125,18 +126,25 @@ private:
         }
     }
 
-    /// GEOS gives up on some valid polygons with holes. Those are cut in two and tried again.
+    /// GEOS gives up on some valid polygons with holes, and takes the square of the corners' number
+    /// in time. Such polygons, and large ones, are cut in two and tried again.
     void add_pieces(const GEOSGeometry* pieces, int cuts) {
-        constexpr int most_cuts = 24;
+        constexpr int most_cuts = 32;
+        constexpr int many_corners = 200;
         for_each_polygon(pieces, [&](const GEOSGeometry* piece) {
-            const Owned triangles(GEOSConstrainedDelaunayTriangulation_r(geos(), piece));
+            const bool is_large =
+                GEOSGetNumCoordinates_r(geos(), piece) > many_corners && cuts < most_cuts / 2;
+            const Owned triangles(is_large ? nullptr
+                                           : GEOSConstrainedDelaunayTriangulation_r(geos(), piece));
             if (triangles && std::abs(area_of(triangles.get()) / area_of(piece) - 1) < 1e-6) {
                 for_each_polygon(triangles.get(),
                                  [this](const GEOSGeometry* one) { add_triangle(one); });
                 return;
             }
+            // Strips meet corner to corner, and lie along a map's rows, where they are quickest
+            // drawn.
             const Box box = box_of(piece);
-            const int axis = box.size().x > box.size().y ? 0 : 1;
+            const int axis = !is_large && box.size().x > box.size().y ? 0 : 1;
             std::array<Box, 2> halves;
             halves.fill({box.low - box.size(), box.high + box.size()});
             halves[0].high[axis] = halves[1].low[axis] = box.low[axis] + 0.4871 * box.size()[axis];
@@ -198,11 +206,10 @@ private:
         if (is_new && original != nullptr) {
             mesh_.vertices.push_back(*original);
         } else if (is_new) {
-            const Vec3 normal = area_vector(rings_.front());
             Vec3 corner = rings_.front().front();
             const double off_plane =
-                glm::dot(flatten(normal, axis_), flat - flatten(corner, axis_));
-            corner[axis_] -= normal[axis_] != 0 ? off_plane / normal[axis_] : 0;
+                glm::dot(flatten(normal_, axis_), flat - flatten(corner, axis_));
+            corner[axis_] -= normal_[axis_] != 0 ? off_plane / normal_[axis_] : 0;
             corner[(axis_ + 1) % 3] = flat.x;
             corner[(axis_ + 2) % 3] = flat.y;
             mesh_.vertices.push_back(corner);
@@ -211,6 +218,7 @@ private:
     }
 
     const Face& rings_;
+    Vec3 normal_ = area_vector(rings_.front());
     int axis_;
     Mesh& mesh_;
     std::map<std::pair<double, double>, std::uint32_t> indices_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/render/geometry.hpp"
+#include "core/workers.hpp"
 
 namespace cesium_terrain {
 
@@ -12,16 +13,16 @@ namespace cesium_terrain {
 class BoxTree {
 public:
     BoxTree() = default;
-    explicit BoxTree(std::span<const Box> boxes);
+    BoxTree(std::span<const Box> boxes, const Workers& workers);
 
-    /// Calls `visit(index)` for each box that `test(box)` accepts, in a fixed order.
+    /// Calls `visit(index, box)` for each box that `test(box)` accepts, in a fixed order.
     template <class Test, class Visit>
     void search(Test&& test, Visit&& visit) const {
         for (std::size_t i = 0; i < nodes_.size();) {
             const Node& node = nodes_[i];
             const bool accepted = test(node.box);
             if (accepted && node.subtree_end == i + 1) {
-                visit(node.item);
+                visit(node.item, node.box);
             }
             i = accepted ? i + 1 : node.subtree_end;
         }
@@ -39,7 +40,9 @@ private:
         std::uint32_t index;
     };
 
-    Box add_subtree(std::span<const Box> boxes, std::span<Item> items);
+    /// Fills the nodes from `own` on.
+    void set_subtree(std::size_t own, std::span<const Box> boxes, std::span<Item> items,
+                     const Workers& workers);
 
     std::vector<Node> nodes_;
 };

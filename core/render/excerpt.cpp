@@ -190,10 +190,10 @@ VECTORIZED void resample_band(const Excerpt& excerpt, int band, GridView<float> 
 }
 
 VECTORIZED Slopes resample_slopes(const Excerpt& excerpt, Normals normals, int width, int height) {
-    Slopes slopes{{width, height}, {width, height}};
     if (excerpt.bands.empty()) {
-        return slopes;
+        return {{width, height}, {width, height}};
     }
+    Slopes slopes{Grid<float>::unfilled(width, height), Grid<float>::unfilled(width, height)};
     const Grid<float>& posts = excerpt.bands.front();
     const auto first = offset_if_aligned(excerpt, width, height);
     if (first && normals == Normals::smooth) {

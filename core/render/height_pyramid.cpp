@@ -103,7 +103,8 @@ void widen_ground(Grid<float>& heights_m) {
 
 }  // namespace
 
-HeightPatch::HeightPatch(const Excerpt& excerpt) : heights_m(stored_side, stored_side) {
+HeightPatch::HeightPatch(const Excerpt& excerpt)
+    : heights_m(Grid<float>::unfilled(stored_side, stored_side)) {
     resample_heights(excerpt, heights_m.view());
     if (has_gaps(heights_m)) {
         widen_ground(heights_m);

@@ -11,18 +11,25 @@ namespace {
 
 constexpr int side = MapTile::side;
 
-/// One band of `value(x, y)` where there is ground or a building, and `nodata` elsewhere.
+/// Writes `value(x)` along a row where there is ground or a building, and `nodata` elsewhere.
 template <class Value, class Compute>
-VECTORIZED TilePixels where_covered(const TopView& view, Value nodata, Compute value) {
+VECTORIZED void write_row(const TopView& view, int y, Value nodata, TilePixels& pixels,
+                          Compute value) {
+    const float* heights_m = MapTile::inner(view.heights_m).row(y);
+    std::array<Value, side> row;
+    for (int x = 0; x < side; ++x) {
+        const Value own = value(x);
+        row[x] = std::isnan(heights_m[x]) ? nodata : own;
+    }
+    std::copy(row.begin(), row.end(), pixels.row<Value>(y));
+}
+
+/// One band of such rows, from `value(x, y)`.
+template <class Value, class Compute>
+TilePixels where_covered(const TopView& view, Value nodata, Compute value) {
     TilePixels pixels = TilePixels::of<Value>(1);
     for (int y = 0; y < side; ++y) {
-        const float* heights_m = MapTile::inner(view.heights_m).row(y);
-        std::array<Value, side> row;
-        for (int x = 0; x < side; ++x) {
-            const Value own = value(x, y);
-            row[x] = std::isnan(heights_m[x]) ? nodata : own;
-        }
-        std::copy(row.begin(), row.end(), pixels.row<Value>(y));
+        write_row(view, y, nodata, pixels, [&](int x) { return value(x, y); });
     }
     return pixels;
 }
@@ -63,7 +70,7 @@ TilePixels draw_hillshade(MapTile& tile, const TopView& view) {
     Fragments fragments{};
     fill(fragments.to_eye, {0, 0, 1});
     fill(fragments.colour, Colour(1));
-    Grid<float> brightness(side, side);
+    TilePixels pixels = TilePixels::of<std::uint8_t>(1);
     Run3 light;
     for (int y = 0; y < side; ++y) {
         float* slope_x = &slopes.along_x.at(1, y + 1);
@@ -81,11 +88,10 @@ TilePixels draw_hillshade(MapTile& tile, const TopView& view) {
             std::copy_n(sunlit.row(y), side, fragments.sunlit.begin());
         }
         shade(fragments, look.lighting, Channels::grey, light);
-        std::copy(light[0].begin(), light[0].end(), brightness.row(y));
+        write_row(view, y, hillshade_nodata, pixels,
+                  [&light](int x) { return to_byte(1 + 254 * std::min(1.0F, light[0][x])); });
     }
-    return where_covered(view, hillshade_nodata, [&](int x, int y) {
-        return to_byte(1 + 254 * std::min(1.0F, brightness.at(x, y)));
-    });
+    return pixels;
 }
 
 TilePixels draw_sun_hours(MapTile& tile, const TopView& view) {

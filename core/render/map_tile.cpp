@@ -68,7 +68,7 @@ MapTile::MapTile(const Scene& scene, const HeightPyramid& pyramid, const SampleW
       ground_(scene.terrain->excerpt(padded_)) {}
 
 Grid<float> MapTile::ground_m() const {
-    Grid<float> heights_m(padded_.width, padded_.height);
+    auto heights_m = Grid<float>::unfilled(padded_.width, padded_.height);
     resample_heights(ground_, heights_m.view());
     return heights_m;
 }
@@ -82,11 +82,13 @@ TopView MapTile::top_view(Grid<float> ground_m, Vec2 shift) const {
     const Vec3 origin(padded_.at(shift.x, shift.y), 0);
     const Vec3 to_samples(1.0 / padded_.step, 1);
     const Box area{Vec3(padded_.at(-1, -1), 0), Vec3(padded_.at(padded_.width, padded_.height), 0)};
-    const auto draw = [&](const Solid& solid) {
+    const auto draw = [&](const SolidPiece& piece) {
+        const Solid& solid = piece.solid;
         if (!view.has_buildings()) {
             view.triangles = {padded_.width, padded_.height, no_triangle};
         }
-        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
+        for (std::uint32_t t = piece.first_triangle;
+             t < std::min(piece.end_triangle, solid.end_of_roof); ++t) {
             ScreenTriangle corners = scene_.buildings.mesh().corners(t);
             for (Vec3& corner : corners) {
                 corner = (corner - origin) * to_samples;

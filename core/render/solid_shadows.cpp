@@ -192,10 +192,10 @@ void SolidShadows::cast(std::array<Vec3, 3> corners, Sides sides) {
         });
 }
 
-VECTORIZED void SolidShadows::cast(const Mesh& mesh, const Solid& solid, const SunSpace& space,
-                                   const Box& box) {
+VECTORIZED void SolidShadows::cast(const Mesh& mesh, const SolidPiece& piece,
+                                   const SunSpace& space) {
     near_.resize(0);
-    all_.for_each_under(box, [this](int i) {
+    all_.for_each_under(space.of(piece.box), [this](int i) {
         near_.least_across.push_back(all_.least_across[i]);
         near_.most_across.push_back(all_.most_across[i]);
         near_.least_up.push_back(all_.least_up[i]);
@@ -203,10 +203,10 @@ VECTORIZED void SolidShadows::cast(const Mesh& mesh, const Solid& solid, const S
         near_.least_depth.push_back(all_.least_depth[i]);
         near_.block.push_back(i);
     });
-    for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle && !near_.block.empty();
+    for (std::uint32_t t = piece.first_triangle; t < piece.end_triangle && !near_.block.empty();
          ++t) {
         const auto [a, b, c] = mesh.corners(t);
-        cast({space.of(a), space.of(b), space.of(c)}, solid.sides);
+        cast({space.of(a), space.of(b), space.of(c)}, piece.solid.sides);
     }
 }
 
@@ -229,11 +229,11 @@ bool SolidShadows::cast(const Solids& solids, const SunSpace& space, const Recei
         const Box caster = space.of(box);
         return caster.overlaps_in_plan(lit) && caster.high.z >= lit.low.z;
     };
-    solids.search(may_hide, [&](const Solid& solid) {
+    solids.search(may_hide, [&](const SolidPiece& piece) {
         if (!std::exchange(loaded, true)) {
             load(space, receivers, sunlit.read_only());
         }
-        cast(solids.mesh(), solid, space, space.of(solids.box_of(solid)));
+        cast(solids.mesh(), piece, space);
     });
     for (int index = 0; loaded && index < std::ssize(blocks_); ++index) {
         const int columns = sunlit.width / side;

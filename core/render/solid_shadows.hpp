@@ -58,7 +58,7 @@ private:
     };
 
     void load(const SunSpace& space, const Receivers& receivers, GridView<const float> sunlit);
-    void cast(const Mesh& mesh, const Solid& solid, const SunSpace& space, const Box& box);
+    void cast(const Mesh& mesh, const SolidPiece& piece, const SunSpace& space);
     void cast(std::array<Vec3, 3> corners, Sides sides);
 
     std::vector<Block> blocks_;

@@ -104,7 +104,7 @@ std::shared_ptr<const Tile> decode_raw(ByteSpan bytes, const HeightmapFormat& fo
     }
 
     if (format.element_type == ElementType::uint16 && format.stride == 1 && !format.big_endian) {
-        Grid<std::uint16_t> posts(format.width, format.height);
+        auto posts = Grid<std::uint16_t>::unfilled(format.width, format.height);
         std::memcpy(posts.data(), bytes.data(), format.post_bytes());
         return make_heightmap_tile(std::move(posts), format.scale, std::move(masks));
     }

@@ -79,10 +79,10 @@ VECTORIZED void interpolate_strip(const Grid<Post>& posts, HeightScale scale, co
 }
 
 template <class Post>
-class HeightmapTile final : public Tile {
+class HeightmapTile final : public TileOf<HeightmapTile<Post>> {
 public:
     HeightmapTile(Grid<Post> posts, HeightScale scale, TileMasks masks)
-        : Tile(std::move(masks)), posts_(std::move(posts)), scale_(scale) {}
+        : TileOf<HeightmapTile>(std::move(masks)), posts_(std::move(posts)), scale_(scale) {}
 
     double height_m(double column, double row) const override {
         const int x = cell_of(column, posts_.width());
@@ -95,21 +95,10 @@ public:
         return scale_.metres(triangle_height(cell, column - x, y + 1 - row));
     }
 
-    void fill(std::span<const double> columns, std::span<const double> rows, float nodata,
-              GridView<float> heights_m) const override {
-        fill_with(columns, rows, nodata, heights_m);
-    }
-
-    void fill(std::span<const double> columns, std::span<const double> rows, double nodata,
-              GridView<double> heights_m) const override {
-        fill_with(columns, rows, nodata, heights_m);
-    }
-
     std::size_t memory_bytes() const override {
         return Tile::memory_bytes() + sizeof(*this) + posts_.size() * sizeof(Post);
     }
 
-private:
     template <class Real>
     void fill_with(std::span<const double> columns, std::span<const double> rows, Real nodata,
                    GridView<Real> heights_m) const {
@@ -123,10 +112,11 @@ private:
             }
         }
         if constexpr (may_have_gaps) {
-            fill_gaps(columns, rows, nodata, heights_m);
+            this->fill_gaps(columns, rows, nodata, heights_m);
         }
     }
 
+private:
     static constexpr bool may_have_gaps = std::is_same_v<Post, float>;
 
     Grid<Post> posts_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 
 #include "core/error.hpp"
@@ -11,10 +12,30 @@
 
 namespace cesium_terrain {
 
+namespace {
+
+/// Lerc decodes a version 1 tile even to describe it, and takes gigabytes if its header says so.
+void check_lerc1_size(std::span<const std::uint8_t> file, int width, int height) {
+    constexpr std::string_view magic = "CntZImage ";
+    enum Word { version, type, rows, columns, words };
+    std::array<std::int32_t, words> header{};
+    if (file.size() >= magic.size() + sizeof header &&
+        std::equal(magic.begin(), magic.end(), file.begin())) {
+        std::memcpy(header.data(), &file[magic.size()], sizeof header);
+        if (header[columns] != width || header[rows] != height) {
+            throw Error("has ", header[columns], " by ", header[rows],
+                        " posts, but its service has ", width, " by ", height);
+        }
+    }
+}
+
+}  // namespace
+
 std::shared_ptr<const Tile> decode_lerc(std::span<const std::uint8_t> file, int width, int height) {
     enum Info { version, data_type, values_per_post, columns, rows, bands, info_size };
     std::array<unsigned, info_size> info{};
     const auto size = unsigned(file.size());
+    check_lerc1_size(file, width, height);
     if (lerc_getBlobInfo(file.data(), size, info.data(), nullptr, info_size, 0) != 0) {
         throw Error(size, " bytes that are not a whole LERC tile", describe_if_text(file));
     }

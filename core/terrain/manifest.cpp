@@ -114,11 +114,23 @@ bool is_terrain_manifest(std::string_view text) {
     if (!names_terrain_format(text)) {
         return false;
     }
-    const auto top_level_only = [](int depth, Json::parse_event_t, const Json&) {
+    // Parsing stops at "format", which as a rule comes before the long "available".
+    struct Claimed {};
+    bool is_format = false;
+    const auto look = [&is_format](int depth, Json::parse_event_t event, const Json& parsed) {
+        if (depth > deepest_json_nesting ||
+            (is_format && parsed.is_string() &&
+             names_terrain_format(parsed.get_ref<const std::string&>()))) {
+            throw Claimed();
+        }
+        is_format = depth == 1 && event == Json::parse_event_t::key && parsed == "format";
         return depth <= 1;
     };
-    const Json root = Json::parse(text, top_level_only, /*allow_exceptions=*/false);
-    return root.is_discarded() || names_terrain_format(remark_of(root, "format"));
+    try {
+        return Json::parse(text, look, /*allow_exceptions=*/false).is_discarded();
+    } catch (const Claimed&) {
+        return true;
+    }
 }
 
 Manifest parse_manifest(std::string_view text) {

@@ -50,6 +50,12 @@ private:
     std::size_t at_ = 0;
 };
 
+void check_count(std::uint64_t count, std::uint32_t most, const char* what) {
+    if (count > most) {
+        throw Error("the quantized mesh has ", count, ' ', what, ", past the limit of ", most);
+    }
+}
+
 std::vector<std::uint16_t> read_coordinates(Reader& reader, std::uint32_t count) {
     auto values = reader.read_list<std::uint16_t>(count, "vertices");
     std::uint16_t sum = 0;
@@ -77,6 +83,7 @@ void read_indices(Reader& reader, QuantizedMesh& mesh) {
     reader.align(sizeof(Index));
     const std::uint64_t triangles = reader.read<std::uint32_t>("triangles");
     auto indices = reader.read_list<Index>(3 * triangles, "triangles");
+    check_count(triangles, QuantizedMesh::most_triangles, "triangles");
     Index high_water_mark = 0;
     for (Index& index : indices) {
         const Index code = index;
@@ -125,6 +132,7 @@ QuantizedMesh parse_raw(ByteSpan bytes) {
     mesh.header = reader.read<QuantizedMesh::Header>("header");
     const auto vertex_count = reader.read<std::uint32_t>("header");
     mesh.u = read_coordinates(reader, vertex_count);
+    check_count(vertex_count, QuantizedMesh::most_vertices, "vertices");
     mesh.v = read_coordinates(reader, vertex_count);
     mesh.height = read_coordinates(reader, vertex_count);
     if (vertex_count > 0 && !std::isfinite(double(mesh.header.lowest_m) + mesh.header.highest_m)) {

@@ -16,6 +16,8 @@ struct QuantizedMesh {
     static constexpr int full_scale = 32767;
 
     static constexpr std::size_t limit_bytes = std::size_t{64} << 20;
+    static constexpr std::uint32_t most_vertices = 1 << 21;
+    static constexpr std::uint32_t most_triangles = 1 << 22;
 
     /// As stored: 88 bytes, in Earth-centred metres.
     struct Header {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "core/vectorize.hpp"
 
 namespace cesium_terrain {
@@ -47,8 +48,8 @@ public:
         y_ = {a.y, b.y, c.y};
     }
 
-    static bool has_area(const Vertex& a, const Vertex& b, const Vertex& c) {
-        return std::int64_t(b.x - a.x) * (c.y - a.y) != std::int64_t(b.y - a.y) * (c.x - a.x);
+    static double area_of(const Vertex& a, const Vertex& b, const Vertex& c) {
+        return std::abs(double(b.x - a.x) * (c.y - a.y) - double(b.y - a.y) * (c.x - a.x)) / 2;
     }
 
     double top() const { return y_[0] - tolerance; }
@@ -218,22 +219,29 @@ private:
     std::vector<std::uint32_t> entries_;
 };
 
-class MeshTile final : public Tile {
+class MeshTile final : public TileOf<MeshTile> {
 public:
-    explicit MeshTile(QuantizedMesh mesh) : Tile({std::nullopt, std::move(mesh.water_mask)}) {
+    explicit MeshTile(QuantizedMesh mesh) : TileOf({std::nullopt, std::move(mesh.water_mask)}) {
         std::vector<Vertex> vertices(mesh.u.size());
         for (std::size_t i = 0; i < vertices.size(); ++i) {
             // A vertex past the north side, which the format forbids, is set on it.
             const int from_north = std::max(0, QuantizedMesh::full_scale - mesh.v[i]);
             vertices[i] = {mesh.u[i], std::uint16_t(from_north), mesh.height_m(i)};
         }
+        double covered = 0;
         facets_.reserve(mesh.indices.size() / 3);
         for (std::size_t i = 0; i < mesh.indices.size(); i += 3) {
             const Vertex &a = vertices[mesh.indices[i]], &b = vertices[mesh.indices[i + 1]],
                          &c = vertices[mesh.indices[i + 2]];
-            if (Facet::has_area(a, b, c)) {
+            if (const double area = Facet::area_of(a, b, c); area > 0) {
                 facets_.emplace_back(a, b, c);
+                covered += area / (full_scale * full_scale);
             }
+        }
+        // Each layer is drawn over the last, which would take for ever.
+        if (constexpr int most_layers = 1000; covered > most_layers) {
+            throw Error("the triangles cover the tile ", std::int64_t(covered),
+                        " times over, past the limit of ", most_layers);
         }
     }
 
@@ -249,16 +257,6 @@ public:
         return std::numeric_limits<double>::quiet_NaN();
     }
 
-    void fill(std::span<const double> columns, std::span<const double> rows, float nodata,
-              GridView<float> heights_m) const override {
-        fill_with(columns, rows, nodata, heights_m);
-    }
-
-    void fill(std::span<const double> columns, std::span<const double> rows, double nodata,
-              GridView<double> heights_m) const override {
-        fill_with(columns, rows, nodata, heights_m);
-    }
-
     std::size_t memory_bytes() const override {
         constexpr std::size_t index_bytes =
             (FacetIndex::entries_per_facet + 1) * sizeof(std::uint32_t);
@@ -266,7 +264,6 @@ public:
                facets_.capacity() * (sizeof(Facet) + index_bytes);
     }
 
-private:
     template <class Real>
     void fill_with(std::span<const double> columns, std::span<const double> rows, Real nodata,
                    GridView<Real> heights_m) const {
@@ -278,6 +275,7 @@ private:
         }
     }
 
+private:
     std::vector<Facet> facets_;
     mutable std::once_flag indexed_;
     mutable std::optional<FacetIndex> index_;

@@ -125,6 +125,12 @@ void paint_patches(const Surface& surface, const Lattice& lattice, Detail detail
 template <class Real>
 void sample_heights(const Surface& surface, const Lattice& lattice, Detail detail, Real nodata,
                     GridView<Real> heights_m) {
+    if (heights_m.width == 1 && heights_m.height == 1 && detail.level == detail.fallback_level) {
+        const double height_m =
+            surface.height_m({lattice.easts[0], lattice.souths[0]}, detail.level);
+        *heights_m.data = std::isnan(height_m) ? nodata : Real(height_m);
+        return;
+    }
     paint_patches(surface, lattice, detail, nodata, heights_m,
                   [nodata](const Tile& tile, auto columns, auto rows, GridView<Real> part) {
                       tile.fill(columns, rows, nodata, part);

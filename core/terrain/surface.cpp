@@ -1,6 +1,7 @@
 #include "core/terrain/surface.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -72,12 +73,37 @@ PlacedTile Surface::deepest_touched(Touch column, Touch row, int level) const {
     return {};
 }
 
+/// Points that come one by one would each wait for the server. Where three tiles of a square have
+/// been needed, its others are fetched at once.
+void Surface::fetch_around_if_busy(const TileKey& key) const {
+    constexpr int side = 4;
+    constexpr std::size_t most_squares = 1 << 16;
+    const TileKey first{key.level, key.x / side * side, key.y / side * side};
+    std::unique_lock lock(visited_mutex_);
+    if (visited_.size() > most_squares) {
+        visited_.clear();
+    }
+    std::uint16_t& bits = visited_[first];
+    bits |= 1 << (key.y % side * side + key.x % side);
+    if (std::popcount(bits) == 3) {
+        bits = 0xFFFF;
+        lock.unlock();
+        BackgroundJob(workers_, std::size_t{side} * side, [&](std::size_t i) {
+            tile({key.level, first.x + int(i % side), first.y + int(i / side)});
+        }).finish();
+    }
+}
+
 PlacedTile Surface::tile_at(Position position, int level) const {
     if (!is_on_map(position)) {
         return {};
     }
-    return deepest_touched(Touch::at(position.east, level, tiling_.columns(level)),
-                           Touch::at(position.south, level, Tiling::rows(level)), level);
+    const Touch column = Touch::at(position.east, level, tiling_.columns(level));
+    const Touch row = Touch::at(position.south, level, Tiling::rows(level));
+    if (options_.waits_on_network) {
+        fetch_around_if_busy({level, column.own, row.own});
+    }
+    return deepest_touched(column, row, level);
 }
 
 double Surface::column_in(const TileKey& key, double east) const {

@@ -100,6 +100,7 @@ public:
 
 private:
     std::shared_ptr<const Tile> load(const TileKey& key) const;
+    void fetch_around_if_busy(const TileKey& key) const;
 
     Tiling tiling_;
     Availability availability_;
@@ -109,6 +110,10 @@ private:
     int cells_down_ = options_.format.cells_down();
     mutable Cache<TileKey, Tile, TileKeyHash> cache_;
     Workers workers_;
+
+    /// For each square of 4 by 4 tiles, a bit for each tile that a lone point has needed.
+    mutable std::unordered_map<TileKey, std::uint16_t, TileKeyHash> visited_;
+    mutable std::mutex visited_mutex_;
 };
 
 }  // namespace cesium_terrain

@@ -72,4 +72,20 @@ private:
     TileMasks masks_;
 };
 
+/// A tile whose one `fill_with` template serves both precisions.
+template <class Kind>
+class TileOf : public Tile {
+public:
+    using Tile::Tile;
+
+    void fill(std::span<const double> columns, std::span<const double> rows, float nodata,
+              GridView<float> heights_m) const final {
+        static_cast<const Kind&>(*this).fill_with(columns, rows, nodata, heights_m);
+    }
+    void fill(std::span<const double> columns, std::span<const double> rows, double nodata,
+              GridView<double> heights_m) const final {
+        static_cast<const Kind&>(*this).fill_with(columns, rows, nodata, heights_m);
+    }
+};
+
 }  // namespace cesium_terrain

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/error.hpp"
+
 namespace cesium_terrain {
 namespace {
 
@@ -82,9 +84,18 @@ TileRegion::TileRegion(std::span<const TileRange> ranges, std::span<const TileRa
     const auto next_change = [&] {
         return std::min(range_sweep.next_change(), hole_sweep.next_change());
     };
+    // Rectangles that are staggered on purpose would cost the square of their number.
+    auto steps_left = std::int64_t(20'000'000 + 16 * (ranges.size() + holes.size()));
+    const std::size_t most_pieces = 2'000'000 + 4 * (ranges.size() + holes.size());
     for (std::int64_t y = next_change(); y != never;) {
         range_sweep.move_to(y);
         hole_sweep.move_to(y);
+        steps_left -= std::ssize(range_sweep.crossing()) + std::ssize(hole_sweep.crossing());
+        if (steps_left < 0 || ranges_.size() > most_pieces) {
+            throw Error("the ", ranges.size(),
+                        " ranges of tiles on one level cut each other into millions of pieces; "
+                        "list them row by row");
+        }
         const std::int64_t next = next_change();
         add_band(band_of(range_sweep.crossing(), hole_sweep.crossing(), y, next));
         y = next;

@@ -31,12 +31,14 @@ Segments ground_wires(const Stage& stage) {
 
 }  // namespace
 
-View::View(Scene scene, const World& world, Segments lines, const ViewStyle& style)
+View::View(Scene scene, const World& world, Segments lines, const ViewStyle& style,
+           const Workers& workers)
     : scene_(std::move(scene)),
       world_(world),
       lines_(std::move(lines)),
       style_(style),
-      creases_(style.style == Style::filled ? Segments() : crease_edges(scene_.buildings)),
+      creases_(style.style == Style::filled ? std::vector<Segments>()
+                                            : crease_edges(scene_.buildings, workers)),
       pyramid_(*scene_.terrain),
       detail_(scene_, world_) {}
 
@@ -63,7 +65,7 @@ void View::set_air(const Camera& camera, Stage& stage) const {
                            : style_.haze * air / std::max(15'000.0, 5 * camera.distance_m());
 }
 
-std::vector<float> View::building_shadow_tops(const Stage& stage) const {
+std::vector<float> View::building_shadow_tops(const Stage& stage, const Workers& workers) const {
     std::map<TileKey, const PatchTexture*> textures;
     for (std::size_t i = 0; i < stage.shapes.size(); ++i) {
         textures[stage.shapes[i]->key] = &*stage.textures[i];
@@ -90,7 +92,7 @@ std::vector<float> View::building_shadow_tops(const Stage& stage) const {
             }
         }
     };
-    buildings.search([](const Box&) { return true; }, look_up);
+    workers.for_each(buildings.size(), [&](std::size_t i) { look_up(buildings.all()[i]); });
     return tops;
 }
 
@@ -109,7 +111,7 @@ Image View::draw(const Camera& camera, const Workers& workers) const {
         workers.for_each(stage.shapes.size(), [&](std::size_t i) {
             stage.textures[i].emplace(scene_, pyramid_, world_, *stage.shapes[i], stage.to_sun);
         });
-        stage.building_shadow_tops = building_shadow_tops(stage);
+        stage.building_shadow_tops = building_shadow_tops(stage, workers);
     }
     set_air(camera, stage);
 
@@ -122,12 +124,14 @@ Image View::draw(const Camera& camera, const Workers& workers) const {
     const int samples = style_.antialias ? 2 : 1;
     const double outline_px = std::max(1.0, style_.outline_width_px * samples);
     const Segments wires = is_wireframe ? ground_wires(stage) : Segments();
-    const std::array<DrawnLines, 3> lines = {{
-        {creases_, stage.first_line_id() + outline, outline_px, 1.0 * samples,
-         is_wireframe ? 0 : 3.0 * samples},
-        {wires, stage.first_line_id() + ground_wire, outline_px, 4.0 * samples},
-        {lines_, stage.first_line_id() + feature, style_.line_width_px * samples, 6.0 * samples},
-    }};
+    std::vector<DrawnLines> lines;
+    for (const Segments& creases : creases_) {
+        lines.push_back({creases, stage.first_line_id() + outline, outline_px, 1.0 * samples,
+                         is_wireframe ? 0 : 3.0 * samples});
+    }
+    lines.push_back({wires, stage.first_line_id() + ground_wire, outline_px, 4.0 * samples});
+    lines.push_back(
+        {lines_, stage.first_line_id() + feature, style_.line_width_px * samples, 6.0 * samples});
 
     const Camera fine = camera.enlarged(samples);
     Image image;

@@ -22,7 +22,8 @@ struct ViewStyle {
 class View {
 public:
     /// `lines` are roads and the like, in the world.
-    View(Scene scene, const World& world, Segments lines, const ViewStyle& style);
+    View(Scene scene, const World& world, Segments lines, const ViewStyle& style,
+         const Workers& workers);
 
     const Scene& scene() const { return scene_; }
 
@@ -31,13 +32,13 @@ public:
 
 private:
     void set_air(const Camera& camera, Stage& stage) const;
-    std::vector<float> building_shadow_tops(const Stage& stage) const;
+    std::vector<float> building_shadow_tops(const Stage& stage, const Workers& workers) const;
 
     Scene scene_;
     World world_;
     Segments lines_;
     ViewStyle style_;
-    Segments creases_;
+    std::vector<Segments> creases_;
     HeightPyramid pyramid_;
     TerrainDetail detail_;
 };

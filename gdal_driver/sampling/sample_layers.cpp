@@ -69,37 +69,62 @@ public:
         create_layer(output, job);
     }
 
+    /// One batch is written while the next is read.
     void run(SamplingCounts& counts, const std::function<void()>& on_batch) {
-        // Lines and polygons grow by a vertex for each triangle, so fewer are held at once.
-        const std::size_t batch_size = is_points_ ? 1 << 17 : 1 << 10;
-        std::vector<OGRFeatureUniquePtr> features;
-        std::vector<std::unique_ptr<OGRGeometry>> geometries;
-        const auto flush = [&] {
-            counts.features += features.size();
-            counts.off_terrain += draper_.drape(geometries);
-            for (std::size_t i = 0; i < features.size(); ++i) {
-                write(*features[i], std::move(geometries[i]));
-            }
-            features.clear();
-            geometries.clear();
-            on_batch();
-        };
+        // Lines and polygons grow by a vertex for each triangle, so fewer are held at once. Large
+        // batches of points decode each tile less often.
+        const std::size_t largest = is_points_ ? 1 << 17 : 1 << 10;
+        const Workers workers(configured_threads());
         source_.ResetReading();
-        while (OGRFeatureUniquePtr feature{source_.GetNextFeature()}) {
-            std::unique_ptr<OGRGeometry> geometry(feature->StealGeometry());
-            geometries.push_back(columns_ ? columns_->point_of(*feature) : std::move(geometry));
-            if (geometries.back() && wkbFlatten(geometries.back()->getGeometryType()) == wkbPoint) {
-                geometries.back()->set3D(FALSE);  // An old Z must not pass for the terrain's.
-            }
-            features.push_back(std::move(feature));
-            if (features.size() == batch_size) {
-                flush();
-            }
+        Batch ready;
+        for (bool is_last = false; !is_last || !ready.features.empty();) {
+            const std::size_t size = std::clamp(counts.features / 2, largest / 32, largest);
+            Batch next;
+            workers.for_each(2, [&](std::size_t task) {
+                const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+                if (task == 0) {
+                    write(std::move(ready));
+                } else if (!is_last) {
+                    next = read(size);
+                    counts.off_terrain += draper_.drape(next.geometries);
+                }
+                trap.check();
+            });
+            counts.features += next.features.size();
+            is_last = next.features.size() < size;
+            ready = std::move(next);
+            on_batch();
         }
-        flush();
     }
 
 private:
+    struct Batch {
+        std::vector<OGRFeatureUniquePtr> features;
+        std::vector<std::unique_ptr<OGRGeometry>> geometries;
+    };
+
+    Batch read(std::size_t size) {
+        Batch batch;
+        for (OGRFeatureUniquePtr feature;
+             batch.features.size() < size &&
+             (feature = OGRFeatureUniquePtr(source_.GetNextFeature()));) {
+            std::unique_ptr<OGRGeometry> geometry(feature->StealGeometry());
+            geometry = columns_ ? columns_->point_of(*feature) : std::move(geometry);
+            if (geometry && wkbFlatten(geometry->getGeometryType()) == wkbPoint) {
+                geometry->set3D(FALSE);  // An old Z must not pass for the terrain's.
+            }
+            batch.geometries.push_back(std::move(geometry));
+            batch.features.push_back(std::move(feature));
+        }
+        return batch;
+    }
+
+    void write(Batch batch) {
+        for (std::size_t i = 0; i < batch.features.size(); ++i) {
+            write(*batch.features[i], std::move(batch.geometries[i]));
+        }
+    }
+
     void create_layer(GDALDataset& output, const LayerSampling& job) {
         const OGRwkbGeometryType type =
             columns_ ? wkbPoint : OGR_GT_GetLinear(source_.GetGeomType());

@@ -111,6 +111,7 @@ public:
             layers_.emplace_back(BuildingLayer{path, coordinates_of(horizontal_part(crs))});
         const BuildingFields fields(*source.GetLayerDefn(), options_);
         const ErrorTrap trap;
+        layer.buildings.reserve(std::clamp<GIntBig>(source.GetFeatureCount(FALSE), 0, 1 << 24));
         if (const auto where = options_.text("WHERE");
             where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
             options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
@@ -158,8 +159,9 @@ private:
 }  // namespace
 
 void BuildingLayer::move_to(const MapGrid& grid) {
-    const auto for_each_corner = [this](auto&& visit) {
-        for (Building& building : buildings) {
+    constexpr std::size_t batch_size = 512;
+    const auto for_each_corner = [](std::span<Building> batch, auto&& visit) {
+        for (Building& building : batch) {
             for (Face& face : building.faces) {
                 for (Ring& ring : face) {
                     std::for_each(ring.begin(), ring.end(), visit);
@@ -167,11 +169,17 @@ void BuildingLayer::move_to(const MapGrid& grid) {
             }
         }
     };
+    const GridMapping mapping(coordinates, grid);
     std::vector<Vec2> corners;
-    for_each_corner([&](const Vec3& corner) { corners.emplace_back(corner); });
-    GridMapping(coordinates, grid).apply(corners);
-    auto moved = corners.begin();
-    for_each_corner([&](Vec3& corner) { corner = Vec3(*moved++, corner.z); });
+    for (std::size_t first = 0; first < buildings.size(); first += batch_size) {
+        const auto batch =
+            std::span(buildings).subspan(first, std::min(batch_size, buildings.size() - first));
+        corners.clear();
+        for_each_corner(batch, [&](const Vec3& corner) { corners.emplace_back(corner); });
+        mapping.apply(corners);
+        auto moved = corners.begin();
+        for_each_corner(batch, [&](Vec3& corner) { corner = Vec3(*moved++, corner.z); });
+    }
     coordinates = grid;
 }
 

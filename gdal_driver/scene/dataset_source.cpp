@@ -187,9 +187,12 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
 
 Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 first,
                                 glm::ivec2 count) const {
-    Grid<float> posts(count.x, count.y, no_value);
+    auto posts = Grid<float>::unfilled(count.x, count.y);
     const glm::ivec2 begin = glm::max(first, 0);
     const glm::ivec2 end = glm::min(first + count, size);
+    if (end - begin != count) {
+        posts.view().fill(no_value);
+    }
     if (begin.x >= end.x || begin.y >= end.y) {
         return posts;
     }

@@ -154,17 +154,11 @@ void lay_ground_of(const std::string& terrain, const std::shared_ptr<GDALDataset
 }  // namespace
 
 void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
-                      Scene& scene) {
-    // Any deeper, the water mask of the whole world would be too wide for GDAL.
-    constexpr int deepest_worldwide = 20;
-    std::shared_ptr<GDALDataset> dem = open_terrain(terrain, options);
-    if (const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get());
-        tiles != nullptr && tiles->level() <= deepest_worldwide) {
-        std::vector<std::string> wider = options.list("TERRAIN_OPTION");
-        wider.emplace_back("EXTENT=-180,-90,180,90");  // The user's own comes first, and wins.
-        dem = open_raster(terrain, wider);
+                      LoadedScene& loaded) {
+    if (const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get())) {
+        loaded.dem = tiles->widened();
     }
-    lay_ground_of(terrain, dem, options, grid, Layer::picture, scene);
+    lay_ground_of(terrain, loaded.dem, options, grid, Layer::picture, loaded.scene);
 }
 
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
@@ -174,7 +168,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     Tally tally;
     std::vector<BuildingLayer> layers = read_buildings(options, tally);
 
-    LoadedScene loaded;
+    LoadedScene loaded{.dem = dem};
     loaded.grid =
         choose_grid(options, dem ? std::optional(MapGrid::of(*dem)) : std::nullopt, layers);
     loaded.files = options.list("BUILDINGS");
@@ -199,7 +193,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
                             scene.buildings, tally);
         });
     }
-    scene.buildings.finish();
+    scene.buildings.finish(workers);
     if (!layers.empty()) {
         loaded.metadata["BUILDINGS"] = tally.summary();
     }

@@ -18,15 +18,16 @@ struct LoadedScene {
     MapGrid grid;
     std::map<std::string, std::string> metadata;  ///< The sun used, and the count of buildings.
     std::vector<std::string> files;
+    std::shared_ptr<GDALDataset> dem;  ///< Null for flat ground.
 };
 
 /// `terrain` is a tileset, any DEM, "flat" or "flat:HEIGHT". Warns through CPLError at night.
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers);
 
-/// Gives a view's scene its terrain, water and drape under `grid`. A tileset brings the coarse
-/// ground beyond its own data too, as in Cesium.
+/// Lays the terrain, water and drape of a scene under another `grid`, for a view. A tileset brings
+/// the coarse ground beyond its own data too, as in Cesium.
 void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
-                      Scene& scene);
+                      LoadedScene& loaded);
 
 }  // namespace cesium_terrain

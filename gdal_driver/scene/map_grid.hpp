@@ -29,9 +29,6 @@ struct MapGrid {
     Vec2 origin() const { return {transform[0], transform[3]}; }
     Vec2 to_crs(Vec2 pixel) const { return origin() + pixel_steps() * pixel; }
     Vec2 centre_pixel() const { return Vec2(width, height) / 2.0; }
-    bool holds(Vec2 pixel) const {
-        return pixel.x >= 0 && pixel.y >= 0 && pixel.x <= width && pixel.y <= height;
-    }
 
     /// Pixel coordinates spread over the whole grid, edges included.
     std::vector<Vec2> spread() const;

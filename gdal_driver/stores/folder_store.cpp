@@ -37,6 +37,7 @@ FolderStore::FolderStore(std::string folder, const Manifest& manifest)
     : folder_(std::move(folder)),
       tiling_(manifest.tiling),
       row_order_(manifest.row_order),
+      archive_(ZipArchive::holding(folder_)),
       opener_config_(CPLGetThreadLocalConfigOptions()) {
     for (const std::string& url_template : manifest.url_templates) {
         templates_.emplace_back(url_template, manifest.version);
@@ -53,6 +54,13 @@ std::string FolderStore::name(const TileKey& key) const {
 }
 
 std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_bytes) const {
+    // Opening the archive a second time costs as much as a few hundred reads through GDAL.
+    if (constexpr std::size_t few = 200; archive_ && ++reads_ > few) {
+        const TileNumbers numbers = TileNumbers::of(key, row_order_);
+        if (auto file = archive_->try_read(template_for(numbers).expand(numbers), limit_bytes)) {
+            return file;
+        }
+    }
     const BorrowedConfig config(opener_config_);
     return read_file(name(key), limit_bytes);
 }

@@ -2,12 +2,14 @@
 
 #include <cpl_string.h>
 
+#include <atomic>
 #include <string>
 #include <vector>
 
 #include "core/terrain/manifest.hpp"
 #include "core/terrain/path_template.hpp"
 #include "gdal_driver/stores/tile_store.hpp"
+#include "gdal_driver/stores/zip_archive.hpp"
 
 namespace cesium_terrain {
 
@@ -35,6 +37,8 @@ private:
     Tiling tiling_;
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
+    std::unique_ptr<ZipArchive> archive_;
+    mutable std::atomic<std::size_t> reads_ = 0;
 
     /// rasterio, for one, keeps credentials here, where other threads would not see them.
     CPLStringList opener_config_;

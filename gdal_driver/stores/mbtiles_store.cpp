@@ -93,7 +93,8 @@ std::optional<Bytes> MbtilesStore::read(const TileKey& key, std::size_t limit_by
 
 std::string MbtilesStore::name(const TileKey& key) const {
     const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
-    return concat(path_, " (tile ", *numbers.z, '/', *numbers.x, '/', *numbers.y, ')');
+    return path_ + " (tile " + std::to_string(*numbers.z) + '/' + std::to_string(*numbers.x) + '/' +
+           std::to_string(*numbers.y) + ')';
 }
 
 bool MbtilesStore::find_tiles(const Visit& visit) const {

@@ -134,9 +134,13 @@ const char* HeightBand::location_info(std::string_view pixel_name) {
     if (!placed.tile) {
         return nullptr;
     }
-    const std::string file =
-        take_text(CPLEscapeString(surface.source().name(placed.key).c_str(), -1, CPLES_XML));
-    location_info_ = concat("<LocationInfo><File>", file, "</File></LocationInfo>");
+    // gdallocationinfo asks this for every point, even where it prints only values.
+    std::string file = surface.source().name(placed.key);
+    if (std::any_of(file.begin(), file.end(),
+                    [](char c) { return c == '&' || c == '<' || c == '>'; })) {
+        file = take_text(CPLEscapeString(file.c_str(), -1, CPLES_XML));
+    }
+    location_info_.assign("<LocationInfo><File>").append(file).append("</File></LocationInfo>");
     return location_info_.c_str();
 }
 

@@ -12,6 +12,7 @@ constexpr int block_side = 256;
 
 /// Large reads go strip by strip, which bounds scratch memory and lets the caller cancel.
 constexpr int pixels_per_strip = 1 << 23;
+constexpr int pixels_per_row_buffer = 1 << 22;
 
 }  // namespace
 
@@ -72,7 +73,7 @@ CPLErr SurfaceBand::IRasterIO(GDALRWFlag direction, int x, int y, int width, int
             view_.guard->check(*this, x, y);
         }
         if (direction == GF_Read && is_own_read(window, buffer, extra->eResampleAlg)) {
-            return read(window, buffer, *extra);
+            return read_from_rows(window, buffer) ? CE_None : read(window, buffer, *extra);
         }
         return GDALRasterBand::IRasterIO(direction, x, y, width, height, data, buffer_width,
                                          buffer_height, buffer_type, pixel_space, line_space,
@@ -82,9 +83,7 @@ CPLErr SurfaceBand::IRasterIO(GDALRWFlag direction, int x, int y, int width, int
 
 bool SurfaceBand::is_own_read(const PixelWindow& window, const Buffer& buffer,
                               GDALRIOResampleAlg resampling) const {
-    const bool one_to_one = window.width == buffer.width && window.height == buffer.height &&
-                            window.x == std::floor(window.x) && window.y == std::floor(window.y);
-    return one_to_one || resampling == GRIORA_NearestNeighbour ||
+    return buffer.is_one_to_one(window) || resampling == GRIORA_NearestNeighbour ||
            (resampling == GRIORA_Bilinear && interpolates() && !buffer.shrinks(window));
 }
 
@@ -135,13 +134,51 @@ void SurfaceBand::read_strip(const Lattice& lattice, Detail detail, const Buffer
         sample(lattice, detail, type, buffer.data, buffer.line_space / size);
         return;
     }
-    const std::size_t row_bytes = std::size_t(buffer.width) * size;
-    std::vector<std::byte> values(row_bytes * buffer.height);
+    std::vector<std::byte> values(std::size_t(buffer.width) * size * buffer.height);
     sample(lattice, detail, type, values.data(), buffer.width);
-    for (int y = 0; y < buffer.height; ++y) {
-        GDALCopyWords(&values[y * row_bytes], type, size, buffer.data + y * buffer.line_space,
-                      buffer.type, int(buffer.pixel_space), buffer.width);
+    buffer.copy_from(values.data(), type);
+}
+
+void SurfaceBand::Buffer::copy_from(const std::byte* values, GDALDataType from_type) const {
+    const int size = GDALGetDataTypeSizeBytes(from_type);
+    for (int y = 0; y < height; ++y) {
+        GDALCopyWords(values + std::size_t(y) * width * size, from_type, size,
+                      data + y * line_space, type, int(pixel_space), width);
     }
+}
+
+/// A row costs nearly as much as all the rows of its tiles, so a scan by rows gets them together.
+bool SurfaceBand::read_from_rows(const PixelWindow& window, const Buffer& buffer) {
+    constexpr int few_rows = 8;
+    constexpr int few_columns = 32;
+    if (buffer.height > few_rows || buffer.width < few_columns || !buffer.is_one_to_one(window)) {
+        return false;
+    }
+    const int x = int(window.x);
+    const int y = int(window.y);
+    const GDALDataType type = sample_type(buffer.type);
+    if (!rows_.has_columns(x, buffer.width, type) || !rows_.has_rows(y, buffer.height)) {
+        // Also windows that overlap, as a filter's do.
+        const bool is_scan =
+            rows_.has_columns(x, buffer.width, type) && y >= rows_.y && y <= rows_.y + rows_.height;
+        const int tile_rows =
+            std::min(view_.surface->cells_down(), pixels_per_row_buffer / buffer.width);
+        rows_ = {x, y, buffer.width, 0, type, std::move(rows_.bytes)};
+        const int height =
+            std::max(std::min(is_scan ? tile_rows : 0, nRasterYSize - y), buffer.height);
+        rows_.bytes.resize(rows_.row_bytes() * height);
+        try {
+            read({window.x, window.y, window.width, double(height)},
+                 {rows_.bytes.data(), buffer.width, height, type, GDALGetDataTypeSizeBytes(type),
+                  GSpacing(rows_.row_bytes())},
+                 {});
+        } catch (const Error&) {
+            return false;  // The bad tile may lie below the rows that were asked for.
+        }
+        rows_.height = height;
+    }
+    buffer.copy_from(&rows_.bytes[rows_.row_bytes() * (y - rows_.y)], type);
+    return true;
 }
 
 void SurfaceBand::read_ahead_of(const PixelWindow& window, const Buffer& buffer, Detail detail) {

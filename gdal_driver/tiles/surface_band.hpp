@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <vector>
 
 #include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/size_guard.hpp"
+#include "gdal_driver/tiles/row_buffer.hpp"
 #include "gdal_driver/vertical_datum.hpp"
 
 namespace cesium_terrain {
@@ -69,17 +71,27 @@ private:
         bool shrinks(const PixelWindow& window) const {
             return window.width >= width + 1.0 || window.height >= height + 1.0;
         }
+        bool is_one_to_one(const PixelWindow& window) const {
+            return window.width == width && window.height == height &&
+                   window.x == std::floor(window.x) && window.y == std::floor(window.y);
+        }
+
+        /// From rows of `from_type` that lie one after another.
+        void copy_from(const std::byte* values, GDALDataType from_type) const;
     };
 
     bool is_own_read(const PixelWindow& window, const Buffer& buffer,
                      GDALRIOResampleAlg resampling) const;
     Detail detail_for(const PixelWindow& window, const Buffer& buffer);
     CPLErr read(const PixelWindow& window, const Buffer& buffer, const GDALRasterIOExtraArg& extra);
+    bool read_from_rows(const PixelWindow& window, const Buffer& buffer);
     void read_strip(const Lattice& lattice, Detail detail, const Buffer& buffer) const;
     void read_ahead_of(const PixelWindow& window, const Buffer& buffer, Detail detail);
 
     SurfaceView view_;
     std::vector<SurfaceBand*> overviews_;
+
+    RowBuffer rows_;
 
     // While the caller handles one window of a scan, the tiles under the next are decoded.
     double next_row_of_scan_ = 0;

@@ -34,7 +34,7 @@ bool shows_water(const Surface& surface) {
     }
     std::vector<TileKey> keys;
     for (int level = 0; const TileRegion& region : surface.availability().levels()) {
-        const auto some = region.keys(level++, surface.options().waits_on_network ? 1 : 8);
+        const auto some = region.keys(level++, surface.options().waits_on_network ? 1 : 5);
         keys.insert(keys.end(), some.begin(), some.end());
     }
     std::atomic<bool> found = false;
@@ -88,6 +88,7 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
         std::unique_ptr<TerrainDataset> heights(
             new TerrainDataset(view, Content::heights, tileset.is_placed));
         heights->extent_ = extent;
+        heights->has_given_extent_ = options.extent.has_value();
         heights->point_level_ = options.level.value_or(surface.availability().deepest_level());
         if (datum) {
             // A missing grid is better met now than at the first read.
@@ -116,6 +117,20 @@ std::unique_ptr<TerrainDataset> TerrainDataset::water_mask() const {
     mask->files_ = files_;
     mask->add_overviews(Content::water_mask, 1);
     return mask;
+}
+
+std::unique_ptr<TerrainDataset> TerrainDataset::widened() const {
+    constexpr int deepest_worldwide = 20;  // Any deeper, the water mask would be too wide for GDAL.
+    const Extent extent = has_given_extent_ || level() > deepest_worldwide
+                              ? extent_
+                              : view_.surface->tiling().world();
+    SurfaceView view = view_;
+    view.frame = RasterFrame::on_posts(*view.surface, extent, level(), 1);
+    std::unique_ptr<TerrainDataset> wide(new TerrainDataset(view, Content::heights, is_placed_));
+    wide->SetDescription(GetDescription());
+    wide->extent_ = extent;
+    wide->add_overviews(Content::heights, 1);
+    return wide;
 }
 
 TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed)

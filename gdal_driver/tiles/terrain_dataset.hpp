@@ -23,6 +23,9 @@ public:
     /// The water mask of the same tiles, which it shares with this dataset.
     std::unique_ptr<TerrainDataset> water_mask() const;
 
+    /// The same tiles over the whole world, unless EXTENT was given or the world is too wide.
+    std::unique_ptr<TerrainDataset> widened() const;
+
     /// Throws if the dataset is a single tile that could not be placed.
     const Surface& placed_surface() const;
     int level() const { return view_.detail.level; }
@@ -52,6 +55,7 @@ private:
     std::string shown_name_;
     int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
+    bool has_given_extent_ = false;
     bool declares_water_ = false;
     bool has_listed_subdatasets_ = false;
     TilesetFiles files_;

@@ -1,5 +1,9 @@
 #include "gdal_driver/tiles/tile_options.hpp"
 
+#include <gdal.h>
+
+#include <algorithm>
+
 #include "core/error.hpp"
 
 namespace cesium_terrain {
@@ -100,7 +104,8 @@ const OptionTable& tile_option_table() {
          choice,
          "Place ArcGIS tiles by the service's origin (default), or by its extent as CesiumJS does",
          {"ORIGIN", "EXTENT"}},
-        {"CACHE_MB", integer, "Memory for decoded tiles, in MiB. Default: 64"},
+        {"CACHE_MB", integer,
+         "Memory for decoded tiles, in MiB. Default: a quarter of GDAL_CACHEMAX, and at least 64"},
         {"TILE_WIDTH", integer, "Custom heightmaps: posts across a tile. Default: 65"},
         {"TILE_HEIGHT", integer, "Custom heightmaps: posts down a tile. Default: TILE_WIDTH"},
         {"HEIGHT_SCALE", number, "Custom heightmaps: metres per stored unit. Default: 0.2"},
@@ -141,6 +146,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
     surface.threads = configured_threads();
     surface.mercator_rows =
         options.choice<MercatorRows>("MERCATOR_ROWS").value_or(surface.mercator_rows);
+    surface.cache_bytes = std::max<std::size_t>(surface.cache_bytes, GDALGetCacheMax64() / 4);
     if (const auto cache_mb = options.integer("CACHE_MB", 1, 1 << 20)) {
         surface.cache_bytes = std::size_t(*cache_mb) << 20;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "core/render/time_text.hpp"
 #include "gdal_driver/datasets.hpp"
@@ -41,13 +42,11 @@ std::vector<Vec3> subject_of(const LoadedScene& loaded, const GridMapping& to_de
     std::vector<Vec2> places;
     std::vector<float> heights_m;
     const Solids& buildings = loaded.scene.buildings;
-    buildings.search(
-        [](const Box&) { return true; },
-        [&](const Solid& solid) {
-            const Box& box = buildings.box_of(solid);
-            places.insert(places.end(), {box.low, box.high});
-            heights_m.insert(heights_m.end(), {float(box.centre().z), float(box.high.z)});
-        });
+    for (const Solid& solid : buildings.all()) {
+        const Box& box = buildings.box_of(solid);
+        places.insert(places.end(), {box.low, box.high});
+        heights_m.insert(heights_m.end(), {float(box.centre().z), float(box.high.z)});
+    }
     if (places.empty()) {
         constexpr int side = 21;
         const Vec2 step = Vec2(loaded.grid.width, loaded.grid.height) / double(side);
@@ -71,19 +70,35 @@ std::vector<Vec3> subject_of(const LoadedScene& loaded, const GridMapping& to_de
     return subject;
 }
 
-Solids in_world(const LoadedScene& loaded, const GridMapping& to_degrees, const World& world) {
-    const std::vector<Vec3>& vertices = loaded.scene.buildings.mesh().vertices;
-    std::vector<Vec2> places(vertices.begin(), vertices.end());
-    to_degrees.apply(places);
-    std::vector<Vec3> moved(vertices.size());
-    for (std::size_t i = 0; i < moved.size(); ++i) {
-        moved[i] = world.point({places[i], vertices[i].z});
+Solids in_world(const LoadedScene& loaded, const OGRSpatialReference& degrees, const World& world,
+                const Workers& workers) {
+    std::vector<Vec3> vertices = loaded.scene.buildings.mesh().vertices;
+    // PROJ needs a mapping for each thread, and that takes a while to make.
+    const std::size_t parts =
+        std::min<std::size_t>(workers.threads(), vertices.size() / 50'000 + 1);
+    std::deque<GridMapping> mappings;
+    for (std::size_t part = 0; part < parts; ++part) {
+        mappings.emplace_back(loaded.grid, coordinates_of(degrees));
     }
+    constexpr std::size_t batch_size = 8192;
+    workers.for_each(parts, [&](std::size_t part) {
+        for (std::size_t first = part * batch_size; first < vertices.size();
+             first += parts * batch_size) {
+            const auto batch =
+                std::span(vertices).subspan(first, std::min(batch_size, vertices.size() - first));
+            std::vector<Vec2> places(batch.begin(), batch.end());
+            mappings[part].apply(places);
+            std::transform(places.begin(), places.end(), batch.begin(), batch.begin(),
+                           [&world](const Vec2& place, const Vec3& own) {
+                               return world.point({place, own.z});
+                           });
+        }
+    });
     const bool is_mirrored =
         glm::determinant(loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1})
                              .at(0, 0)
                              .metres_per_pixel) < 0;
-    return loaded.scene.buildings.with_vertices(std::move(moved), is_mirrored);
+    return loaded.scene.buildings.with_vertices(std::move(vertices), is_mirrored, workers);
 }
 
 }  // namespace
@@ -105,7 +120,8 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     if (loaded.grid.crs.IsEmpty() || loaded.grid.crs.IsLocal() != 0) {
         throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
     }
-    const GridMapping to_degrees(loaded.grid, coordinates_of(crs_from_epsg(4326)));
+    const OGRSpatialReference degrees = crs_from_epsg(4326);
+    const GridMapping to_degrees(loaded.grid, coordinates_of(degrees));
     const std::vector<Vec3> subject = subject_of(loaded, to_degrees);
     Vec2 middle = loaded.grid.centre_pixel();
     to_degrees.apply({&middle, 1});
@@ -113,12 +129,11 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     world_.emplace(Vec2(eye.value_or(aim_point)),
                    options.number("EXAGGERATION", 0.01, 1000).value_or(1));
 
-    Scene scene;
-    scene.look = loaded.scene.look;
-    scene.buildings = in_world(loaded, to_degrees, *world_);
-    lay_whole_ground(terrain, options, level_grid(Tiling(), 0, patch_texels), scene);
+    Scene& scene = loaded.scene;
+    scene.buildings = in_world(loaded, degrees, *world_, workers_);
+    lay_whole_ground(terrain, options, level_grid(Tiling(), 0, patch_texels), loaded);
     Segments lines = read_lines(options, *scene.terrain, *world_, workers_);
-    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style);
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style, workers_);
     files_ = std::move(loaded.files);
     building_summary_ = loaded.metadata["BUILDINGS"];
 

@@ -19,7 +19,7 @@ build:
 requirements:
   build: [cxx-compiler, cmake, ninja, pkg-config]
   host:
-    [python, libgdal-core, proj, geos, lerc, libdeflate, libcurl, libsqlite, nlohmann_json, cli11, glm]
+    [python, libgdal-core, proj, geos, lerc, libdeflate, libcurl, libsqlite, libzip, nlohmann_json, cli11, glm]
   run: [python, gdal, numpy]
 
 tests:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from osgeo import gdal
 
-GROUPS = ["reading", "meshes", "shading", "writing", "viewing"]
+GROUPS = ["reading", "meshes", "shading", "writing", "viewing", "commands", "interfaces"]
 
 gdal.UseExceptions()
 work = Path(os.environ["BENCH_FOLDER"])
@@ -17,4 +17,5 @@ print("| Job | Ours | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|--
 for group in sys.argv[1:] or GROUPS:
     if group not in GROUPS:
         sys.exit(f"There is no group {group}, only {', '.join(GROUPS)}.")
+    print(end="\n" * (group == "interfaces"))  # It has a table of its own.
     importlib.import_module(f"benchmarks.{group}").run(work)

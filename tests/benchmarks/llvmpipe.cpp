@@ -92,7 +92,8 @@ void compare(std::uint32_t cells) {
     const Mesh ground = rolling_ground(cells);
     Solids built;
     built.add(ground, {.sides = Sides::front});
-    const Solids solids = built.with_vertices(ground.vertices, false);
+    const Workers workers;
+    const Solids solids = built.with_vertices(ground.vertices, false, workers);
     const SkyAngles facing{0, -50};
     const Camera camera(facing.direction() * -2600.0, facing, 2600, {{width, height}});
     Look look;
@@ -104,7 +105,6 @@ void compare(std::uint32_t cells) {
     stage.to_sun = SkyAngles().direction();
     stage.horizon = stage.zenith = Colour(0);
 
-    const Workers workers;
     Image image;
     image.fill({width, height});
     const double ours_s = median_seconds([&] {

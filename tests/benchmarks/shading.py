@@ -1,6 +1,7 @@
 """Maps of an 8192² DEM at 1 m with 100,000 footprints."""
 
 import shutil
+from functools import partial
 
 import numpy as np
 from osgeo import gdal, ogr, osr
@@ -53,60 +54,62 @@ def crop_footprints(path, work):
     gdal.VectorTranslate(str(path), str(footprints(work)), spatFilter=area)
 
 
+def shade(work, terrain, *flags):
+    out = work / "out.tif"
+    return process("cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out])
+
+
+def gdaldem(work, source):
+    return process("gdaldem", "hillshade", "-q", source, work / "out.tif", fresh=[work / "out.tif"])
+
+
+def rasterize(work, terrain, buildings):
+    """Adds the buildings' heights to a copy of the terrain, burnt.tif."""
+    flags = ["-q", "-optim", "RASTER", "-add", "-a", "height"]
+    burn = process("gdal_rasterize", *flags, buildings, work / "burnt.tif")
+
+    def job():
+        shutil.copy(terrain, work / "burnt.tif")
+        return burn()
+
+    return job
+
+
+def saga(work, azimuth, altitude):
+    with_shadows = 2
+    return process(
+        "saga_cmd", "-f=s", "ta_lighting", 0, f"-ELEVATION={work}/burnt.tif", f"-SHADE={work}/saga.sdat",
+        f"-METHOD={with_shadows}", f"-AZIMUTH={azimuth}", f"-DECLINATION={altitude}",
+    )  # fmt: skip
+
+
 def run(work):
-    out, burnt, grid = work / "out.tif", work / "burnt.tif", work / "saga.sdat"
-
-    def shade(terrain, *flags):
-        return process(
-            "cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out]
-        )
-
-    def gdaldem(source):
-        return process("gdaldem", "hillshade", "-q", source, out, fresh=[out])
-
-    def rasterize(terrain, buildings):
-        burn = process(
-            "gdal_rasterize", "-q", "-optim", "RASTER", "-add", "-a", "height", buildings, burnt
-        )
-
-        def job():
-            shutil.copy(terrain, burnt)
-            return burn()
-
-        return job
-
-    def saga(azimuth, altitude):
-        with_shadows = 2
-        return process(
-            "saga_cmd", "-f=s", "ta_lighting", 0, f"-ELEVATION={burnt}", f"-SHADE={grid}",
-            f"-METHOD={with_shadows}", f"-AZIMUTH={azimuth}", f"-DECLINATION={altitude}",
-        )  # fmt: skip
-
+    burnt = work / "burnt.tif"
     town = ["--buildings", footprints(work)]
-    burn_town = rasterize(dem(work), footprints(work))
+    burn_town = rasterize(work, dem(work), footprints(work))
     compare(
         "`shade --layer hillshade`",
-        shade(dem(work), "--layer", "hillshade"),
+        shade(work, dem(work), "--layer", "hillshade"),
         "gdaldem",
-        gdaldem(dem(work)),
+        gdaldem(work, dem(work)),
         2 if OLD_GDAL else 1.5,
     )
     compare(
         "the same with buildings",
-        shade(dem(work), "--layer", "hillshade", *town),
+        shade(work, dem(work), "--layer", "hillshade", *town),
         "gdal_rasterize, gdaldem",
-        together(burn_town, gdaldem(burnt)),
+        together(burn_town, gdaldem(work, burnt)),
         3 if OLD_GDAL else 2,
         runs=3,
     )
 
     if shutil.which("saga_cmd"):
-        ours = shade(dem(work), "--layer", "shadow", "--altitude", 25, *town)
+        ours = shade(work, dem(work), "--layer", "shadow", "--altitude", 25, *town)
         compare(
             "`--layer shadow`, sun 25° high",
             ours,
             "gdal_rasterize, SAGA",
-            together(burn_town, saga(315, 25)),
+            together(burn_town, saga(work, 315, 25)),
             6,
             runs=1,
         )
@@ -117,9 +120,9 @@ def run(work):
         altitudes = np.degrees(np.arcsin(np.cos(latitude) * np.cos(hours)))
         azimuths = 180 + np.degrees(np.arctan2(np.sin(hours), np.cos(hours) * np.sin(latitude)))
         day = ["--layer", "sun-hours", "--time", "2027-03-20", "--step", 15]
-        ours = shade(crop(work), *day, "--buildings", crop_footprints(work))
+        ours = shade(work, crop(work), *day, "--buildings", crop_footprints(work))
         peer = together(
-            rasterize(crop(work), crop_footprints(work)), *map(saga, azimuths, altitudes)
+            rasterize(work, crop(work), crop_footprints(work)), *map(partial(saga, work), azimuths, altitudes)
         )
         compare(f"`sun-hours`, 48 positions, {CROP}²", ours, "48 SAGA runs", peer, 20, runs=1)
 

@@ -1,5 +1,6 @@
 """Measures and reports."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -39,11 +40,18 @@ def together(*jobs):
     return lambda: sum(job() for job in jobs)
 
 
-def compare(name, ours, peer_name, peer, target=None, runs=5):
-    """Print the median times of two jobs, which take turns. A job returns its seconds."""
-    ours()
-    times = [(ours(), peer()) for _ in range(runs)]
-    our_time, peer_time = (statistics.median(column) for column in zip(*times, strict=True))
+def medians(ours, peer, runs=None):
+    """The median times of two jobs, which take turns. A job returns its seconds."""
+    times = [(ours(), peer())]
+    # Slow jobs vary less. Of quick ones, the first turn only warms the caches.
+    runs = runs or min(9, int(float(os.environ.get("BENCH_SECONDS", 3)) / sum(times[0])))
+    times = [(ours(), peer()) for _ in range(runs)] if runs > 1 else times
+    return (statistics.median(column) for column in zip(*times, strict=True))
+
+
+def compare(name, ours, peer_name, peer, target=None, runs=None):
+    """Print a row of the table."""
+    our_time, peer_time = medians(ours, peer, runs)
     ratio = peer_time / our_time
     goal = "" if target is None else f"{target:.3g}×{'' if ratio >= target else ' (missed)'}"
     row = [name, f"{our_time:.3g} s", peer_name, f"{peer_time:.3g} s", f"{ratio:.2f}×", goal]

@@ -8,11 +8,11 @@ import pytest
 from numpy.testing import assert_array_equal
 from osgeo import gdal
 
-from support.rasters import pairs
+from support.rasters import pairs, run
 from support.scenes import write_dem
 from support.server import server_process
 from support.tilesets import block, heightmap, write_tileset
-from support.writing import write
+from support.writing import contents, write
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -84,3 +84,19 @@ def test_parent_and_children_go_on_after_a_fork(opener):
             child.join(30)
             child.kill()
         assert [child.exitcode for child in children] == [0, 0]
+
+
+def test_every_command_gives_the_same_on_one_thread_and_on_all(sample_tiles, tmp_path, monkeypatch):
+    def results(threads):
+        monkeypatch.setenv("GDAL_NUM_THREADS", threads)
+        out = tmp_path / threads
+        out.mkdir()
+        town = sample_tiles / "buildings.geojson"
+        scene = ["--buildings", town, "--time", "2027-12-21T16:00Z"]
+        run("cesium-terrain", "shade", sample_tiles, out / "map.png", "--resolution", 2, *scene)
+        run("cesium-terrain", "view", sample_tiles, out / "view.png", "--size", "320x200", *scene)
+        run("cesium-terrain", "sample", sample_tiles, town, out / "draped.geojson")
+        write(sample_tiles, out / "tiles", FORMAT="MESH")
+        return contents(out), run("cesium-terrain", "check", out / "tiles", "--json").stdout
+
+    assert results("1") == results("ALL_CPUS")

@@ -1,5 +1,6 @@
 """The checks that GDAL applies to its own drivers."""
 
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -120,14 +121,24 @@ def test_water_is_offered_only_where_there_is_some(tileset, sample_tiles):
     assert {0, 255} <= set(np.unique(water.ReadAsArray()))
 
 
-@pytest.mark.parametrize("flags", [[], ["-of", "COG"], ["-co", "TILED=YES", "-co", "COMPRESS=LZW"]])
-def test_copying_the_world_at_full_depth_is_refused(tmp_path, flags):
-    world = [[{"startX": 0, "startY": 0, "endX": 2 * 2**z - 1, "endY": 2**z - 1}] for z in range(14)]
-    tiles = write_tileset(tmp_path / "t", flat(with_ancestors([(13, 0, 0)])), available=world)
-    said = run("timeout", 20, "gdal_translate", *flags, tiles, tmp_path / "a.tif", status=1).stderr
-    assert "1048577 by 524289 pixels, or 2200 GB" in said
+@pytest.fixture
+def world(tmp_path):
+    listed = [[{"startX": 0, "startY": 0, "endX": 2 * 2**z - 1, "endY": 2**z - 1}] for z in range(17)]
+    return write_tileset(tmp_path / "t", flat(with_ancestors([(16, 0, 0)])), available=listed)
+
+
+def test_copying_the_world_at_full_depth_is_refused(tmp_path, world):
+    said = run("gdal_translate", world, tmp_path / "a.tif", status=1).stderr
+    assert "8388609 by 4194305 pixels, or 140738 GB" in said
     assert "EXTENT=west,south,east,north or a lower LEVEL" in said
-    run("gdal_translate", "-outsize", 200, 100, tiles, tmp_path / "small.tif")
-    run("gdal_translate", "-projwin", 7, 44, 7.1, 43.9, tiles, tmp_path / "part.tif")
-    virtual = gdal.Translate("", open_raster(tiles), format="VRT")
+    run("gdal_translate", "-outsize", 200, 100, world, tmp_path / "small.tif")
+    run("gdal_translate", "-projwin", 7, 44, 7.01, 43.99, world, tmp_path / "part.tif")
+    virtual = gdal.Translate("", open_raster(world), format="VRT")
     assert virtual.ReadAsArray(buf_xsize=20, buf_ysize=10).shape == (10, 20)
+
+
+@pytest.mark.parametrize("flags", [["-of", "COG"], ["-co", "TILED=YES", "-co", "COMPRESS=LZW"]])
+def test_the_limit_holds_where_gdal_checks_no_disk_space(tmp_path, world, flags, monkeypatch):
+    monkeypatch.setenv("CESIUM_TERRAIN_MAX_GIGAPIXELS", "0.1")
+    done = run("gdal_translate", "-oo", "LEVEL=7", *flags, world, tmp_path / "a.tif", status=1)
+    assert re.search("ERROR.*past the limit of 0.1 billion pixels", done.stderr)

@@ -8,7 +8,7 @@ TESTS = Path(__file__).parents[1]
 PLUGIN = "cesium_terrain_qgis"
 MASTER_PASSWORD = "the master password"
 
-# No news and no updates, so that QGIS asks nothing of the network.
+# No news, fonts or updates, so that QGIS asks nothing of the network.
 SETTINGS = """
 [auth]
 use_password_helper=false
@@ -17,6 +17,8 @@ NewsFeed\\httpsfeedqgisorg\\disabled=true
 [app]
 news-feed\\items\\httpsfeedqgisorg\\disabled=true
 plugin_installer\\checkOnStart=false
+[fonts]
+downloadMissingFonts=false
 [plugin-manager]
 automatically-check-for-updates=false
 """

@@ -23,7 +23,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         time.sleep(self.server.delay)
         file = self.server.folder / (request.path[1:] + "index.json" * request.path.endswith("/"))
-        usual = (200, self.server.headers, file.read_bytes()) if file.is_file() else (404, {}, b"")
+        usual = self.serve_file(file) if file.is_file() else (404, {}, b"")
         reply = self.server.intercept(request) or usual
         if reply == "drop":
             self.close_connection = True
@@ -36,6 +36,23 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:99] if reply == "cut" else body)
         self.close_connection = reply == "cut"
+
+    def do_HEAD(self):
+        time.sleep(self.server.delay)
+        file = self.server.folder / unquote(urlsplit(self.path).path[1:])
+        self.send_response(200 if file.is_file() else 404)
+        self.send_header("Content-Length", file.stat().st_size if file.is_file() else 0)
+        self.end_headers()
+
+    def serve_file(self, file):
+        if "Range" not in self.headers:
+            return 200, self.server.headers, file.read_bytes()
+        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
+        with file.open("rb") as stream:
+            stream.seek(first)
+            body = stream.read(last + 1 - first)
+        given = f"bytes {first}-{first + len(body) - 1}/{file.stat().st_size}"
+        return 206, {"Content-Range": given}, body
 
     def log_message(self, *_):
         pass

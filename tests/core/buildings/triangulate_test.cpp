@@ -17,7 +17,7 @@ Ring square(double x, double y, double size) {
 double volume_of_prism(const Face& face) {
     Mesh footprint;
     add_triangles(face, 2, footprint);
-    const Mesh prism = extrude(footprint, 5, 6, true);
+    const Mesh prism = Extruder().extrude(footprint, 5, 6, true);
     double volume = 0;
     for (std::size_t t = 0; t < prism.triangles.size(); ++t) {
         const auto [a, b, c] = prism.corners(t);

@@ -1,0 +1,32 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <random>
+
+#include "tests/core/checks.hpp"
+
+using namespace cesium_terrain;
+
+BOOST_AUTO_TEST_SUITE(parsers)
+
+BOOST_AUTO_TEST_CASE(take_their_seeds_and_keep_their_promises_on_mutations) {
+    std::mt19937 random(1);
+    for (const Parser& parser : all_parsers()) {
+        for (const Bytes& seed : parser.seeds()) {
+            BOOST_TEST_CONTEXT(parser.name) {
+                BOOST_TEST(error_of([&] { parser.exercise(seed); }) == "");
+                for (int turn = 0; turn < 1500; ++turn) {
+                    Bytes changed = seed;
+                    for (unsigned edits = 1 + random() % 3; edits > 0; --edits) {
+                        const std::uint8_t own = seed[random() % seed.size()];
+                        changed[random() % seed.size()] =
+                            random() % 2 == 0 ? own : std::uint8_t(random());
+                    }
+                    changed.resize(random() % 8 == 0 ? random() % seed.size() : seed.size());
+                    BOOST_REQUIRE_NO_THROW(error_of([&] { parser.exercise(changed); }));
+                }
+            }
+        }
+    }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,186 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "core/buildings/cityjson.hpp"
+#include "core/buildings/height_text.hpp"
+#include "core/buildings/triangulate.hpp"
+#include "core/error.hpp"
+#include "core/terrain/availability.hpp"
+#include "core/terrain/manifest.hpp"
+#include "core/terrain/mesh_placement.hpp"
+#include "core/terrain/mesh_tile.hpp"
+#include "core/terrain/path_template.hpp"
+#include "core/writer/level_encoder.hpp"
+
+using namespace cesium_terrain;
+
+namespace {
+
+using Input = std::span<const std::uint8_t>;
+
+void require(bool holds, const char* promise) {
+    if (!holds) {
+        throw std::logic_error(promise);
+    }
+}
+
+std::string_view text_of(Input input) {
+    return {reinterpret_cast<const char*>(input.data()), input.size()};
+}
+
+std::vector<Bytes> bytes_of(std::initializer_list<std::string_view> texts) {
+    std::vector<Bytes> all;
+    for (const std::string_view text : texts) {
+        all.emplace_back(text.begin(), text.end());
+    }
+    return all;
+}
+
+std::vector<Bytes> tile_seeds(Encoding encoding) {
+    const TileKey key{12, 4000, 1000};
+    PostGrid posts(tile_posts, tile_posts, 5);
+    posts.at(16, 32) = 400;
+    TileRecipe recipe;
+    recipe.encoding = encoding;
+    recipe.normals = encoding == Encoding::mesh;
+    const Bytes tile = LevelEncoder(recipe, key, posts).encode(key, 0);
+    return {tile, gzip(tile)};
+}
+
+/// A grid of heights is the same as its points, one by one. The places are off any mesh's edges.
+void sample(const Tile& tile, int cells) {
+    std::array<double, 24> places{};
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        places[i] = cells * (double(i) + 0.3137 + 0.01 * std::sqrt(double(i))) / places.size();
+    }
+    const auto rows = std::span(places).subspan(1);
+    Grid<double> heights_m(int(places.size()), int(rows.size()));
+    tile.fill(places, rows, double(NAN), heights_m.view());
+    for (int i = 0; i < heights_m.height(); ++i) {
+        const int x = i * 7 % heights_m.width();
+        const double alone_m = tile.height_m(places[x], rows[i]);
+        require(alone_m == heights_m.at(x, i) ||
+                    (std::isnan(alone_m) && std::isnan(heights_m.at(x, i))),
+                "a grid and a point disagree");
+        require(!std::isinf(alone_m), "a height is infinite");
+    }
+    tile.height_m(cells, cells);
+    tile.water(water_mask_side - 1, water_mask_side - 1);
+}
+
+/// Inputs of a few hundred bytes stand for custom structures, which their first bytes choose.
+void exercise_heightmap(Input input) {
+    HeightmapFormat format;
+    if (input.size() >= 3 && input.size() < 1000 && !has_gzip_header(input)) {
+        format.width = format.height = 2 + input[0] % 3;
+        format.element_type = ElementType(input[1] % 8);
+        format.elements_per_height = 1 + input[2] % 3;
+        format.stride = format.elements_per_height + input[2] / 3 % 2;
+        format.big_endian = input[2] >= 128;
+        input = input.subspan(3);
+    }
+    sample(*decode_heightmap(input, format), format.width - 1);
+}
+
+void exercise_mesh(Input input) {
+    QuantizedMesh mesh = parse_mesh(input);
+    place_by_header(mesh.header);
+    place_by_numbers(mesh.header, {12, 4000, 3095});
+    const std::string metadata = mesh.metadata;
+    sample(*make_mesh_tile(std::move(mesh)), mesh_cells);
+    parse_tile_metadata(metadata, Tiling(), 11);
+}
+
+void exercise_manifest(Input input) {
+    const bool is_claimed = is_terrain_manifest(text_of(input));
+    const Manifest manifest = parse_manifest(text_of(input));
+    require(is_claimed || text_of(input).find('\\') != std::string_view::npos,
+            "a manifest is not claimed");
+    const Availability availability(manifest.available);
+    const auto [north_west, south_east] = availability.own_extent(manifest.tiling);
+    require(north_west.east < south_east.east && north_west.south < south_east.south,
+            "the extent is empty");
+    const int level = availability.deepest_level();
+    for (const TileKey& key : availability.levels().back().keys(level, 3)) {
+        const TileNumbers numbers = TileNumbers::of(key, manifest.row_order);
+        require(
+            availability.contains(key) && numbers.key(manifest.tiling, manifest.row_order) == key,
+            "a listed tile is outside its grid");
+        const PathTemplate pattern(manifest.url_templates.front(), manifest.version);
+        pattern.match_end(split(pattern.expand(numbers), "/"));
+    }
+}
+
+void exercise_cityjson(Input input) {
+    for (const CityModel::Object& building : parse_cityjson(text_of(input), 2).buildings) {
+        forms_solid(building.faces);
+        Mesh mesh;
+        for (const Face& face : building.faces) {
+            add_triangles(face, main_axis(face), mesh);
+        }
+        for (const TriangleIndices& corners : mesh.triangles) {
+            require(*std::max_element(corners.begin(), corners.end()) < mesh.vertices.size(),
+                    "a triangle names no vertex");
+        }
+    }
+}
+
+void exercise_height_text(Input input) {
+    for (const auto& value :
+         {parse_length_m(text_of(input)), parse_length_m(text_of(input), metres_per_foot),
+          parse_levels(text_of(input))}) {
+        require(!value || std::isfinite(*value), "a length is not finite");
+    }
+}
+
+std::vector<Bytes> heightmap_seeds() {
+    std::vector<Bytes> seeds = tile_seeds(Encoding::heightmap);
+    for (const auto& [type, bytes] :
+         {std::pair(ElementType::int16, 2), std::pair(ElementType::float64, 8)}) {
+        seeds.emplace_back(3 + 4 * bytes, 0)[1] = std::uint8_t(type);
+    }
+    return seeds;
+}
+
+std::vector<Bytes> manifest_seeds() {
+    return bytes_of(
+        {R"({"format":"heightmap-1.0","version":"1","scheme":"slippyMap","bounds":[0,-9,18,9],
+        "tiles":["{z}/{x}/{y}.terrain?v={version}"],"available":[[{"startX":0,"startY":0,"endX":1,"endY":0}],
+        [{"startX":2,"startY":0,"endX":3,"endY":1},{"startX":0,"startY":1,"endX":2,"endY":1}]]})",
+         R"({"format":"quantized-mesh-1.0","projection":"EPSG:3857","tiles":["a%20b/{z}_{x}_{y}"],"maxzoom":9,
+        "parentUrl":"../up","extensions":["metadata"],"metadataAvailability":0,
+        "available":[[],[{"startX":0,"startY":0,"endX":0,"endY":0}]]})"});
+}
+
+std::vector<Bytes> cityjson_seeds() {
+    return bytes_of(
+        {R"({"type":"CityJSON","transform":{"scale":[1,1,0.5],"translate":[5,6,7]},"CityObjects":{
+        "a":{"type":"Building","attributes":{"h":3},"children":["b"]},"b":{"type":"BuildingPart","parents":["a"],
+        "geometry":[{"type":"Solid","lod":"2.2","boundaries":[[[[0,1,2,3],[4,5,6]],[[0,1,7]]]]}]}},
+        "vertices":[[0,0,0],[9,0,0],[9,9,0],[0,9,0],[2,2,0],[4,2,0],[3,4,0],[0,0,8]]})",
+         R"({"type":"CityJSON","CityObjects":{},"vertices":[],"metadata":{"referenceSystem":"EPSG:7415"}})"
+         "\n"
+         R"({"type":"CityJSONFeature","CityObjects":{"a":{"type":"Building","geometry":[{"type":"MultiSurface",)"
+         R"("lod":1,"boundaries":[[[0,2,1,3]]]}]}},"vertices":[[0,0,0],[4,0,0],[4,4,1],[0,4,1]]})"});
+}
+
+}  // namespace
+
+std::span<const Parser> all_parsers() {
+    static constexpr std::array<Parser, 5> parsers = {{
+        {"heightmap", heightmap_seeds, exercise_heightmap},
+        {"mesh", [] { return tile_seeds(Encoding::mesh); }, exercise_mesh},
+        {"manifest", manifest_seeds, exercise_manifest},
+        {"cityjson", cityjson_seeds, exercise_cityjson},
+        {"height_text",
+         [] {
+             return bytes_of({"12,5 m", "11'4\"", "1;6", "1,250 ft", "3-5", "1e3"});
+         },
+         exercise_height_text},
+    }};
+    return parsers;
+}
