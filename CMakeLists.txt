@@ -27,7 +27,8 @@ if(NOT MSVC)
   add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno -fopenmp-simd)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # Misfires on std::string's operator+ (GCC bug 105329).
+  # These misfire on std::string's operator+ (GCC bug 105329).
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 
 find_package(GDAL CONFIG REQUIRED)

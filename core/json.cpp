@@ -25,7 +25,6 @@ void check_nesting(std::string_view text) {
 }  // namespace
 
 Json parse_json(std::string_view text) {
-    
     check_nesting(text);
     try {
         return Json::parse(text);

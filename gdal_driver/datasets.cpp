@@ -72,9 +72,12 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                                    kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL,
                                                    nullptr, to_string_list(open_options).List()));
     if (!dataset) {
-VSIStatBufL status;
-if (!is_url(name) && VSIStatL(name.c_str(), &status) == 0 && VSI_ISREG(status.st_mode) && status.st_size == 0) { throw Error(name, ": is empty"); }
-throw Error(trap.cause_in(name));
+        VSIStatBufL status;
+        if (!is_url(name) && VSIStatL(name.c_str(), &status) == 0 && VSI_ISREG(status.st_mode) &&
+            status.st_size == 0) {
+            throw Error(name, ": is empty");
+        }
+        throw Error(trap.cause_in(name));
     }
     return dataset;
 }

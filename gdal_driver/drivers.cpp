@@ -79,11 +79,11 @@ GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, 
 CPLErr delete_terrain(const char* name) {
     return guarded(CE_Failure, [name] {
         // GDAL deletes what is in the way before it calls create_copy, and nothing tells that call
-        // from a user's. So a folder stays, with its old tileset or its unfinished work, and so
-        // does the source. An error here would fail the copy in Python.
+        // from a user's. So a folder or an MBTiles file stays until its successor is complete, and
+        // so does the source. An error here would fail the copy in Python.
         const std::string path = without_prefix(name, TerrainDataset::driver_name).value_or(name);
-        if (is_folder(path)) {
-            CPLDebug("CesiumTerrain", "%s stays; to delete a tileset, name its layer.json", name);
+        if (is_folder(path) || lower_case(path).ends_with(".mbtiles")) {
+            CPLDebug("CesiumTerrain", "%s stays; only a layer.json or a tile is deleted", name);
             return CE_Failure;
         }
         int count = 0;

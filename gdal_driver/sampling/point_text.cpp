@@ -86,7 +86,9 @@ void sample_lines(const Draper& draper, std::istream& in, std::ostream& out) {
     for (std::size_t number = 1; std::getline(in, line); ++number) {
         line.erase(0, line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
         try {
-            for (const std::string_view part : split(line, "\r")) { add_point(part, draper, points); }
+            for (const std::string_view part : split(line, "\r")) {
+                add_point(part, draper, points);
+            }
         } catch (const Error& error) {
             write_heights(draper.heights_m(std::move(points)), out);
             throw Error("standard input, line ", number, ", \"", trim(line).substr(0, 80),

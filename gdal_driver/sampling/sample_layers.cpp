@@ -28,7 +28,8 @@ public:
         if (names.size() >= 2 && names[0] == "field_1" && job.x_column.empty()) {
             x_ = 0;
             y_ = 1;
-        }
+hint_ = "; if there are column names, the header must be the first line";
+}
         if (x_ < 0 || y_ < 0) {
             throw Error("no longitude and latitude among the columns \"", join(names, "\", \""),
                         "\"; the header must be the first line, and --x-column and --y-column ",
@@ -46,7 +47,7 @@ public:
         const auto x = parse_number_with_any_decimal_mark(x_text);
         const auto y = parse_number_with_any_decimal_mark(y_text);
         if (!x || !y) {
-            throw Error("row ", row.GetFID(), ": \"", x ? y_text : x_text, "\" is not a number");
+            throw Error("row ", row.GetFID(), ": \"", x ? y_text : x_text, "\" is not a number", hint_);
         }
         return std::make_unique<OGRPoint>(*x, *y);
     }
@@ -54,6 +55,7 @@ public:
 private:
     int x_;
     int y_;
+const char* hint_ = "";
 };
 
 class LayerCopy {
@@ -131,7 +133,10 @@ private:
         is_points_ = wkbFlatten(type) == wkbPoint;
         CPLStringList options;
         if (is_csv(output.GetDriver())) {
-            options.AddString("STRING_QUOTING=IF_NEEDED");
+            // A table's cells were all read as text. Elsewhere, quotes tell the text "007" from a
+            // number.
+            options.AddString(columns_ ? "STRING_QUOTING=IF_NEEDED"
+                                       : "STRING_QUOTING=IF_AMBIGUOUS");
             if (!columns_) {
                 options.AddString(is_points_ ? "GEOMETRY=AS_XY" : "GEOMETRY=AS_WKT");
             }

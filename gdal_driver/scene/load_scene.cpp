@@ -60,21 +60,17 @@ std::shared_ptr<GDALDataset> open_drape(const std::string& name) {
 }
 
 /// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.
-void fit_tint(Scene& scene, const MapGrid& grid) {
-    constexpr int side = 128;
+void fit_tint(LoadedScene& loaded) {
     constexpr float least_range_m = 300;
-    const Vec2 step = Vec2(grid.width, grid.height) / double(side);
-    Grid<float> heights_m(side, side);
-    resample_heights(scene.terrain->excerpt({step / 2.0, step, side, side}), heights_m.view());
     float lowest = infinity;
     float highest = -infinity;
-    for (const float height_m : heights_m) {
+    for (const float height_m : loaded.ground_m(loaded.spread(128))) {
         lowest = std::fmin(lowest, height_m);
         highest = std::fmax(highest, height_m);
     }
     if (lowest <= highest) {
-        scene.look.tint_low_m = lowest;
-        scene.look.tint_high_m = std::max(highest, lowest + least_range_m);
+        loaded.scene.look.tint_low_m = lowest;
+        loaded.scene.look.tint_high_m = std::max(highest, lowest + least_range_m);
     }
 }
 
@@ -153,6 +149,17 @@ void lay_ground_of(const std::string& terrain, const std::shared_ptr<GDALDataset
 
 }  // namespace
 
+SampleWindow LoadedScene::spread(int side) const {
+    const Vec2 step = Vec2(grid.width, grid.height) / double(side);
+    return {step / 2.0, step, side, side};
+}
+
+Grid<float> LoadedScene::ground_m(const SampleWindow& window) const {
+    auto heights_m = Grid<float>::unfilled(window.width, window.height);
+    resample_heights(scene.terrain->excerpt(window), heights_m.view());
+    return heights_m;
+}
+
 void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
                       LoadedScene& loaded) {
     if (const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get())) {
@@ -180,7 +187,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     }
     lay_ground_of(terrain, dem, options, loaded.grid, layer, scene);
     if (layer == Layer::picture) {
-        fit_tint(scene, loaded.grid);
+        fit_tint(loaded);
     }
     if (const auto drape = options.text("DRAPE")) {
         loaded.files.push_back(*drape);

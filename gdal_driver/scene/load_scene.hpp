@@ -19,6 +19,10 @@ struct LoadedScene {
     std::map<std::string, std::string> metadata;  ///< The sun used, and the count of buildings.
     std::vector<std::string> files;
     std::shared_ptr<GDALDataset> dem;  ///< Null for flat ground.
+
+    /// Samples, `side` by `side`, spread evenly over the map.
+    SampleWindow spread(int side) const;
+    Grid<float> ground_m(const SampleWindow& window) const;
 };
 
 /// `terrain` is a tileset, any DEM, "flat" or "flat:HEIGHT". Warns through CPLError at night.

@@ -10,9 +10,6 @@ namespace cesium_terrain {
 
 Database::Database(std::string path, Access access)
     : path_(std::move(path)), handle_(nullptr, &sqlite3_close_v2) {
-    if (is_virtual(path_) && access != Access::read) {
-        throw Error(path_, ": MBTiles must be written as an ordinary file, not on a /vsi path");
-    }
     sqlite3* handle = nullptr;
     const int flags =
         access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;

@@ -48,6 +48,7 @@ public:
         std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
     };
 
+    /// A /vsi path can only be read.
     Database(std::string path, Access access);
 
     Statement prepare(const char* sql) const { return {*this, sql}; }

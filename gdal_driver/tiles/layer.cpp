@@ -339,7 +339,7 @@ bool is_tileset(const std::string& path, bool path_is_folder) {
     };
     try {
         if (path_is_folder) {
-            return holds_manifest(join_path(path, manifest_name)) || find_layout(path);
+            return find_layout(path) || holds_manifest(join_path(path, manifest_name));
         }
         if (has_extension(path, ".mbtiles")) {
             return !is_url(path) && MbtilesStore(path).holds_terrain();

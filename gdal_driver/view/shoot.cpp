@@ -49,11 +49,9 @@ std::vector<Vec3> subject_of(const LoadedScene& loaded, const GridMapping& to_de
     }
     if (places.empty()) {
         constexpr int side = 21;
-        const Vec2 step = Vec2(loaded.grid.width, loaded.grid.height) / double(side);
-        const SampleWindow window{step / 2.0, step, side, side};
-        heights_m.resize(std::size_t{side} * side);
-        resample_heights(loaded.scene.terrain->excerpt(window),
-                         {heights_m.data(), side, side, side});
+        const SampleWindow window = loaded.spread(side);
+        const Grid<float> ground_m = loaded.ground_m(window);
+        heights_m.assign(ground_m.begin(), ground_m.end());
         for (int y = 0; y < side; ++y) {
             for (int x = 0; x < side; ++x) {
                 places.push_back(window.at(x, y));

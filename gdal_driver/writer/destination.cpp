@@ -137,7 +137,7 @@ class MbtilesDestination final : public Destination {
 public:
     explicit MbtilesDestination(std::string path) : path_(std::move(path)) {
         if (is_virtual(path_)) {
-            throw Error(path_, ": MBTiles must be an ordinary file, not one on a /vsi path");
+            throw Error(path_, ": MBTiles must be written as an ordinary file, not on a /vsi path");
         }
     }
 
@@ -207,7 +207,7 @@ std::unique_ptr<Destination> Destination::at(const std::string& path) {
 }
 
 void delete_tileset(const std::string& path) {
-    if (is_mbtiles(path) || lower_case(path).ends_with(".terrain")) {
+    if (lower_case(path).ends_with(".terrain")) {
         remove_file(path);
         return;
     }

@@ -234,3 +234,13 @@ def test_ion(tmp_path, serve, monkeypatch):
 def test_other_layer_json_is_left_to_other_drivers(tmp_path, serve):
     (tmp_path / "layer.json").write_text('{"type": "FeatureCollection", "features": []}')
     assert gdal.OpenEx(f"{serve(tmp_path).url}/layer.json").GetDriver().ShortName == "GeoJSON"
+
+
+def test_lone_points_fetch_their_neighbours_only_where_they_crowd(tmp_path, serve):
+    tiles = {(5, x, y): heightmap(x + 10 * y) for x in range(8) for y in range(4)}
+    server = serve(write_tileset(tmp_path, tiles))
+    dataset = open_raster(f"{server.url}/layer.json")
+    server.requests.clear()
+    for column, fetched in [(0, 1), (1, 2), (2, 16), (3, 16)]:
+        assert dataset.ReadAsArray(64 * column + 9, 9, 1, 1) == column + 30
+        assert len(server.requests) == fetched

@@ -142,3 +142,12 @@ def test_the_limit_holds_where_gdal_checks_no_disk_space(tmp_path, world, flags,
     monkeypatch.setenv("CESIUM_TERRAIN_MAX_GIGAPIXELS", "0.1")
     done = run("gdal_translate", "-oo", "LEVEL=7", *flags, world, tmp_path / "a.tif", status=1)
     assert re.search("ERROR.*past the limit of 0.1 billion pixels", done.stderr)
+
+
+@pytest.mark.parametrize("name", ["tiles", "tiles.mbtiles"])
+def test_a_cancelled_copy_leaves_the_old_tileset(tmp_path, name):
+    before = open_raster(write(memory_dem(), tmp_path / name)).ReadAsArray()
+    with pytest.raises(RuntimeError, match="User terminated"):
+        write(memory_dem(side=90), tmp_path / name, callback=lambda done, *_: done < 0.5)
+    assert_array_equal(open_raster(tmp_path / name).ReadAsArray(), before)
+    assert open_raster(write(memory_dem(side=90), tmp_path / name)).RasterXSize > before.shape[1]

@@ -161,3 +161,15 @@ def test_threads_and_cache_size_change_nothing(tmp_path, monkeypatch):
         dataset = open_raster(tmp_path, CACHE_MB=1)
         strips = [dataset.ReadAsArray(0, y, 1281, 1) for y in range(769)]
         assert_array_equal(np.vstack(strips), expected)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_a_scan_by_rows_gives_the_whole_and_stops_only_at_a_bad_tile(tmp_path, rows):
+    write_tileset(tmp_path, rough(block(5, 8, 8, 2, 3)))
+    whole = open_raster(tmp_path).ReadAsArray()
+    write_file(tmp_path / "5/8/8.terrain", b"bad")
+    dataset = open_raster(tmp_path)
+    for row in range(128 - rows + 1):
+        assert_array_equal(dataset.ReadAsArray(3, row, 100, rows), whole[row : row + rows, 3:103])
+    with pytest.raises(RuntimeError, match=r"5/8/8\.terrain"):
+        dataset.ReadAsArray(3, 129, 100, 1)

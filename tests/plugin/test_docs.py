@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", "docs/writing.md", "docs/sampling.md", "docs/shade.md", "docs/view.md"]
+PAGES = ["README.md", *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md") if "```" in p.read_text())]
 
 
 @pytest.mark.parametrize("page", PAGES)

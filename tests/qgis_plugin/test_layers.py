@@ -211,3 +211,17 @@ def test_a_driver_for_another_gdal_is_named(home, tmp_path):
     assert f"needs gdal-cesium-terrain, built for GDAL {carried.name}." in said
     assert "./run install" in said
     assert "has its driver for: 2.4" in said
+
+
+def test_qgis_quits_cleanly_after_use(home, ridge):
+    code = f"""
+from qgis.core import QgsProject
+from qgis.PyQt.QtCore import QTimer
+from qgis.utils import iface, plugins
+plugins[{PLUGIN!r}].add_terrain({str(ridge)!r})
+plugins[{PLUGIN!r}].panel.add_button.click()
+assert len(QgsProject.instance().mapLayers()) == 2
+QTimer.singleShot(500, lambda: (QgsProject.instance().setDirty(False), iface.actionExit().trigger()))
+status = None
+"""
+    assert run_in_qgis(home, code).returncode == 0

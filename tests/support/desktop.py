@@ -38,7 +38,8 @@ def work():
     except BaseException:
         traceback.print_exc()
         os._exit(1)
-    os._exit(int(names["status"]))
+    if names["status"] is not None:
+        os._exit(int(names["status"]))
 
 QTimer.singleShot(0, work)
 """
@@ -62,7 +63,7 @@ def environment(home):
 
 
 def run_in_qgis(home, code, **options):
-    """Run `code`, which may set the exit `status`, once QGIS has started."""
+    """Run `code`, which may set the exit `status`, or None to quit by itself, once QGIS is up."""
     (home / "start.py").write_text(SCRIPT.format(tests=str(TESTS), code=code))
     command = ["xvfb-run", "-a", "qgis", "--nologo", "--noversioncheck", "--code", home / "start.py"]
     return subprocess.run(command, env=environment(home), timeout=300, check=False, **options)

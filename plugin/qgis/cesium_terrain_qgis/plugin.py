@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -77,7 +78,7 @@ class Plugin:
 
     def warn(self, message: str) -> None:
         assert self.iface
-        self.iface.messageBar().pushWarning(TITLE, message)
+        self.iface.messageBar().pushWarning(TITLE, html.escape(message, quote=False))
 
     def add_terrain(self, address: str) -> None:
         try:

@@ -277,3 +277,16 @@ def test_other_producers(outside_data, terrain, name, options, count):
     )
     assert scene.GetMetadataItem("BUILDINGS").startswith(f"{count} buildings drawn")
     assert len(np.unique(scene.ReadAsArray())) - 1 >= 0.96 * count
+
+
+def test_a_hall_of_thousands_of_corners_has_a_whole_roof_and_its_shadow(tmp_path):
+    angles = np.linspace(0, 2 * np.pi, 5000, endpoint=False)
+    outline = ring(*zip(100 + 60 * np.cos(angles), 130 + 60 * np.sin(angles), strict=True))
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((200, 200)))
+    town = write_buildings(tmp_path / "hall.geojson", ([outline], {"height": 30}))
+    x, y = np.meshgrid(np.arange(200) + 0.5 - 100, np.arange(200) + 0.5 - 130)
+    roof = np.hypot(x, y) < 60
+    assert ((draw(dem, "surface", BUILDINGS=town) == 30) != roof).sum() == 0
+    swept = np.hypot(x, y + np.clip(-y, 0, 30)) < 60
+    shadow = draw(dem, "shadow", BUILDINGS=town, AZIMUTH=180, ALTITUDE=45)
+    assert (shadow != (swept & ~roof)).sum() <= 4

@@ -1,0 +1,97 @@
+"""Files as people save them give the clean file's result, or a message that names the cause."""
+
+import csv
+import json
+import shutil
+import sqlite3
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import cesium_terrain
+from support.rasters import open_raster, run
+from support.scenes import box, write_buildings
+from support.tilesets import heightmap, write_tileset
+from support.writing import manifest_of, write
+
+BOM = "\ufeff"
+AWKWARD = "=1+1 'a' \"b\" \\ ;, DROP TABLE tiles; -- é"
+
+
+@pytest.fixture
+def tiles(tmp_path):
+    return write_tileset(tmp_path / "tiles", {(0, 1, 0): heightmap(250)})
+
+
+def sample_table(tiles, text, status=0):
+    (tiles.parent / "in.csv").write_bytes(text.encode())
+    return run("cesium-terrain", "sample", tiles, tiles.parent / "in.csv", status=status)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{BOM}LON,Lat\r\n7.5,43.5\r\n",
+        "Longitude;Latitude\n7,5;43,5\n",
+        'lon,lat\n"7,5","43,5"\n',
+        "lat\tlon\n\n43.5\t7.5\n\n",
+        "lon, lat\r7.5, 43.5\r",
+    ],
+)
+def test_tables(tiles, text):
+    rows = list(csv.DictReader(sample_table(tiles, text).stdout.splitlines()))
+    assert [float(row["height"]) for row in rows] == [250]
+
+
+@pytest.mark.parametrize("first", ["Survey of 2026", "Survey,,", "sep=,"])
+def test_a_title_above_the_header(tiles, first):
+    said = sample_table(tiles, f"{first}\nlon,lat\n7.5,43.5\n", status=1).stderr
+    assert "in.csv" in said
+    assert "the header must be the first line" in said
+
+
+def test_lines_that_end_in_returns_alone(tiles):
+    assert run("cesium-terrain", "sample", tiles, stdin="7 43\r8 44\r").stdout == "250\n250\n"
+
+
+def test_json_with_a_byte_order_mark(tiles, tmp_path):
+    town = write_buildings(tmp_path / "town.geojson", ([box(0, 0, 9, 9)], {"HEIGHT": "12,5"}))
+    model = tmp_path / "town.city.json"
+    square = {"type": "MultiSurface", "lod": "0", "boundaries": [[[0, 1, 2, 3]]]}
+    building = {"type": "Building", "attributes": {"Height": "12,5"}, "geometry": [square]}
+    corners = [[*corner, 0] for corner in box(0, 0, 9, 9)[:4]]
+    model.write_text(json.dumps({"type": "CityJSON", "CityObjects": {"a": building}, "vertices": corners}))
+    for file in [town, model, tiles / "layer.json"]:
+        file.write_bytes(f"{BOM}\r\n{file.read_text()}\r\n\r\n".encode())
+    for file in [town, model]:
+        roofs = cesium_terrain.shade(tiles / "layer.json", buildings=file, buildings_crs="EPSG:32632", layer="surface", resolution=1)
+        assert (roofs == 262.5).sum() == 81
+
+
+def test_an_empty_file_is_called_so(tmp_path):
+    (tmp_path / "town.geojson").touch()
+    with pytest.raises(cesium_terrain.TerrainError, match=r"town\.geojson: is empty"):
+        cesium_terrain.shade("flat", buildings=tmp_path / "town.geojson")
+
+
+def test_a_zip_with_a_folder_in_it(sample_tiles, tmp_path):
+    archive = shutil.make_archive(tmp_path / "a", "zip", sample_tiles.parent, sample_tiles.name)
+    dataset = open_raster(f"/vsizip/{archive}/sample_tiles", EXTENT="-20.01,35.98,-19.94,36.03")
+    for level in range(16, 12, -1):
+        size = {"buf_xsize": dataset.RasterXSize >> 16 - level, "buf_ysize": dataset.RasterYSize >> 16 - level}
+        plain = open_raster(sample_tiles, EXTENT="-20.01,35.98,-19.94,36.03")
+        assert_array_equal(dataset.ReadAsArray(**size), plain.ReadAsArray(**size))
+
+
+def test_text_stays_text(tiles, tmp_path):
+    named = {"NAME": AWKWARD, "ATTRIBUTION": AWKWARD, "MAXZOOM": 1}
+    manifest = manifest_of(write(tiles, tmp_path / "out", **named))
+    assert (manifest["name"], manifest["attribution"]) == (AWKWARD, AWKWARD)
+    database = sqlite3.connect(write(tiles, tmp_path / "out.mbtiles", **named))
+    assert dict(database.execute("SELECT * FROM metadata"))["name"] == AWKWARD
+
+    point = {"type": "Point", "coordinates": [7, 43]}
+    points = write_buildings(tmp_path / "a.geojson", (point, {"a": AWKWARD, "b": "007"}), epsg=4326)
+    printed = run("cesium-terrain", "sample", tiles, points, "--format", "CSV").stdout
+    assert next(csv.DictReader(printed.splitlines()))["a"] == AWKWARD
+    assert ',"007",' in printed
