@@ -77,7 +77,8 @@ bool FolderStore::may_have_any_of(const TileRegion& listed, int level) const {
 std::vector<std::string> FolderStore::files() const {
     constexpr std::size_t most_to_name = 1000;
     std::vector<std::string> names;
-    if (find_tiles([&](const TileKey& key) {
+    // On cloud storage, listing each folder is a request.
+    if (!VSIIsLocal(folder_.c_str()) || find_tiles([&](const TileKey& key) {
             names.push_back(name(key));
             return names.size() > most_to_name;
         })) {

@@ -15,6 +15,7 @@ struct RowBuffer {
     int height = 0;
     GDALDataType type = GDT_Unknown;
     std::vector<std::byte> bytes;
+    bool has_failed = false;  ///< Then rows are read as they are asked for.
 
     std::size_t row_bytes() const { return std::size_t(width) * GDALGetDataTypeSizeBytes(type); }
 

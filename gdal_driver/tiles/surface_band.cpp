@@ -151,7 +151,8 @@ void SurfaceBand::Buffer::copy_from(const std::byte* values, GDALDataType from_t
 bool SurfaceBand::read_from_rows(const PixelWindow& window, const Buffer& buffer) {
     constexpr int few_rows = 8;
     constexpr int few_columns = 32;
-    if (buffer.height > few_rows || buffer.width < few_columns || !buffer.is_one_to_one(window)) {
+    if (rows_.has_failed || buffer.height > few_rows || buffer.width < few_columns ||
+        !buffer.is_one_to_one(window)) {
         return false;
     }
     const int x = int(window.x);
@@ -173,7 +174,8 @@ bool SurfaceBand::read_from_rows(const PixelWindow& window, const Buffer& buffer
                   GSpacing(rows_.row_bytes())},
                  {});
         } catch (const Error&) {
-            return false;  // The bad tile may lie below the rows that were asked for.
+            rows_.has_failed = true;  // The bad tile may lie below the rows that were asked for.
+            return false;
         }
         rows_.height = height;
     }

@@ -10,9 +10,10 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
+
+import tomllib
 
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
 STEM = f"{PROJECT['name'].replace('-', '_')}-{PROJECT['version']}"
@@ -57,7 +58,7 @@ def build_wheel(
 ) -> str:
     """The hook of PEP 517."""
     path = Path(wheel_directory, f"{STEM}-{TAG}.whl")
-    with tempfile.TemporaryDirectory(prefix="build-", dir=".") as folder:
+    with tempfile.TemporaryDirectory() as folder:
         build = Path(folder)
         _compile(build)
         places = {"python": "", "bin": f"{STEM}.data/scripts/"}
@@ -69,4 +70,14 @@ def build_wheel(
                 wheel.writestr(f"{STEM}.dist-info/{name}", text)
             record = "".join(_record(wheel, name) for name in wheel.namelist())
             wheel.writestr(f"{STEM}.dist-info/RECORD", f"{record}{STEM}.dist-info/RECORD,,\n")
+    return path.name
+
+
+def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    """The hook of PEP 517. It packs the last commit."""
+    path = Path(sdist_directory, f"{STEM}.tar.gz")
+    metadata = f"--add-virtual-file={STEM}/PKG-INFO:{_descriptions()['METADATA']}"
+    subprocess.run(
+        ["git", "archive", metadata, f"--prefix={STEM}/", "-o", path, "HEAD"], check=True
+    )
     return path.name

@@ -37,7 +37,9 @@ def write_rings(path, rings):
 
 @kept("million.gpkg")
 def sheds(path, _):
-    centres = (np.add.outer(-1j * np.arange(1000), np.arange(1000)).ravel() + 0.5 - 0.5j) * SIDE / 1000
+    centres = (
+        (np.add.outer(-1j * np.arange(1000), np.arange(1000)).ravel() + 0.5 - 0.5j) * SIDE / 1000
+    )
     turns = np.exp(1j * np.random.default_rng(1).uniform(0, 6.28, 10**6))
     write_rings(path, centres[:, None] + 2.5 * np.outer(turns, [1, 1j, -1, -1j]))
 
@@ -54,8 +56,12 @@ def halls(path, _):
 def roads(path, work):
     west, south, east, north = bounds(gdal.Open(str(twins.folder(work))))
     random = np.random.default_rng(2)
-    starts = random.uniform([west + 0.02, south + 0.02], [east - 0.02, north - 0.02], (20_000, 1, 2))
-    write_shapes(path, starts + random.normal(0, 4e-4, (20_000, 10, 2)).cumsum(1), 4326, ogr.wkbLineString)
+    starts = random.uniform(
+        [west + 0.02, south + 0.02], [east - 0.02, north - 0.02], (20_000, 1, 2)
+    )
+    write_shapes(
+        path, starts + random.normal(0, 4e-4, (20_000, 10, 2)).cumsum(1), 4326, ogr.wkbLineString
+    )
 
 
 def sampling(work):
@@ -69,22 +75,42 @@ def sampling(work):
     ours = process("cesium-terrain", "sample", tiles, csv, work / "out.csv", "--overwrite")
     compare("`sample`, a CSV of them", ours, "gdallocationinfo, COG", locate, 1)
     ours = process("cesium-terrain", "sample", tiles, roads(work), vectors, fresh=[vectors])
-    densify = process("ogr2ogr", "-segmentize", 7e-5, "-dim", "XYZ", vectors, roads(work), fresh=[vectors])
-    compare("`sample`, 20,000 roads", ours, "ogr2ogr -segmentize, gdallocationinfo", together(densify, locate), 1)
+    densify = process(
+        "ogr2ogr", "-segmentize", 7e-5, "-dim", "XYZ", vectors, roads(work), fresh=[vectors]
+    )
+    compare(
+        "`sample`, 20,000 roads",
+        ours,
+        "ogr2ogr -segmentize, gdallocationinfo",
+        together(densify, locate),
+        1,
+    )
     for kind, source in [("heightmaps", tiles), ("meshes", twins.meshes(work))]:
         checksum = process("gdalinfo", "-checksum", *ALL_CORES, twins.cog_of(source, work))
-        compare(f"`check`, {kind}", process("cesium-terrain", "check", source), "gdalinfo -checksum, COG", checksum, 1)
+        compare(
+            f"`check`, {kind}",
+            process("cesium-terrain", "check", source),
+            "gdalinfo -checksum, COG",
+            checksum,
+            1,
+        )
 
 
 def drawing(work):
     out, dem = work / "out.tif", shading.dem(work)
     hillshade = ["--layer", "hillshade"]
-    for kind, tiles in [("a tiny", twins.SAMPLE), ("the usual", twins.folder(work)), ("a mixed", twins.mixed(work))]:
+    for kind, tiles in [
+        ("a tiny", twins.SAMPLE),
+        ("the usual", twins.folder(work)),
+        ("a mixed", twins.mixed(work)),
+    ]:
         compare(
             f"hillshade of {kind} tileset",
             shading.shade(work, tiles, *hillshade),
             "gdaldem, COG",
-            process("gdaldem", "hillshade", *ALL_CORES, twins.cog_of(tiles, work), out, fresh=[out]),
+            process(
+                "gdaldem", "hillshade", *ALL_CORES, twins.cog_of(tiles, work), out, fresh=[out]
+            ),
             1,
         )
     for kind, buildings in [("a million sheds", sheds(work)), ("four huge halls", halls(work))]:
@@ -92,7 +118,9 @@ def drawing(work):
             f"hillshade with {kind}",
             shading.shade(work, dem, *hillshade, "--buildings", buildings),
             "gdal_rasterize, gdaldem",
-            together(shading.rasterize(work, dem, buildings), shading.gdaldem(work, work / "burnt.tif")),
+            together(
+                shading.rasterize(work, dem, buildings), shading.gdaldem(work, work / "burnt.tif")
+            ),
             1,
         )
         view = process("cesium-terrain", "view", dem, out, "--buildings", buildings, fresh=[out])

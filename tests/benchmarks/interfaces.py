@@ -63,14 +63,15 @@ def in_qgis(source, pans):
     from qgis import core
     from qgis.PyQt.QtCore import QSize
 
-    start_qgis()
     layer = core.QgsRasterLayer(source)
     layer.dataProvider().setZoomedInResamplingMethod(layer.dataProvider().ResamplingMethod.Bilinear)
     layer.setResamplingStage(core.QgsRasterPipe.ResamplingStage.Provider)
     whole, unit = layer.extent(), layer.rasterUnitsPerPixelX() / 1.5
     views = [whole] if pans == 0 else []
     for i in range(pans):
-        centre = core.QgsPointXY(whole.center().x() + (i - pans / 2) * 400 * unit, whole.center().y())
+        centre = core.QgsPointXY(
+            whole.center().x() + (i - pans / 2) * 400 * unit, whole.center().y()
+        )
         views.append(core.QgsRectangle.fromCenterAndSize(centre, 1600 * unit, 900 * unit))
     for view in views:
         settings = core.QgsMapSettings()
@@ -114,6 +115,7 @@ def jobs(out, twin):
         "Python, 200 windows": from_python(windows),
     }
     if importlib.util.find_spec("qgis"):
+        start_qgis()
         table["QGIS, open"] = from_python(lambda source: in_qgis(source, 0))
         table["QGIS, 6 pans"] = from_python(lambda source: in_qgis(source, 6))
     return table

@@ -56,7 +56,9 @@ def crop_footprints(path, work):
 
 def shade(work, terrain, *flags):
     out = work / "out.tif"
-    return process("cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out])
+    return process(
+        "cesium-terrain", "shade", "-q", terrain, out, "--like", terrain, *flags, fresh=[out]
+    )
 
 
 def gdaldem(work, source):
@@ -122,7 +124,8 @@ def run(work):
         day = ["--layer", "sun-hours", "--time", "2027-03-20", "--step", 15]
         ours = shade(work, crop(work), *day, "--buildings", crop_footprints(work))
         peer = together(
-            rasterize(work, crop(work), crop_footprints(work)), *map(partial(saga, work), azimuths, altitudes)
+            rasterize(work, crop(work), crop_footprints(work)),
+            *map(partial(saga, work), azimuths, altitudes),
         )
         compare(f"`sun-hours`, 48 positions, {CROP}²", ours, "48 SAGA runs", peer, 20, runs=1)
 

@@ -28,7 +28,9 @@ def write_source(path, columns, rows):
 
 def writer(name, columns=COLUMNS, rows=ROWS, **options):
     def make(path, work):
+        gdal.PushErrorHandler("CPLQuietErrorHandler")  # Gzipped tiles bring a warning.
         write(write_source(work / "out.tif", columns, rows), path, COMPRESS="GZIP", **options)
+        gdal.PopErrorHandler()
 
     return kept(name)(make)
 
@@ -51,7 +53,9 @@ def mixed(path, work):
             file.unlink()
         else:
             tiles.append((z, x, y))
-    (path / "layer.json").write_text(json.dumps(manifest_of(path) | {"available": available(tiles)}))
+    (path / "layer.json").write_text(
+        json.dumps(manifest_of(path) | {"available": available(tiles)})
+    )
 
 
 @kept("andes.zip")

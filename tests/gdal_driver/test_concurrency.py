@@ -43,7 +43,10 @@ def opener(request, folder, url, tmp_path):
         "folder": lambda: (folder, {}),
         "mbtiles": lambda: (write(folder, tmp_path / "t.mbtiles"), {}),
         "server": lambda: (f"{url}/layer.json", {}),
-        "map": lambda: (f"TerrainShade:{write_dem(tmp_path / 'dem.tif', HEIGHTS)}", {"LAYER": "surface"}),
+        "map": lambda: (
+            f"TerrainShade:{write_dem(tmp_path / 'dem.tif', HEIGHTS)}",
+            {"LAYER": "surface"},
+        ),
     }[request.param]()
     extent = {"EXTENT": "30.9375,15.46875,36.5625,21.09375"} if request.param == "mbtiles" else {}
     return lambda flags=0: gdal.OpenEx(

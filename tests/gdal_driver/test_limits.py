@@ -24,7 +24,10 @@ def refusal(*command):
 
     is_sanitized = "san" in os.environ.get("LD_PRELOAD", "")  # That takes much more of both.
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, preexec_fn=None if is_sanitized else cap
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        preexec_fn=None if is_sanitized else cap,
     )
     assert done.returncode == 1, done.stderr
     return done.stderr
@@ -38,7 +41,12 @@ def counted(vertices, triangles):
     """A mesh of so many vertices and triangles, all in one corner."""
     width = 4 if vertices > 65536 else 2
     body = bytes(88) + struct.pack("<I", vertices) + bytes(6 * vertices)
-    return body + bytes(-len(body) % width) + struct.pack("<I", triangles) + bytes(3 * width * triangles)
+    return (
+        body
+        + bytes(-len(body) % width)
+        + struct.pack("<I", triangles)
+        + bytes(3 * width * triangles)
+    )
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,9 @@ def test_the_file_list_reopens_from_memory(tileset, name):
     dataset = open_raster(path)
     files = [Path(file) for file in dataset.GetFileList()]
     for file in files:
-        gdal.FileFromMemBuffer(f"/vsimem/copy/{file.relative_to(files[0].parent)}", file.read_bytes())
+        gdal.FileFromMemBuffer(
+            f"/vsimem/copy/{file.relative_to(files[0].parent)}", file.read_bytes()
+        )
     try:
         copy = open_raster(f"/vsimem/copy/{files[0].name}")
         assert_array_equal(copy.ReadAsArray(), dataset.ReadAsArray())
@@ -90,7 +92,9 @@ def test_no_handle_outlives_its_dataset(tileset, tmp_path, sample_tiles):
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_any_real_type_is_written(tmp_path, kind):
-    written = open_raster(write(memory_dem(kind=kind), tmp_path / "tiles"), EXTENT="2.05,48.85,2.15,48.95")
+    written = open_raster(
+        write(memory_dem(kind=kind), tmp_path / "tiles"), EXTENT="2.05,48.85,2.15,48.95"
+    )
     assert_allclose(written.ReadAsArray(), 77)
 
 
@@ -123,7 +127,9 @@ def test_water_is_offered_only_where_there_is_some(tileset, sample_tiles):
 
 @pytest.fixture
 def world(tmp_path):
-    listed = [[{"startX": 0, "startY": 0, "endX": 2 * 2**z - 1, "endY": 2**z - 1}] for z in range(17)]
+    listed = [
+        [{"startX": 0, "startY": 0, "endX": 2 * 2**z - 1, "endY": 2**z - 1}] for z in range(17)
+    ]
     return write_tileset(tmp_path / "t", flat(with_ancestors([(16, 0, 0)])), available=listed)
 
 

@@ -116,4 +116,4 @@ for name in ["{tileset}", "{mbtiles}", "{url}/layer.json"]:
 def test_every_part_has_one_version(sample_tiles):
     for file in ["pyproject.toml", "plugin/packaging/recipe.yaml", "plugin/qgis/*/metadata.txt"]:
         text = next(sample_tiles.parent.glob(file)).read_text()
-        assert re.search(r'^ *version\W+([\d.]+)', text, re.M)[1] == cesium_terrain.__version__
+        assert re.search(r"^ *version\W+([\d.]+)", text, re.M)[1] == cesium_terrain.__version__

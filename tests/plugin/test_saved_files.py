@@ -60,11 +60,19 @@ def test_json_with_a_byte_order_mark(tiles, tmp_path):
     square = {"type": "MultiSurface", "lod": "0", "boundaries": [[[0, 1, 2, 3]]]}
     building = {"type": "Building", "attributes": {"Height": "12,5"}, "geometry": [square]}
     corners = [[*corner, 0] for corner in box(0, 0, 9, 9)[:4]]
-    model.write_text(json.dumps({"type": "CityJSON", "CityObjects": {"a": building}, "vertices": corners}))
+    model.write_text(
+        json.dumps({"type": "CityJSON", "CityObjects": {"a": building}, "vertices": corners})
+    )
     for file in [town, model, tiles / "layer.json"]:
         file.write_bytes(f"{BOM}\r\n{file.read_text()}\r\n\r\n".encode())
     for file in [town, model]:
-        roofs = cesium_terrain.shade(tiles / "layer.json", buildings=file, buildings_crs="EPSG:32632", layer="surface", resolution=1)
+        roofs = cesium_terrain.shade(
+            tiles / "layer.json",
+            buildings=file,
+            buildings_crs="EPSG:32632",
+            layer="surface",
+            resolution=1,
+        )
         assert (roofs == 262.5).sum() == 81
 
 
@@ -78,7 +86,10 @@ def test_a_zip_with_a_folder_in_it(sample_tiles, tmp_path):
     archive = shutil.make_archive(tmp_path / "a", "zip", sample_tiles.parent, sample_tiles.name)
     dataset = open_raster(f"/vsizip/{archive}/sample_tiles", EXTENT="-20.01,35.98,-19.94,36.03")
     for level in range(16, 12, -1):
-        size = {"buf_xsize": dataset.RasterXSize >> 16 - level, "buf_ysize": dataset.RasterYSize >> 16 - level}
+        size = {
+            "buf_xsize": dataset.RasterXSize >> 16 - level,
+            "buf_ysize": dataset.RasterYSize >> 16 - level,
+        }
         plain = open_raster(sample_tiles, EXTENT="-20.01,35.98,-19.94,36.03")
         assert_array_equal(dataset.ReadAsArray(**size), plain.ReadAsArray(**size))
 

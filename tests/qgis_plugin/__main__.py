@@ -14,4 +14,6 @@ from support.desktop import run_in_qgis
 with tempfile.TemporaryDirectory() as home:
     os.environ["PLUGIN_ZIP"] = sys.argv[1]
     arguments = json.dumps(["-q", "-rs", "-p", "no:cacheprovider", "qgis_plugin", *sys.argv[2:]])
-    sys.exit(run_in_qgis(Path(home), f"import pytest; status = pytest.main({arguments})").returncode)
+    sys.exit(
+        run_in_qgis(Path(home), f"import pytest; status = pytest.main({arguments})").returncode
+    )

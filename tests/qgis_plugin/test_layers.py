@@ -183,7 +183,8 @@ def test_unloading_leaves_nothing():
     def traces():
         return (
             QgsApplication.processingRegistry().providerById("cesiumterrain") is not None,
-            "cesium_terrain" in [p.name() for p in QgsApplication.dataItemProviderRegistry().providers()],
+            "cesium_terrain"
+            in [p.name() for p in QgsApplication.dataItemProviderRegistry().providers()],
             "Cesium Terrain" in [action.text() for action in iface.rasterMenu().actions()],
         )
 
@@ -204,7 +205,9 @@ def test_installing_again_while_the_driver_is_loaded(project, ridge):
 def test_a_driver_for_another_gdal_is_named(home, tmp_path):
     shutil.copytree(home / "profiles", tmp_path / "profiles")
     shutil.rmtree(tmp_path / "profiles/default/cesium_terrain")
-    (carried,) = (tmp_path / "profiles/default/python/plugins").glob("*/bundled/cesium_terrain/gdalplugins/*")
+    (carried,) = (tmp_path / "profiles/default/python/plugins").glob(
+        "*/bundled/cesium_terrain/gdalplugins/*"
+    )
     carried.rename(carried.with_name("2.4"))
     code = "from qgis_plugin.helpers import messages; print(messages())"
     said = run_in_qgis(tmp_path, code, capture_output=True, text=True).stdout

@@ -20,7 +20,10 @@ def run(request, home):
     def in_qgis_process(name, **values):
         words = ["run", f"cesiumterrain:{name}", "--", *(f"{k}={v}" for k, v in values.items())]
         done = subprocess.run(
-            ["qgis_process", "--json", *words], env=environment(home), capture_output=True, text=True
+            ["qgis_process", "--json", *words],
+            env=environment(home),
+            capture_output=True,
+            text=True,
         )
         if "Command --noversioncheck not known" in done.stderr:
             pytest.skip("Debian 12's qgis_process starts with a flag that it does not know itself")
@@ -31,7 +34,9 @@ def run(request, home):
 
 
 def write_points(path, *places):
-    points = [({"type": "Point", "coordinates": degrees(*place)}, {"name": "a"}) for place in places]
+    points = [
+        ({"type": "Point", "coordinates": degrees(*place)}, {"name": "a"}) for place in places
+    ]
     return write_buildings(path, *points, epsg=4326)
 
 

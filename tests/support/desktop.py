@@ -65,5 +65,13 @@ def environment(home):
 def run_in_qgis(home, code, **options):
     """Run `code`, which may set the exit `status`, or None to quit by itself, once QGIS is up."""
     (home / "start.py").write_text(SCRIPT.format(tests=str(TESTS), code=code))
-    command = ["xvfb-run", "-a", "qgis", "--nologo", "--noversioncheck", "--code", home / "start.py"]
+    command = [
+        "xvfb-run",
+        "-a",
+        "qgis",
+        "--nologo",
+        "--noversioncheck",
+        "--code",
+        home / "start.py",
+    ]
     return subprocess.run(command, env=environment(home), timeout=300, check=False, **options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._native import Name
 from ._rasters import write_tileset
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 
-def _write_share(source: str, destination: str, options: dict[str, object], share: str) -> None:
+def _write_share(source: str, destination: str, options: dict[str, Any], share: str) -> None:
     write_tileset(source, destination, **options, shard=share)
 
 

@@ -92,7 +92,9 @@ class ShadePanel(QgsDockWidget):
             degrees = QgsCoordinateReferenceSystem("EPSG:4326")
             to_degrees = QgsCoordinateTransform(terrain.crs(), degrees, QgsProject.instance())
             try:
-                self.offset.setValue(round(to_degrees.transform(terrain.extent().center()).x() / 15))
+                self.offset.setValue(
+                    round(to_degrees.transform(terrain.extent().center()).x() / 15)
+                )
             except (QgsCsException, ValueError):
                 return
 

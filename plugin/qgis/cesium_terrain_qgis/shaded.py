@@ -87,7 +87,7 @@ class ShadedLayers(QObject):
             if not layer.isValid():
                 self._set_source(layer, earlier)
                 # For the driver's reason, which QGIS does not pass on.
-                cesium_terrain.shade(name, as_dataset=True, **dict(options))
+                cesium_terrain.shade(name, as_dataset=True, window=None, **dict(options))
                 raise RuntimeError(f"{name}: QGIS cannot open it")
         except RuntimeError as error:
             self.warn(str(error))

@@ -30,7 +30,9 @@ def _scene_parameters(
     return [
         QgsProcessingParameterRasterLayer("TERRAIN", "Terrain or DEM"),
         QgsProcessingParameterFeatureSource("BUILDINGS", "Buildings", polygons, optional=True),
-        QgsProcessingParameterField("HEIGHT_FIELD", "Height field", None, "BUILDINGS", optional=True),
+        QgsProcessingParameterField(
+            "HEIGHT_FIELD", "Height field", None, "BUILDINGS", optional=True
+        ),
         *own,
         QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
         QgsProcessingParameterCrs("CRS", "The map's CRS", optional=True),
@@ -86,7 +88,9 @@ class Shade(Algorithm):
         if moment is not None and moment.isValid():
             if hours is None:
                 raise ValueError("A local time needs its UTC offset")
-            time = moment.toPyDateTime().replace(tzinfo=timezone(timedelta(minutes=round(hours * 60))))
+            time = moment.toPyDateTime().replace(
+                tzinfo=timezone(timedelta(minutes=round(hours * 60)))
+            )
         return _draw(
             run,
             layer=run.choice("LAYER"),

@@ -143,7 +143,9 @@ class CheckTileset(Algorithm):
         return [
             QgsProcessingParameterFile("TILESET", "Folder, MBTiles file or URL", folder),
             further_options("SCHEME=slippyMap"),
-            QgsProcessingParameterFileDestination("REPORT", "Report", "JSON (*.json)", optional=True),
+            QgsProcessingParameterFileDestination(
+                "REPORT", "Report", "JSON (*.json)", optional=True
+            ),
         ]
 
     def work(self, run: Run) -> Values:
