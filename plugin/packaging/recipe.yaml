@@ -19,7 +19,18 @@ build:
 requirements:
   build: [cxx-compiler, cmake, ninja, pkg-config]
   host:
-    [python, libgdal-core, proj, geos, lerc, libdeflate, libcurl, libsqlite, libzip, nlohmann_json, cli11, glm]
+    - python
+    - libgdal-core
+    - proj
+    - geos
+    - lerc
+    - libdeflate
+    - libcurl
+    - libzip
+    - sqlite >=3.40  # An older one would overwrite the library that GDAL needs.
+    - nlohmann_json
+    - cli11
+    - glm
   run: [python, gdal, numpy]
 
 tests:
