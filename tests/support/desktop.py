@@ -8,13 +8,15 @@ TESTS = Path(__file__).parents[1]
 PLUGIN = "cesium_terrain_qgis"
 MASTER_PASSWORD = "the master password"
 
-# No news, fonts or updates, so that QGIS asks nothing of the network.
+# No news, fonts or updates, so that QGIS asks nothing of the network; and no question about layers
+# in the temporary folder.
 SETTINGS = """
 [auth]
 use_password_helper=false
 [core]
 NewsFeed\\httpsfeedqgisorg\\disabled=true
 [app]
+askToSaveMemoryLayers=false
 news-feed\\items\\httpsfeedqgisorg\\disabled=true
 plugin_installer\\checkOnStart=false
 [fonts]
