@@ -28,8 +28,8 @@ public:
         if (names.size() >= 2 && names[0] == "field_1" && job.x_column.empty()) {
             x_ = 0;
             y_ = 1;
-hint_ = "; if there are column names, the header must be the first line";
-}
+            hint_ = "; if there are column names, the header must be the first line";
+        }
         if (x_ < 0 || y_ < 0) {
             throw Error("no longitude and latitude among the columns \"", join(names, "\", \""),
                         "\"; the header must be the first line, and --x-column and --y-column ",
@@ -47,7 +47,8 @@ hint_ = "; if there are column names, the header must be the first line";
         const auto x = parse_number_with_any_decimal_mark(x_text);
         const auto y = parse_number_with_any_decimal_mark(y_text);
         if (!x || !y) {
-            throw Error("row ", row.GetFID(), ": \"", x ? y_text : x_text, "\" is not a number", hint_);
+            throw Error("row ", row.GetFID(), ": \"", x ? y_text : x_text, "\" is not a number",
+                        hint_);
         }
         return std::make_unique<OGRPoint>(*x, *y);
     }
@@ -55,7 +56,7 @@ hint_ = "; if there are column names, the header must be the first line";
 private:
     int x_;
     int y_;
-const char* hint_ = "";
+    const char* hint_ = "";
 };
 
 class LayerCopy {
