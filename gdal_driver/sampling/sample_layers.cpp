@@ -108,9 +108,11 @@ private:
 
     Batch read(std::size_t size) {
         Batch batch;
-        for (OGRFeatureUniquePtr feature;
-             batch.features.size() < size &&
-             (feature = OGRFeatureUniquePtr(source_.GetNextFeature()));) {
+        while (batch.features.size() < size) {
+            OGRFeatureUniquePtr feature(source_.GetNextFeature());
+            if (!feature) {
+                break;
+            }
             std::unique_ptr<OGRGeometry> geometry(feature->StealGeometry());
             geometry = columns_ ? columns_->point_of(*feature) : std::move(geometry);
             if (geometry && wkbFlatten(geometry->getGeometryType()) == wkbPoint) {

@@ -266,6 +266,7 @@ std::vector<float> DatasetSource::heights_at(std::span<const Vec2> points,
     std::vector<float> heights_m(places.size(), no_value);
     // Threads take the chunks in turn, so that they share the rows that GDAL has just read.
     std::vector<const std::vector<std::uint32_t>*> in_order;
+    in_order.reserve(chunks.size());
     for (const auto& [chunk, indices] : chunks) {
         in_order.push_back(&indices);
     }
