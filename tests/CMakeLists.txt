@@ -29,9 +29,12 @@ endfunction()
 if(TEST_PRELOAD MATCHES tsan)
   add_pytest(threads --capture=sys -k "not fork" gdal_driver/test_concurrency.py gdal_driver/test_reading.py)
 else()
-  add_pytest(conformance conformance)
   add_pytest(gdal_driver gdal_driver)
   add_pytest(plugin plugin)
+endif()
+if(NOT TEST_PRELOAD)
+  add_pytest(conformance conformance)  # Its time goes to Node.
+  set_property(TEST conformance PROPERTY COST 100)
 endif()
 
 pkg_check_modules(osmesa QUIET IMPORTED_TARGET osmesa)

@@ -61,7 +61,8 @@ def test_deb(elsewhere):
     assert not Path("/usr/lib/python3/dist-packages/cesium_terrain").exists()
 
 
-def test_pip_from_a_git_url(elsewhere, tmp_path):
+def test_pip_from_a_git_url(elsewhere, tmp_path, monkeypatch):
+    monkeypatch.setenv("CMAKE_BUILD_TYPE", "None")  # Unoptimized, it builds in half the time.
     run("git", "clone", "--bare", ROOT, "sources.git")
     run(sys.executable, "-m", "venv", "--system-site-packages", "venv")
     run("venv/bin/pip", "install", "--no-index", f"git+file://{tmp_path}/sources.git")
