@@ -1,17 +1,20 @@
 """The program's commands on inputs of unusual shapes, beside the usual tool."""
 
+import functools
 import shutil
 
 import numpy as np
 from osgeo import gdal, ogr
 
-from benchmarks import shading, twins
+from benchmarks import shading, timing, twins
 from benchmarks.inputs import kept
 from benchmarks.interfaces import bounds, points_in
 from benchmarks.reading import ALL_CORES
 from benchmarks.shading import EPSG, NORTH, SIDE, WEST
-from benchmarks.timing import compare, process, state, together
+from benchmarks.timing import process, state, together
 from support.scenes import crs_of
+
+compare = functools.partial(timing.compare, runs=None)  # As many runs as are quick.
 
 
 def write_shapes(path, shapes, epsg, kind):

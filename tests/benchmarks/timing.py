@@ -49,7 +49,7 @@ def medians(ours, peer, runs=None):
     return (statistics.median(column) for column in zip(*times, strict=True))
 
 
-def compare(name, ours, peer_name, peer, target=None, runs=None):
+def compare(name, ours, peer_name, peer, target=None, runs=5):
     """Print a row of the table."""
     our_time, peer_time = medians(ours, peer, runs)
     ratio = peer_time / our_time
