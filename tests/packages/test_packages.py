@@ -46,7 +46,8 @@ def check_main_job(python, program, expected, prefix):
     assert float(run(program, "sample", "sample_tiles", input="{} {}".format(*PLACE))) == expected
 
 
-def test_deb(elsewhere):
+def test_deb(elsewhere, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/sbin:/sbin", prepend=":")  # dpkg needs them.
     deb = next(Path(os.environ["PACKAGES"]).glob("*.deb"), None)
     if deb is None or os.geteuid() != 0 or shutil.which("cesium-terrain"):
         pytest.skip("needs Debian and root, and would replace an installed cesium-terrain")

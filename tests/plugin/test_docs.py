@@ -1,5 +1,6 @@
 """The manual's examples run."""
 
+import importlib.util
 import re
 import subprocess
 import sys
@@ -17,6 +18,8 @@ def test_examples(tmp_path, sample_tiles, page):
     examples = re.findall(r"```(sh|python)\n(?!\./run)(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
     for language, text in examples:
+        if "import rasterio" in text and not importlib.util.find_spec("rasterio"):
+            continue
         program = ["bash", "-e"] if language == "sh" else [sys.executable]
         done = subprocess.run([*program, "-c", text], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

@@ -102,6 +102,8 @@ def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_fac
 
 @pytest.mark.parametrize("first", ["pass", "from osgeo import gdal", "import rasterio"])
 def test_importing_needs_no_variable_and_comes_before_gdals_own(tileset, serve, monkeypatch, first):
+    if "rasterio" in first:
+        pytest.importorskip("rasterio")
     mbtiles, url = write(tileset, tileset / "t.mbtiles", MAXZOOM=3), serve(tileset).url
     monkeypatch.delenv("GDAL_DRIVER_PATH")
     script = f"""{first}
