@@ -20,6 +20,7 @@ requirements:
   build: [cxx-compiler, cmake, ninja, pkg-config]
   host:
     - python
+    - gdal  # So that Python and PROJ are versions that the bindings exist for.
     - libgdal-core
     - proj
     - geos
