@@ -32,7 +32,7 @@ requirements:
     - nlohmann_json
     - cli11
     - glm
-  run: [python, gdal, numpy]
+  run: [python, gdal, numpy, sqlite >=3.40]
 
 tests:
   - script:
