@@ -147,7 +147,12 @@ std::string absolute_path(const std::string& path) {
     if (is_virtual(path)) {
         return path;
     }
-    return std::filesystem::absolute(path).lexically_normal().generic_string();
+    std::filesystem::path whole;
+    for (const std::filesystem::path& part : std::filesystem::absolute(path)) {
+        // After a link, ".." is the parent of the link's target.
+        whole = part == ".." ? std::filesystem::weakly_canonical(whole / part) : whole / part;
+    }
+    return whole.lexically_normal().generic_string();
 }
 
 }  // namespace cesium_terrain

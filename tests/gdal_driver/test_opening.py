@@ -21,6 +21,7 @@ from support.tilesets import (
     write_file,
     write_tileset,
 )
+from support.writing import write
 
 PATCH = with_ancestors(block(6, 70, 40, 3, 2))
 
@@ -95,6 +96,16 @@ def test_single_tile_is_placed(tmp_path, name, options):
     dataset = open_raster(write_file(tmp_path / name, heightmap(12)), **options)
     assert post_extent(dataset) == extent_of_block(6, 70, 40, 1, 1)
     assert (dataset.ReadAsArray(buf_xsize=300, buf_ysize=300) == 12).all()
+
+
+@pytest.mark.parametrize("name", ["{}/a.mbtiles", "/vsizip/{}/a.zip", "{}/a/6/70/40.terrain"])
+def test_two_dots_after_a_link_lead_to_its_targets_parent(tmp_path, name):
+    for folder, height in [(tmp_path, 1), (tmp_path / "real", 2)]:
+        tiles = write_tileset(folder / "a", dict.fromkeys(PATCH, heightmap(height)))
+        shutil.make_archive(tiles, "zip", tiles)
+        write(tiles, folder / "a.mbtiles")
+    (tmp_path / "link").symlink_to(tmp_path / "real/a")
+    assert open_raster(name.format(tmp_path / "link/..")).ReadAsArray(9, 9, 1, 1) == 2
 
 
 def test_single_tile_follows_its_manifest(tmp_path, monkeypatch):
