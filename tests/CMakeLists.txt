@@ -5,6 +5,7 @@ file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
 add_executable(core_tests ${core_tests} fuzz/parsers.cpp)
 target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework PkgConfig::libdeflate)
 target_precompile_headers(core_tests PRIVATE ${common_headers})
+
 set(TEST_PRELOAD "" CACHE STRING "Libraries to load before any other in the tests, for a sanitizer")
 set(environment
   GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins

@@ -1,7 +1,6 @@
 #include "core/render/rasterizer.hpp"
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "core/render/clip.hpp"

@@ -1,7 +1,6 @@
 #include "core/terrain/sample_points.hpp"
 
 #include <algorithm>
-
 #include <numeric>
 #include <utility>
 #include <vector>

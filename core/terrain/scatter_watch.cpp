@@ -23,8 +23,9 @@ std::optional<TileRange> ScatterWatch::note(const TileKey& key, int tiles) {
     const TileRange area{x_begin - across, y_begin - down, x_end + across, y_end + down};
     // The longer a job has run, the more it may guess, so that short ones ask for little more than
     // they need.
+    constexpr std::int64_t most_guesses = 100;
     const std::int64_t guesses_per_tile =
-        std::min<std::int64_t>(100, are_costly_ ? tiles_ / 4 : 100);
+        are_costly_ ? std::min(most_guesses, tiles_ / 4) : most_guesses;
     if (waits_ < few_waits || area.tile_count() > tiles_ * guesses_per_tile) {
         return std::nullopt;
     }

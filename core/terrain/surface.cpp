@@ -1,7 +1,7 @@
 #include "core/terrain/surface.hpp"
 
 #include <algorithm>
-
+#include <array>
 #include <cmath>
 #include <limits>
 

@@ -1,7 +1,6 @@
 #include "gdal_driver/scene/dem_chunks.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/text.hpp"
 #include "gdal_driver/files.hpp"
@@ -71,7 +70,7 @@ DemChunks::DemChunks(GDALDataset& dem, glm::ivec2 chunk_size, double unit_m, con
       unit_m_(unit_m),
       is_mapped_(may_be_mapped(dem)),
       lend_(std::move(lend)),
-      open_if_same_([open, path = std::filesystem::absolute(dem.GetDescription()).string(),
+      open_if_same_([open, path = absolute_path(dem.GetDescription()),
                      first = stamp_of(dem.GetDescription()), is_mapped = is_mapped_] {
           // Only for these datasets: when it shrinks, a mapped one picks other pixels.
           const CPLConfigOptionSetter mapping("GTIFF_VIRTUAL_MEM_IO",
@@ -87,12 +86,12 @@ glm::ivec2 DemChunks::corner_of(std::int64_t index) const {
     return glm::ivec2(index % counts_.x, index / counts_.x) * chunk_size_;
 }
 
-void DemChunks::decode(glm::ivec2 first, GridView<float> heights_m, bool is_last) const {
+void DemChunks::decode(glm::ivec2 first, GridView<float> heights_m) const {
     BandUnits units;
     const auto read_from = [&](GDALDataset& dem) {
         units = read_posts(*dem.GetRasterBand(1), {size_, first}, unit_m_, heights_m);
-        if (is_last && is_geotiff(dem)) {
-            dem.GetRasterBand(1)->FlushCache();
+        if (!is_mapped_ && is_geotiff(dem)) {
+            dem.GetRasterBand(1)->FlushCache();  // No other chunk has these blocks.
         }
     };
     readers_.use([&](Reader& own) {
@@ -111,14 +110,14 @@ std::shared_ptr<const DemChunks::Chunk> DemChunks::chunk(std::int64_t index) con
     return cache_.get(index, [&] {
         const glm::ivec2 size = glm::min(chunk_size_, size_ - corner_of(index));
         auto posts = Grid<float>::unfilled(size.x, size.y);
-        decode(corner_of(index), posts.view(), true);
+        decode(corner_of(index), posts.view());
         return std::make_shared<Chunk>(Chunk{std::move(posts)});
     });
 }
 
 void DemChunks::read(glm::ivec2 first, GridView<float> heights_m) const {
     if (is_mapped_) {
-        return decode(first, heights_m, false);
+        return decode(first, heights_m);
     }
     const glm::ivec2 end = first + glm::ivec2(heights_m.width, heights_m.height);
     std::vector<std::int64_t> needed;

@@ -51,8 +51,8 @@ private:
         std::int64_t posts_read = 0;
     };
 
-    /// Reads past the cache. With `is_last`, nothing else will need these blocks.
-    void decode(glm::ivec2 first, GridView<float> heights_m, bool is_last) const;
+    /// Reads past the cache.
+    void decode(glm::ivec2 first, GridView<float> heights_m) const;
 
     /// They count row by row.
     std::shared_ptr<const Chunk> chunk(std::int64_t index) const;

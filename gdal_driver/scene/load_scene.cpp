@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include <filesystem>
-
 #include "core/buildings/height_text.hpp"
 #include "core/terrain/tiling.hpp"
 #include "gdal_driver/datasets.hpp"
@@ -30,7 +28,7 @@ std::optional<double> flat_height(const std::string& terrain) {
 
 /// A name that still holds after the program has changed its working folder.
 std::string from_any_folder(const std::string& name) {
-    return exists(name) && !is_virtual(name) ? std::filesystem::absolute(name).string() : name;
+    return !is_virtual(name) && exists(name) ? absolute_path(name) : name;
 }
 
 double height_unit_m(GDALDataset& dem, const Options& options) {

@@ -95,7 +95,6 @@ void Transfers::start_waiting_jobs() {
 void Transfers::advance(std::unique_lock<std::mutex>& lock) {
     start_waiting_jobs();
     lock.unlock();
-
     int count = 0;
     const bool works =
         curl_multi_poll(multi_.get(), nullptr, 0, int(patience.count()), nullptr) == CURLM_OK &&

@@ -259,7 +259,8 @@ def test_a_scene_keeps_the_dem_that_it_opened(tmp_path, is_replaced):
         plain = write_dem(tmp_path / "plain.tif", np.full((1300, 1300), height))
         gdal.Translate(str(tmp_path / f"{name}.tif"), str(plain), options="-co COMPRESS=LZW")
     scene = open_scene(tmp_path / "a.tif", LAYER="surface")
-    (tmp_path / "b.tif").replace(tmp_path / "a.tif") if is_replaced else (
-        tmp_path / "a.tif"
-    ).unlink()
+    if is_replaced:
+        (tmp_path / "b.tif").replace(tmp_path / "a.tif")
+    else:
+        (tmp_path / "a.tif").unlink()
     assert (scene.ReadAsArray() == 1).all()
