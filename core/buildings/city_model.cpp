@@ -1,8 +1,12 @@
 #include "core/buildings/city_model.hpp"
 
+#include <glm/gtc/type_ptr.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+
+#include "core/error.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -43,6 +47,28 @@ Body with_parts(Body own, Body parts, std::optional<double> wanted_lod) {
     }
     own.add(std::move(parts));
     return own;
+}
+
+void CornerBudget::spend(std::size_t corners) {
+    spent_ += corners;
+    if (spent_ > limit_) {
+        throw Error("its links and templates come to more than the limit of ", limit_, " corners");
+    }
+}
+
+void place_instance(std::span<Face> faces, const std::vector<double>& matrix, const Vec3& anchor) {
+    if (matrix.size() != 16 ||
+        std::any_of(matrix.begin(), matrix.end(), [](double value) { return std::isnan(value); })) {
+        throw Error("a transformationMatrix must be 16 numbers");
+    }
+    const glm::dmat4 transform = glm::transpose(glm::make_mat4(matrix.data()));
+    for (Face& face : faces) {
+        for (Ring& ring : face) {
+            for (Vec3& corner : ring) {
+                corner = Vec3(transform * glm::dvec4(corner, 1)) + anchor;
+            }
+        }
+    }
 }
 
 }  // namespace cesium_terrain

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,24 @@ struct CityModel {
     std::vector<Object> buildings;
     std::set<std::string> text_attributes{id_attribute};  ///< Text, even if they look like numbers.
 };
+
+/// Links and templates let a small file stand for any number of faces. This refuses far more than
+/// it could have spelt out.
+class CornerBudget {
+public:
+    explicit CornerBudget(std::size_t file_bytes) : limit_(20'000'000 + file_bytes) {}
+
+    /// Throws past the limit.
+    void spend(std::size_t corners);
+
+private:
+    std::size_t limit_;
+    std::size_t spent_ = 0;
+};
+
+/// Moves a copy of a template's faces into place: through a 4 by 4 matrix, given row by row, and
+/// then to the anchor.
+void place_instance(std::span<Face> faces, const std::vector<double>& matrix, const Vec3& anchor);
 
 /// Whether `candidate` is a better level of detail than `best`, given the most that is wanted.
 /// Where an object has nothing coarse enough, its coarsest is the best.

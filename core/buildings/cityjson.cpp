@@ -1,6 +1,7 @@
 #include "core/buildings/cityjson.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/json.hpp"
@@ -20,23 +21,55 @@ double lod_of(const Json& geometry) {
     return parse_number(remark_of(geometry, "lod")).value_or(0);
 }
 
+std::vector<Vec3> parse_vertices(const Json& list, const Json& transform) {
+    const bool scaled = !transform.is_null();
+    const Vec3 scale = scaled ? parse_triple(member(transform, "scale"), "\"scale\"") : Vec3(1);
+    const Vec3 shift =
+        scaled ? parse_triple(member(transform, "translate"), "\"translate\"") : Vec3(0);
+    std::vector<Vec3> vertices;
+    vertices.reserve(list.size());
+    for (const Json& vertex : list) {
+        vertices.push_back(parse_triple(vertex, "a vertex") * scale + shift);
+    }
+    return vertices;
+}
+
+/// The item of `list` that `index` names. `what` is what the items are.
+template <class List>
+const auto& item_at(const List& list, const Json& index, const char* what) {
+    if (!index.is_number_unsigned() || index.get<std::size_t>() >= list.size()) {
+        throw Error("a geometry names something other than one of the ", list.size(), ' ', what);
+    }
+    return list[index.get<std::size_t>()];
+}
+
+/// What the features of a sequence take from its first line.
+struct Shared {
+    Shared(const Json& root, std::size_t file_bytes)
+        : transform(member(root, "transform")), budget(file_bytes) {
+        const Json& all = member(root, "geometry-templates");
+        for (const Json& geometry : member(all, "templates")) {
+            templates.push_back(&geometry);
+        }
+        template_vertices = parse_vertices(member(all, "vertices-templates"), {});
+    }
+
+    const Json& transform;
+    std::vector<const Json*> templates;
+    std::vector<Vec3> template_vertices;
+    CornerBudget budget;
+};
+
 /// The objects and vertices of one document, or of one feature in a sequence.
 class Document {
 public:
-    Document(const Json& root, const Json& transform, std::optional<double> lod)
-        : objects_(member(root, "CityObjects")), lod_(lod) {
+    Document(const Json& root, Shared& shared, std::optional<double> lod)
+        : objects_(member(root, "CityObjects")), shared_(shared), lod_(lod) {
         const Json& vertices = member(root, "vertices");
         if (!objects_.is_object() || !vertices.is_array()) {
             throw Error(R"(CityJSON must have "CityObjects" and "vertices")");
         }
-        const bool scaled = !transform.is_null();
-        const Vec3 scale = scaled ? parse_triple(member(transform, "scale"), "\"scale\"") : Vec3(1);
-        const Vec3 shift =
-            scaled ? parse_triple(member(transform, "translate"), "\"translate\"") : Vec3(0);
-        vertices_.reserve(vertices.size());
-        for (const Json& vertex : vertices) {
-            vertices_.push_back(parse_triple(vertex, "a vertex") * scale + shift);
-        }
+        vertices_ = parse_vertices(vertices, shared.transform);
     }
 
     void add_buildings_to(CityModel& model) {
@@ -109,20 +142,45 @@ private:
     }
 
     /// Every geometry of the object's best level of detail.
-    Body best_body_of(const Json& object) const {
+    Body best_body_of(const Json& object) {
         std::optional<double> best;
         for (const Json& geometry : member(object, "geometry")) {
-            if (surface_depth(geometry) > 0 && is_better_lod(lod_of(geometry), best, lod_)) {
-                best = lod_of(geometry);
+            const Json& shape = shape_of(geometry);
+            if (surface_depth(shape) > 0 && is_better_lod(lod_of(shape), best, lod_)) {
+                best = lod_of(shape);
             }
         }
         Body body{.lod = best.value_or(0)};
         for (const Json& geometry : member(object, "geometry")) {
-            if (surface_depth(geometry) > 0 && lod_of(geometry) == best) {
-                add_faces(member(geometry, "boundaries"), surface_depth(geometry), body.faces);
+            const Json& shape = shape_of(geometry);
+            if (surface_depth(shape) > 0 && lod_of(shape) == best) {
+                const bool is_instance = &shape != &geometry;
+                const std::size_t first = body.faces.size();
+                add_faces(member(shape, "boundaries"), surface_depth(shape),
+                          is_instance ? shared_.template_vertices : vertices_, body.faces);
+                if (is_instance) {
+                    place(geometry, std::span(body.faces).subspan(first));
+                }
             }
         }
         return body;
+    }
+
+    /// The geometry itself, or the template that it is an instance of.
+    const Json& shape_of(const Json& geometry) const {
+        return remark_of(geometry, "type") == "GeometryInstance"
+                   ? *item_at(shared_.templates, member(geometry, "template"), "templates")
+                   : geometry;
+    }
+
+    void place(const Json& instance, std::span<Face> faces) const {
+        std::vector<double> matrix;
+        for (const Json& number : member(instance, "transformationMatrix")) {
+            matrix.push_back(number.is_number() ? number.get<double>() : NAN);
+        }
+        const Json& anchor = member(instance, "boundaries");
+        place_instance(faces, matrix,
+                       item_at(vertices_, anchor.empty() ? anchor : anchor.front(), "vertices"));
     }
 
     /// How many lists deep a geometry's surfaces are; 0 for a geometry without any.
@@ -137,31 +195,33 @@ private:
         return type == "Solid" ? 2 : 0;
     }
 
-    void add_faces(const Json& list, int depth, std::vector<Face>& faces) const {
-        if (!list.is_array()) {
-            throw Error("\"boundaries\" is not nested as its geometry's type requires");
-        }
+    void add_faces(const Json& list, int depth, const std::vector<Vec3>& vertices,
+                   std::vector<Face>& faces) {
         if (depth > 0) {
-            for (const Json& item : list) {
-                add_faces(item, depth - 1, faces);
+            for (const Json& item : items_of(list)) {
+                add_faces(item, depth - 1, vertices, faces);
             }
             return;
         }
         Face& face = faces.emplace_back();
-        for (const Json& indices : list) {
+        for (const Json& indices : items_of(list)) {
             Ring& ring = face.emplace_back();
-            for (const Json& index : indices) {
-                if (!indices.is_array() || !index.is_number_unsigned() ||
-                    index.get<std::size_t>() >= vertices_.size()) {
-                    throw Error("a ring names something other than one of the ", vertices_.size(),
-                                " vertices");
-                }
-                ring.push_back(vertices_[index.get<std::size_t>()]);
+            for (const Json& index : items_of(indices)) {
+                ring.push_back(item_at(vertices, index, "vertices"));
             }
         }
     }
 
+    const Json& items_of(const Json& list) {
+        if (!list.is_array()) {
+            throw Error("\"boundaries\" is not nested as its geometry's type requires");
+        }
+        shared_.budget.spend(list.size());
+        return list;
+    }
+
     const Json& objects_;
+    Shared& shared_;
     std::optional<double> lod_;
     std::vector<Vec3> vertices_;
     std::set<const Json*> visited_;
@@ -182,12 +242,11 @@ CityModel parse_cityjson(std::string_view text, std::optional<double> lod) {
         throw Error(R"("type" is not "CityJSON")");
     }
     CityModel model{.crs = remark_of(member(root, "metadata"), "referenceSystem")};
-    Document(root, member(root, "transform"), lod).add_buildings_to(model);
+    Shared shared(root, text.size());
+    Document(root, shared, lod).add_buildings_to(model);
     for (std::size_t line = 1; line < documents.size(); ++line) {
-        about(concat("line ", line + 1), [&] {
-            Document(parse_json(documents[line]), member(root, "transform"), lod)
-                .add_buildings_to(model);
-        });
+        about(concat("line ", line + 1),
+              [&] { Document(parse_json(documents[line]), shared, lod).add_buildings_to(model); });
     }
     return model;
 }

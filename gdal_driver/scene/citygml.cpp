@@ -2,8 +2,10 @@
 
 #include <cpl_minixml.h>
 
+#include <cmath>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "gdal_driver/errors.hpp"
 
@@ -68,7 +70,8 @@ Ring parse_ring(const Node& boundary) {
 
 class Reader {
 public:
-    Reader(const Node& root, std::optional<double> lod) : lod_(lod) {
+    Reader(const Node& root, std::size_t file_bytes, std::optional<double> lod)
+        : lod_(lod), budget_(file_bytes) {
         descend(root, [this](const Node& node) {
             if (const std::string_view id = text_in(node, "id"); !id.empty()) {
                 by_id_.emplace(id, &node);
@@ -115,8 +118,7 @@ private:
     Body gather(const Node& object) {
         add_attributes(object);
         static const std::set<std::string_view> indoors = {
-            "Room",   "BuildingRoom", "IntBuildingInstallation",
-            "Storey", "BuildingUnit", "ImplicitGeometry"};
+            "Room", "BuildingRoom", "IntBuildingInstallation", "Storey", "BuildingUnit"};
         Body parts;
         std::multimap<double, const Node*> geometries;
         descend(object, [&](const Node& node) {
@@ -125,7 +127,8 @@ private:
                 name.starts_with("lod") ? parse_number(name.substr(3, 1)) : std::nullopt;
             const bool has_surfaces = name.ends_with("Solid") || name.ends_with("Surface") ||
                                       name.ends_with("Geometry") || name.ends_with("FootPrint") ||
-                                      name.ends_with("RoofEdge");
+                                      name.ends_with("RoofEdge") ||
+                                      name.ends_with("ImplicitRepresentation");
             if (name == "BuildingPart") {
                 parts.add(gather(node));
             } else if (lod && has_surfaces) {
@@ -151,12 +154,16 @@ private:
         if (depth > deepest_nesting || !followed_.insert(&node).second) {
             return;
         }
+        budget_.spend(1);
         const std::string_view name = name_of(node);
-        if (name == "Polygon" || name == "PolygonPatch" || name == "Triangle" ||
-            name == "Rectangle") {
+        if (name == "ImplicitGeometry") {
+            add_instance(node, faces, depth);
+        } else if (name == "Polygon" || name == "PolygonPatch" || name == "Triangle" ||
+                   name == "Rectangle") {
             Face& face = faces.emplace_back();
             for_each_child(node, [&](const Node& boundary) {
                 if (Ring ring = parse_ring(boundary); !ring.empty()) {
+                    budget_.spend(ring.size());
                     face.push_back(std::move(ring));
                 }
             });
@@ -171,7 +178,34 @@ private:
         }
     }
 
+    /// One whose template is a file of its own, in some other format, has no polygons.
+    void add_instance(const Node& instance, std::vector<Face>& faces, int depth) {
+        const std::size_t first = faces.size();
+        auto followed_outside = std::exchange(followed_, {&instance});
+        std::vector<double> matrix;
+        Ring anchor;
+        for_each_child(instance, [&](const Node& child) {
+            if (name_of(child).starts_with("relative")) {
+                add_polygons(child, faces, depth + 1);
+            } else if (name_of(child) == "referencePoint") {
+                anchor = parse_ring(child);
+            }
+        });
+        for (const std::string_view word :
+             split(text_in(instance, "transformationMatrix"), " \t\r\n")) {
+            matrix.push_back(parse_number(word).value_or(NAN));
+        }
+        followed_ = std::move(followed_outside);
+        if (anchor.size() != 1) {
+            throw Error("an ImplicitGeometry needs one referencePoint");
+        }
+        const std::vector<double> unmoved = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+        place_instance(std::span(faces).subspan(first), matrix.empty() ? unmoved : matrix,
+                       anchor.front());
+    }
+
     std::optional<double> lod_;
+    CornerBudget budget_;
     std::unordered_map<std::string_view, const Node*> by_id_;
     std::set<const Node*> followed_;
     CityModel model_;
@@ -185,7 +219,7 @@ CityModel parse_citygml(const std::string& text, std::optional<double> lod) {
     trap.check(tree != nullptr);
     CPLStripXMLNamespace(tree.get(), nullptr, TRUE);
     const Node document{.eType = CXT_Element, .psChild = tree.get()};
-    return Reader(document, lod).take();
+    return Reader(document, text.size(), lod).take();
 }
 
 }  // namespace cesium_terrain

@@ -1,4 +1,4 @@
-"""CityJSON as its specification allows it."""
+"""CityJSON and CityGML as their specifications allow them."""
 
 import json
 
@@ -47,8 +47,10 @@ def heights(tmp_path):
 
     def of(model, **options):
         dem = write_dem(tmp_path / "dem.tif", np.zeros((10, 30)))
-        (tmp_path / "city.json").write_text(json.dumps(model, indent=1))
-        return draw(dem, "surface", BUILDINGS=tmp_path / "city.json", **options)[5, 5::10].tolist()
+        is_gml = isinstance(model, str)
+        path = tmp_path / ("city.gml" if is_gml else "city.json")
+        path.write_text(model if is_gml else json.dumps(model, indent=1))
+        return draw(dem, "surface", BUILDINGS=path, **options)[5, 5::10].tolist()
 
     return of
 
@@ -90,3 +92,64 @@ def test_members_in_any_order_and_any_words(heights):
     model = model_of({"a": thing("Building", block("1", 5), attributes={"a": "CityJSONFeature"})})
     model["vertices"] += [[0, 0, 0]] * 9000
     assert heights(model) == [5, 0, 0]
+
+
+CUBE = [[x, y, z] for z, y, x in np.ndindex(2, 2, 2)]
+
+# From the unit cube, a block 10 m square and 7 m high: turned right, and moved 10 m east.
+MATRIX = [0, 10, 0, 10, -10, 0, 0, 0, 0, 0, 7, 0, 0, 0, 0, 1]
+
+
+def json_instances(count=2, faces=FACES, **changes):
+    def building(anchor):
+        instance = {"template": 0, "boundaries": [anchor], "transformationMatrix": MATRIX}
+        return thing("Building", {"type": "GeometryInstance"} | instance | changes)
+
+    cube = {"type": "MultiSurface", "lod": "2", "boundaries": [[face] for face in faces]}
+    return model_of({}) | {
+        "transform": {"scale": [0.5] * 3, "translate": [WEST, NORTH, 0]},
+        "vertices": [[-20, 0, 0], [20, 0, 0]],
+        "geometry-templates": {"templates": [cube], "vertices-templates": CUBE},
+        "CityObjects": {f"b{i}": building(i % 2) for i in range(count)},
+    }
+
+
+def gml_instances(count=2, faces=FACES):
+    def numbers(values):
+        return " ".join(map(str, np.ravel(values)))
+
+    def building(i):
+        shape = f'><MultiSurface id="cube">{cube}</MultiSurface>' if i == 0 else ' href="#cube">'
+        return f"""<Building id="b{i}"><lod2ImplicitRepresentation><ImplicitGeometry>
+            <transformationMatrix>{numbers(MATRIX)}</transformationMatrix>
+            <relativeGMLGeometry{shape}</relativeGMLGeometry>
+            <referencePoint><Point><pos>{WEST - 10 + i % 2 * 20} {NORTH} 0</pos></Point></referencePoint>
+            </ImplicitGeometry></lod2ImplicitRepresentation></Building>"""
+
+    rings = [numbers([CUBE[i] for i in face]) for face in faces]
+    cube = "".join(f"<Polygon><exterior><posList>{r}</posList></exterior></Polygon>" for r in rings)
+    return f"""<CityModel xmlns="http://www.opengis.net/citygml/2.0"><Envelope srsName="EPSG:{UTM}"/>
+        {"".join(map(building, range(count)))}</CityModel>"""
+
+
+@pytest.mark.parametrize("instances", [json_instances, gml_instances])
+def test_instances_of_a_template(heights, instances):
+    assert heights(instances()) == [7, 0, 7]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"template": 1}, "other than one of the 1 templates"),
+        ({"boundaries": []}, "other than one of the 2 vertices"),
+        ({"transformationMatrix": MATRIX[1:]}, "must be 16 numbers"),
+    ],
+)
+def test_a_damaged_instance(heights, changes, message):
+    with pytest.raises(RuntimeError, match=f"city.json: b0: .*{message}"):
+        heights(json_instances(**changes))
+
+
+def test_a_small_file_cannot_stand_for_endless_faces(heights):
+    with pytest.raises(RuntimeError, match="city.json: .*links and templates come to more than"):
+        heights(json_instances(9000, [FACES[0] * 9000]))
