@@ -6,6 +6,7 @@
 #include "gdal_driver/scene/scene_options.hpp"
 #include "gdal_driver/scene/shade_dataset.hpp"
 #include "gdal_driver/stores/url.hpp"
+#include "gdal_driver/tiles/address.hpp"
 #include "gdal_driver/tiles/layer.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 #include "gdal_driver/writer/write_tileset.hpp"
@@ -15,11 +16,19 @@ namespace cesium_terrain {
 namespace {
 
 int identify_terrain(GDALOpenInfo* info) {
-    return guarded(FALSE, [info] {
+    return guarded(GDAL_IDENTIFY_FALSE, [info] {
         const bool is_folder = info->bIsDirectory != 0;
-        return int(without_prefix(info->pszFilename, TerrainDataset::driver_name) ||
-                   ((is_folder || info->fpL != nullptr || is_url(info->pszFilename)) &&
-                    is_tileset(info->pszFilename, is_folder)));
+        if (without_prefix(info->pszFilename, TerrainDataset::driver_name)) {
+            return GDAL_IDENTIFY_TRUE;
+        }
+        // To tell, its list of files must be read, which is most of the work of opening it.
+        if ((is_folder || info->fpL != nullptr) && is_zip(info->pszFilename)) {
+            return info->eAccess == GA_Update ? GDAL_IDENTIFY_FALSE : GDAL_IDENTIFY_UNKNOWN;
+        }
+        return (is_folder || info->fpL != nullptr || is_url(info->pszFilename)) &&
+                       is_tileset(info->pszFilename, is_folder)
+                   ? GDAL_IDENTIFY_TRUE
+                   : GDAL_IDENTIFY_FALSE;
     });
 }
 
@@ -32,7 +41,8 @@ int identify_shade(GDALOpenInfo* info) {
 template <class Dataset, int (*identify)(GDALOpenInfo*)>
 GDALDataset* open(GDALOpenInfo* info) {
     return guarded<GDALDataset*>(nullptr, [info]() -> GDALDataset* {
-        if (identify(info) == FALSE) {
+        const int claim = identify(info);
+        if (claim == GDAL_IDENTIFY_FALSE) {
             return nullptr;
         }
         if (info->eAccess == GA_Update) {
@@ -41,7 +51,7 @@ GDALDataset* open(GDALOpenInfo* info) {
         try {
             return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
         } catch (const NotTerrain&) {
-            if (is_url(info->pszFilename)) {
+            if (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename)) {
                 return nullptr;  // Left to other drivers.
             }
             throw;

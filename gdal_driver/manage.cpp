@@ -5,6 +5,7 @@
 #include "gdal_driver/staged_output.hpp"
 #include "gdal_driver/stores/mbtiles_store.hpp"
 #include "gdal_driver/stores/url.hpp"
+#include "gdal_driver/tiles/address.hpp"
 #include "gdal_driver/tiles/single_tile.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
@@ -23,7 +24,8 @@ CPLErr keep_terrain(const char* name) {
 /// The path of a dataset that is one file. Throws for any other.
 std::string only_file_of(const char* name) {
     std::string path = TerrainDataset::path_in(name);
-    if (is_url(path) || is_folder(path) || !(is_mbtiles(path) || is_single_tile(path))) {
+    if (is_url(path) || is_folder(path) ||
+        !(is_mbtiles(path) || is_zip(path) || is_single_tile(path))) {
         throw Error(without_secrets(path),
                     ": GDAL moves and copies only files, but this is a tree "
                     "of them; move or copy its folder");

@@ -16,6 +16,15 @@ std::size_t declared_size(std::span<const std::uint8_t> bytes) {
     return size[0] | size[1] << 8 | size[2] << 16 | std::size_t{size[3]} << 24;
 }
 
+auto new_inflater() {
+    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+        libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+    if (!inflater) {
+        throw std::bad_alloc();
+    }
+    return inflater;
+}
+
 }  // namespace
 
 bool has_gzip_header(std::span<const std::uint8_t> bytes) {
@@ -26,11 +35,6 @@ bool has_gzip_header(std::span<const std::uint8_t> bytes) {
 }
 
 std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t limit_bytes) {
-    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
-        inflater(libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-    if (!inflater) {
-        throw std::bad_alloc();
-    }
     if (!has_gzip_header(bytes)) {
         return std::nullopt;
     }
@@ -40,7 +44,7 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
         Bytes inflated(room);
         std::size_t size = 0;
         const libdeflate_result result = libdeflate_gzip_decompress(
-            inflater.get(), bytes.data(), bytes.size(), inflated.data(), room, &size);
+            new_inflater().get(), bytes.data(), bytes.size(), inflated.data(), room, &size);
         if (result == LIBDEFLATE_SUCCESS) {
             inflated.resize(size);
             return inflated;
@@ -50,6 +54,13 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
         }
     }
     throw Error("inflates to more than the ", limit_bytes, " bytes that a tile can have");
+}
+
+std::optional<Bytes> inflate(std::span<const std::uint8_t> bytes, std::size_t size) {
+    Bytes inflated(size);
+    const libdeflate_result result = libdeflate_deflate_decompress(
+        new_inflater().get(), bytes.data(), bytes.size(), inflated.data(), size, nullptr);
+    return result == LIBDEFLATE_SUCCESS ? std::optional(std::move(inflated)) : std::nullopt;
 }
 
 Bytes gzip(std::span<const std::uint8_t> bytes) {

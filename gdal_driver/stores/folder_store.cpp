@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "gdal_driver/files.hpp"
-
 namespace cesium_terrain {
 namespace {
 
@@ -33,11 +31,12 @@ private:
 
 }  // namespace
 
-FolderStore::FolderStore(std::string folder, const Manifest& manifest)
+FolderStore::FolderStore(std::string folder, const Manifest& manifest,
+                         std::shared_ptr<const FileTree> tree)
     : folder_(std::move(folder)),
       tiling_(manifest.tiling),
       row_order_(manifest.row_order),
-      archive_(ZipArchive::holding(folder_)),
+      tree_(std::move(tree)),
       opener_config_(CPLGetThreadLocalConfigOptions()) {
     for (const std::string& url_template : manifest.url_templates) {
         templates_.emplace_back(url_template, manifest.version);
@@ -54,22 +53,15 @@ std::string FolderStore::name(const TileKey& key) const {
 }
 
 std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_bytes) const {
-    // Opening the archive a second time costs as much as a few hundred reads through GDAL.
-    if (constexpr std::size_t few = 200; archive_ && ++reads_ > few) {
-        const TileNumbers numbers = TileNumbers::of(key, row_order_);
-        if (auto file = archive_->try_read(template_for(numbers).expand(numbers), limit_bytes)) {
-            return file;
-        }
-    }
     const BorrowedConfig config(opener_config_);
-    return read_file(name(key), limit_bytes);
+    return tree_->read(name(key), limit_bytes);
 }
 
 bool FolderStore::may_have_any_of(const TileRegion& listed, int level) const {
     // A few guesses settle nearly every level without a listing.
     const std::vector<TileKey> probes = probes_of(listed, level);
     return std::any_of(probes.begin(), probes.end(),
-                       [this](const TileKey& key) { return exists(name(key)); }) ||
+                       [this](const TileKey& key) { return tree_->has(name(key)); }) ||
            find_tiles({.z = level},
                       [&](const TileKey& key) { return listed.contains(key.x, key.y); });
 }
@@ -84,7 +76,7 @@ std::vector<std::string> FolderStore::files(std::int64_t listed) const {
             return std::ssize(names) > most_to_name;
         })) {
         names.clear();
-        for (const std::string& entry : list_folder(folder_)) {
+        for (const std::string& entry : tree_->list(folder_)) {
             if (std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
                     return pattern.match_name(0, entry, {}).has_value();
                 })) {
@@ -111,10 +103,10 @@ bool FolderStore::find_under(const std::string& path, const PathTemplate& patter
     }
     if (const auto settled = pattern.expand_name(depth, known)) {
         const std::string next = join_path(path, *settled);
-        return (depth + 1 < pattern.depth() || exists(next)) &&
+        return (depth + 1 < pattern.depth() || tree_->has(next)) &&
                find_under(next, pattern, depth + 1, known, visit);
     }
-    const std::vector<std::string> entries = list_folder(path);
+    const std::vector<std::string> entries = tree_->list(path);
     return std::any_of(entries.begin(), entries.end(), [&](const std::string& entry) {
         const auto more = pattern.match_name(depth, entry, known);
         return more && find_under(join_path(path, entry), pattern, depth + 1, *more, visit);

@@ -2,21 +2,21 @@
 
 #include <cpl_string.h>
 
-#include <atomic>
 #include <string>
 #include <vector>
 
 #include "core/terrain/manifest.hpp"
 #include "core/terrain/path_template.hpp"
+#include "gdal_driver/stores/file_tree.hpp"
 #include "gdal_driver/stores/tile_store.hpp"
-#include "gdal_driver/stores/zip_archive.hpp"
 
 namespace cesium_terrain {
 
 /// Tiles as files under a folder, on any of GDAL's virtual file systems.
 class FolderStore final : public TileStore {
 public:
-    FolderStore(std::string folder, const Manifest& manifest);
+    FolderStore(std::string folder, const Manifest& manifest,
+                std::shared_ptr<const FileTree> tree = std::make_shared<FileTree>());
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override;
@@ -37,8 +37,7 @@ private:
     Tiling tiling_;
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
-    std::unique_ptr<ZipArchive> archive_;
-    mutable std::atomic<std::size_t> reads_ = 0;
+    std::shared_ptr<const FileTree> tree_;
 
     /// rasterio, for one, keeps credentials here, where other threads would not see them.
     CPLStringList opener_config_;

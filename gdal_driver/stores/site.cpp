@@ -1,7 +1,6 @@
 #include "gdal_driver/stores/site.hpp"
 
 #include "core/error.hpp"
-#include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/url.hpp"
 
 namespace cesium_terrain {
@@ -22,7 +21,7 @@ Site Site::at(const std::string& reference) const {
     if (path.starts_with('/') || path.find("://") != std::string::npos) {
         throw Error('"', without_secrets(path), "\" needs a server; open the tileset by its URL");
     }
-    return {path == "." || path == "./" ? address : join_path(address, path), nullptr};
+    return {path == "." || path == "./" ? address : join_path(address, path), nullptr, files};
 }
 
 Site Site::folder_at(const std::string& reference) const {
@@ -32,11 +31,11 @@ Site Site::folder_at(const std::string& reference) const {
 }
 
 Site Site::folder() const {
-    return {http ? derive_url(address, "./") : folder_of(address), http};
+    return {http ? derive_url(address, "./") : folder_of(address), http, files};
 }
 
 std::optional<Bytes> Site::read(std::size_t limit_bytes, const std::string& accept) const {
-    return http ? http->get(address, limit_bytes, accept) : read_file(address, limit_bytes);
+    return http ? http->get(address, limit_bytes, accept) : files->read(address, limit_bytes);
 }
 
 std::optional<std::string> Site::read_json_text() const {

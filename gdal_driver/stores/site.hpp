@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "gdal_driver/stores/file_tree.hpp"
 #include "gdal_driver/stores/http_client.hpp"
 
 namespace cesium_terrain {
@@ -12,6 +13,7 @@ namespace cesium_terrain {
 struct Site {
     std::string address;
     std::shared_ptr<const HttpClient> http;  ///< Set if and only if the address is a URL.
+    std::shared_ptr<const FileTree> files = std::make_shared<FileTree>();  ///< For any other.
 
     /// What to call it in messages.
     std::string name() const;

@@ -1,56 +1,94 @@
 #include "gdal_driver/stores/zip_archive.hpp"
 
-#include <zip.h>
+#include <cpl_string.h>
+#include <cpl_vsi.h>
 
-#include "core/text.hpp"
-#include "gdal_driver/files.hpp"
+#include <filesystem>
+
+#include "gdal_driver/compat.hpp"
+#include "gdal_driver/errors.hpp"
 
 namespace cesium_terrain {
 
 struct ZipArchive::Handle {
-    explicit Handle(const std::string& file)
-        : zip(zip_open(file.c_str(), ZIP_RDONLY, nullptr), &zip_discard) {}
+    explicit Handle(const std::string& path) : file(VSIFOpenL(path.c_str(), "rb"), &VSIFCloseL) {}
 
-    std::unique_ptr<zip_t, decltype(&zip_discard)> zip;
+    std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)> file;
 };
 
-std::unique_ptr<ZipArchive> ZipArchive::holding(const std::string& folder) {
-    constexpr std::string_view prefix = "/vsizip/";
-    const std::string path =
-        folder.starts_with(prefix) ? join_path(folder.substr(prefix.size()), "") : "";
-    const std::size_t dot = lower_case(path).find(".zip/");
-    if (dot == std::string::npos || is_virtual(path)) {
-        return nullptr;
+std::shared_ptr<const FileTree> ZipArchive::holding(const std::string& path) {
+    const std::string whole = path.starts_with(zip_prefix) ? join_path(path, "") : "";
+    for (std::size_t slash = whole.find('/', zip_prefix.size() + 1); slash != std::string::npos;
+         slash = whole.find('/', slash + 1)) {
+        std::string file = whole.substr(zip_prefix.size(), slash - zip_prefix.size());
+        // Between braces, GDAL takes a file of any name.
+        const bool is_braced = file.starts_with('{') && file.ends_with('}');
+        file = is_braced ? file.substr(1, file.size() - 2) : file;
+        if (VSIStatBufL status; (is_braced || lower_case(file).ends_with(".zip")) &&
+                                VSIStatL(file.c_str(), &status) == 0 && VSI_ISREG(status.st_mode)) {
+            try {
+                return std::make_shared<ZipArchive>(whole.substr(0, slash + 1), file,
+                                                    status.st_size);
+            } catch (const Error&) {
+                break;  // GDAL may make more of it.
+            }
+        }
     }
-    return std::make_unique<ZipArchive>(absolute_path(path.substr(0, dot + 4)),
-                                        path.substr(dot + 5));
+    return nullptr;
 }
 
-ZipArchive::ZipArchive(const std::string& file, std::string folder_inside)
-    : folder_inside_(std::move(folder_inside)),
-      handles_([file] { return std::make_unique<Handle>(file); }) {}
+ZipArchive::ZipArchive(std::string root, const std::string& file, std::uint64_t file_size)
+    : root_(std::move(root)),
+      handles_([whole = absolute_path(file)] { return std::make_unique<Handle>(whole); }),
+      directory_(file_size, reader(), [](const std::string& name) {
+          const char* const encoding =
+              CPLGetConfigOption("CPL_ZIP_ENCODING", "CP437");  // As GDAL has it.
+          return take_text(CPLRecode(name.c_str(), encoding, CPL_ENC_UTF8));
+      }) {}
 
 ZipArchive::~ZipArchive() = default;
 
-std::optional<Bytes> ZipArchive::try_read(const std::string& name, std::size_t limit_bytes) const {
-    return handles_.use([&](Handle& handle) -> std::optional<Bytes> {
-        zip_stat_t entry;
-        if (!handle.zip ||
-            zip_stat(handle.zip.get(), (folder_inside_ + name).c_str(), 0, &entry) != 0 ||
-            entry.size > limit_bytes) {
-            return std::nullopt;
+ZipDirectory::ReadAt ZipArchive::reader() const {
+    return [this](std::uint64_t offset, std::size_t size) {
+        return handles_.use([&](Handle& handle) {
+            const ErrorTrap trap;
+            VSILFILE* const file = handle.file.get();
+            Bytes bytes(size);
+            const bool is_there = file != nullptr && VSIFSeekL(file, offset, SEEK_SET) == 0;
+            bytes.resize(is_there && size > 0 ? VSIFReadL(bytes.data(), 1, size, file) : 0);
+            trap.check(file != nullptr);
+            return bytes;
+        });
+    };
+}
+
+std::optional<std::string> ZipArchive::inside(const std::string& path) const {
+    if (!join_path(path, "").starts_with(root_)) {
+        return std::nullopt;
+    }
+    const std::filesystem::path given = "./" + path.substr(std::min(root_.size(), path.size()));
+    const std::string name = given.lexically_normal().generic_string();
+    return name.starts_with("..") ? std::nullopt : std::optional(name == "." ? "" : name);
+}
+
+std::optional<Bytes> ZipArchive::read(const std::string& path, std::size_t limit_bytes) const {
+    if (const auto name = inside(path)) {
+        auto file = about(path, [&] { return directory_.try_read(*name, limit_bytes, reader()); });
+        if (file || !directory_.has_file(*name)) {
+            return file;
         }
-        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-            zip_fopen_index(handle.zip.get(), entry.index, 0), &zip_fclose);
-        Bytes bytes(entry.size);
-        // The checksum is compared on a read past the end.
-        if (char past = 0; !file ||
-                           zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
-                           zip_fread(file.get(), &past, 1) != 0) {
-            return std::nullopt;
-        }
-        return bytes;
-    });
+    }
+    return read_file(path, limit_bytes);
+}
+
+std::vector<std::string> ZipArchive::list(const std::string& folder) const {
+    const auto name = inside(folder);
+    return name ? directory_.list(*name) : list_folder(folder);
+}
+
+bool ZipArchive::has(const std::string& path) const {
+    const auto name = inside(path);
+    return name ? directory_.has_file(*name) || directory_.has_folder(*name) : exists(path);
 }
 
 }  // namespace cesium_terrain

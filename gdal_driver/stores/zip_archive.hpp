@@ -1,32 +1,40 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-
 #include "core/pool.hpp"
-#include "core/terrain/gzip.hpp"
+#include "core/terrain/zip_directory.hpp"
+#include "gdal_driver/stores/file_tree.hpp"
 
 namespace cesium_terrain {
 
-/// Reads many files from a folder in a zip file, from any thread. GDAL's /vsizip/ opens the archive
-/// anew for each, and in older versions also searches its whole list.
-class ZipArchive {
+inline constexpr std::string_view zip_prefix = "/vsizip/";
+
+/// The files in a zip file, by their /vsizip/ paths. GDAL is slow to list an archive, opens it anew
+/// for each file, and does not check a stored file's checksum. Rare methods of compression are left
+/// to it.
+class ZipArchive final : public FileTree {
 public:
-    /// Null unless `folder` is a /vsizip/ path into an ordinary file.
-    static std::unique_ptr<ZipArchive> holding(const std::string& folder);
+    /// Null unless `path` is a /vsizip/ path into a zip file whose list can be read.
+    static std::shared_ptr<const FileTree> holding(const std::string& path);
 
-    ZipArchive(const std::string& file, std::string folder_inside);
-    ~ZipArchive();
+    /// `root` is the /vsizip/ path of its top, with a slash at the end.
+    ZipArchive(std::string root, const std::string& file, std::uint64_t file_size);
+    ~ZipArchive() override;
 
-    /// Nothing for anything but a plain success, which leaves the rest and its messages to GDAL.
-    std::optional<Bytes> try_read(const std::string& name, std::size_t limit_bytes) const;
+    std::optional<Bytes> read(const std::string& path, std::size_t limit_bytes) const override;
+    std::vector<std::string> list(const std::string& folder) const override;
+    bool has(const std::string& path) const override;
 
 private:
     struct Handle;
 
-    std::string folder_inside_;  ///< Empty, or with a slash at its end.
+    /// The name that a path has in the archive; nothing if it leads out of it.
+    std::optional<std::string> inside(const std::string& path) const;
+
+    ZipDirectory::ReadAt reader() const;
+
+    std::string root_;
     mutable Pool<Handle> handles_;
+    ZipDirectory directory_;
 };
 
 }  // namespace cesium_terrain

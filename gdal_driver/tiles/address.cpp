@@ -3,11 +3,19 @@
 #include "core/error.hpp"
 #include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/url.hpp"
+#include "gdal_driver/stores/zip_archive.hpp"
 
 namespace cesium_terrain {
 
 bool has_extension(const std::string& path, std::string_view extension) {
     return lower_case(without_secrets(path)).ends_with(extension);
+}
+
+bool is_zip(const std::string& path) {
+    if (path.starts_with(zip_prefix)) {
+        return has_extension(path, ".zip") || has_extension(path, ".zip/");
+    }
+    return has_extension(path, ".zip") && !is_url(path) && !is_folder(path);
 }
 
 bool is_arcgis(const std::string& url) {
@@ -30,7 +38,10 @@ Site site_of(std::string path, const TileOptions& options) {
         if (!exists(path)) {
             throw Error(path, ": no such file or folder");
         }
-        return {path, nullptr};
+        const std::string inner =
+            is_zip(path) && !path.starts_with(zip_prefix) ? concat(zip_prefix, path) : path;
+        auto archive = ZipArchive::holding(inner);
+        return archive ? Site{inner, nullptr, std::move(archive)} : Site{inner, nullptr};
     }
     auto client = std::make_shared<HttpClient>(path, options.headers);
     if (const auto query = setting_for(path, "CESIUM_TERRAIN_QUERY")) {

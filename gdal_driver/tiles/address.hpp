@@ -8,6 +8,9 @@ namespace cesium_terrain {
 /// In any letter case, and before a URL's query. `extension` is in lower case.
 bool has_extension(const std::string& path, std::string_view extension);
 
+/// Whether the path names a whole zip file, with or without /vsizip/ before it.
+bool is_zip(const std::string& path);
+
 bool is_arcgis(const std::string& url);
 
 /// From the open option, or else from GDAL's settings for this address.

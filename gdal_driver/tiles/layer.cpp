@@ -18,6 +18,7 @@ namespace cesium_terrain {
 namespace {
 
 constexpr std::size_t most_layers = 16;
+constexpr const char* no_tiles = ": has neither a layer.json nor tiles named z/x/y.terrain";
 
 std::unique_ptr<TileStore> make_store(const Site& folder, const Manifest& manifest,
                                       WebStore::Dialect dialect) {
@@ -25,7 +26,7 @@ std::unique_ptr<TileStore> make_store(const Site& folder, const Manifest& manife
         std::all_of(manifest.url_templates.begin(), manifest.url_templates.end(), is_url)) {
         return std::make_unique<WebStore>(folder, manifest, dialect);
     }
-    return std::make_unique<FolderStore>(folder.address, manifest);
+    return std::make_unique<FolderStore>(folder.address, manifest, folder.files);
 }
 
 TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOptions& options,
@@ -37,7 +38,7 @@ TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOp
             throw NotTerrain(layer.name, ": does not describe Cesium terrain");
         }
         layer.manifest = about(layer.name, [&] { return parse_manifest(*text); });
-    } else if (auto layout = folder.http ? Manifest() : find_layout(folder.address)) {
+    } else if (auto layout = folder.http ? Manifest() : find_layout(folder)) {
         layer.name = folder.name();
         layer.has_manifest = false;
         layer.manifest = std::move(*layout);
@@ -46,7 +47,7 @@ TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOp
             layer.manifest.available.clear();
         }
     } else {
-        throw Error(folder.name(), ": has neither a layer.json nor tiles named z/x/y.terrain");
+        throw Error(folder.name(), no_tiles);
     }
     options.apply_to(layer.manifest);
     layer.store = about(layer.name, [&] { return make_store(folder, layer.manifest, dialect); });
@@ -97,6 +98,15 @@ TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
     return layer;
 }
 
+Site tileset_in_zip(const std::string& path, const Site& top) {
+    if (auto folder = find_zipped_tileset(top)) {
+        return std::move(*folder);
+    }
+    throw NotTerrain(path, top.files->list(top.address).empty()
+                               ? ": is empty, cut short or no zip file"
+                               : no_tiles);
+}
+
 }  // namespace
 
 std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& options) {
@@ -130,20 +140,18 @@ std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& o
     } else if (is_file && has_extension(path, ".json")) {
         layers = open_stack(site.folder(), site, options, WebStore::Dialect::plain);
     } else {
-        const Site folder{site.http ? as_folder_url(site.address) : path, site.http};
+        const Site folder = site.http      ? Site{as_folder_url(site.address), site.http}
+                            : is_zip(path) ? tileset_in_zip(path, site)
+                                           : site;
         layers = open_stack(folder, folder.at(manifest_name), options, WebStore::Dialect::plain);
     }
     return layers;
 }
 
 bool is_tileset(const std::string& path, bool path_is_folder) {
-    const auto holds_manifest = [](const std::string& file) {
-        const auto text = exists(file) ? Site{file, nullptr}.read_json_text() : std::nullopt;
-        return text && is_terrain_manifest(*text);
-    };
     try {
         if (path_is_folder) {
-            return find_layout(path) || holds_manifest(join_path(path, manifest_name));
+            return holds_tileset({path, nullptr});
         }
         if (is_mbtiles(path)) {
             return !is_url(path) && MbtilesStore(path).holds_terrain();
@@ -151,7 +159,7 @@ bool is_tileset(const std::string& path, bool path_is_folder) {
         const bool is_named_so =
             lower_case(CPLGetFilename(without_secrets(path).c_str())) == manifest_name;
         return has_extension(path, ".terrain") ||
-               (is_named_so && (is_url(path) || holds_manifest(path)));
+               (is_named_so && (is_url(path) || is_manifest({path, nullptr})));
     } catch (const Error&) {
         return false;  // What cannot be read cannot be claimed.
     }

@@ -20,12 +20,13 @@ struct TileLayer {
     bool has_manifest = true;
 };
 
-/// Thrown for a layer.json that is some other program's.
+/// Thrown for a layer.json or zip file that is some other program's.
 struct NotTerrain : Error {
     using Error::Error;
 };
 
-/// The layers of a folder, layer.json, MBTiles file, URL or ion asset, from the top one down.
+/// The layers of a folder, layer.json, zip or MBTiles file, URL or ion asset, from the top one
+/// down.
 std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& options);
 
 /// Whether the file or folder is terrain, if perhaps damaged. Strict, and cheap for other files.

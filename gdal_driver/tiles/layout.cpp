@@ -1,6 +1,7 @@
 #include "gdal_driver/tiles/layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/terrain/mesh_placement.hpp"
@@ -38,12 +39,48 @@ void learn_from(const TileStore& store, Manifest& manifest) {
                              : std::vector<TileRegion>();
 }
 
-std::optional<Manifest> find_layout(const std::string& folder) {
+std::optional<Manifest> find_layout(const Site& folder) {
     for (const char* url_template : usual_templates) {
         Manifest manifest;
         manifest.url_templates = {url_template};
-        if (FolderStore(folder, manifest).find_tiles([](const TileKey&) { return true; })) {
+        if (FolderStore(folder.address, manifest, folder.files).find_tiles([](const TileKey&) {
+                return true;
+            })) {
             return manifest;
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_manifest(const Site& file) {
+    const auto text = file.files->has(file.address) ? file.read_json_text() : std::nullopt;
+    return text && is_terrain_manifest(*text);
+}
+
+bool holds_tileset(const Site& folder) {
+    return find_layout(folder) || is_manifest(folder.at(manifest_name));
+}
+
+std::optional<Site> find_zipped_tileset(Site top) {
+    constexpr int deepest = 3;
+    constexpr std::size_t most_folders = 64;  // More are some other kind of archive.
+    std::vector<Site> folders = {std::move(top)};
+    for (int depth = 0; depth <= deepest && folders.size() <= most_folders; ++depth) {
+        std::vector<Site> found;
+        std::copy_if(folders.begin(), folders.end(), std::back_inserter(found), holds_tileset);
+        if (found.size() > 1) {
+            throw Error(found[0].name(), " and ", found[1].name(),
+                        " are both tilesets; name one of them");
+        }
+        if (!found.empty()) {
+            return found.front();
+        }
+        for (const Site& folder : std::exchange(folders, {})) {
+            for (const std::string& name : folder.files->list(folder.address)) {
+                if (!name.starts_with('.') && name != "__MACOSX") {
+                    folders.push_back({join_path(folder.address, name), nullptr, folder.files});
+                }
+            }
         }
     }
     return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include "core/terrain/manifest.hpp"
 #include "core/terrain/path_template.hpp"
+#include "gdal_driver/stores/site.hpp"
 #include "gdal_driver/stores/tile_store.hpp"
 
 namespace cesium_terrain {
@@ -16,7 +17,17 @@ inline constexpr const char* manifest_name = "layer.json";
 inline constexpr std::array usual_templates = {"{z}/{x}/{y}.terrain", "{z}_{x}_{y}.terrain"};
 
 /// The layout of a folder without a layer.json, if it has tiles.
-std::optional<Manifest> find_layout(const std::string& folder);
+std::optional<Manifest> find_layout(const Site& folder);
+
+/// Whether the local file is there, and describes terrain.
+bool is_manifest(const Site& file);
+
+/// Whether the local folder has tiles, or a layer.json that describes terrain.
+bool holds_tileset(const Site& folder);
+
+/// The tileset at the top of a zip file or, since people zip whole folders, a few folders down.
+/// Throws if there are several.
+std::optional<Site> find_zipped_tileset(Site top);
 
 /// Takes the encoding, and for a mesh the tiling, from a tile.
 void learn_from(const Bytes& file, const TileNumbers& numbers, Manifest& manifest);

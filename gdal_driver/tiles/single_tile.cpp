@@ -68,7 +68,8 @@ bool is_single_tile(const std::string& path) {
     if (is_url(path) || path.starts_with("/vsicurl/")) {
         return has_extension(path, ".terrain");
     }
-    return !has_extension(path, ".json") && !is_mbtiles(path) && exists(path) && !is_folder(path);
+    return !has_extension(path, ".json") && !is_mbtiles(path) && !is_zip(path) && exists(path) &&
+           !is_folder(path);
 }
 
 TileLayer open_single_tile(const std::string& path, const TileOptions& options) {

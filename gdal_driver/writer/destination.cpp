@@ -191,7 +191,7 @@ private:
 
 std::unique_ptr<Destination> Destination::at(const std::string& path) {
     if (path.empty() || is_url(path) || path.starts_with("/vsizip") ||
-        lower_case(path).ends_with(".terrain")) {
+        lower_case(path).ends_with(".terrain") || lower_case(path).ends_with(".zip")) {
         throw Error('"', without_secrets(path),
                     "\": a tileset is written to a folder or an .mbtiles file");
     }

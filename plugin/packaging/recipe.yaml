@@ -27,7 +27,6 @@ requirements:
     - lerc
     - libdeflate
     - libcurl
-    - libzip
     - sqlite >=3.40  # An older one would overwrite the library that GDAL needs.
     - nlohmann_json
     - cli11

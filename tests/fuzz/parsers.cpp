@@ -17,6 +17,7 @@
 #include "core/terrain/mesh_placement.hpp"
 #include "core/terrain/mesh_tile.hpp"
 #include "core/terrain/path_template.hpp"
+#include "core/terrain/zip_directory.hpp"
 #include "core/writer/level_encoder.hpp"
 
 using namespace cesium_terrain;
@@ -125,6 +126,29 @@ void exercise_manifest(Input input) {
     }
 }
 
+/// Returns how many files under `folder` could be read.
+int read_all(const ZipDirectory& directory, const std::string& folder,
+             const ZipDirectory::ReadAt& read_at) {
+    int count = 0;
+    for (const std::string& name : directory.list(folder)) {
+        const std::string path = folder + name;
+        require(directory.has_file(path) || directory.has_folder(path), "a listed name is absent");
+        count += int(directory.try_read(path, 1 << 16, read_at).has_value());
+        count += path.size() < 20 ? read_all(directory, path + '/', read_at) : 0;
+    }
+    return count;
+}
+
+void exercise_zip(Input input) {
+    const auto read_at = [input](std::uint64_t offset, std::size_t size) {
+        const Input rest = input.subspan(std::min<std::uint64_t>(offset, input.size()));
+        return Bytes(rest.begin(), rest.begin() + std::ptrdiff_t(std::min(size, rest.size())));
+    };
+    if (read_all(ZipDirectory(input.size(), read_at, std::identity()), "", read_at) < 2) {
+        throw Error("fewer files can be read than each seed has");
+    }
+}
+
 void exercise_cityjson(Input input) {
     for (const CityModel::Object& building : parse_cityjson(text_of(input), 2).buildings) {
         forms_solid(building.faces);
@@ -183,12 +207,40 @@ std::vector<Bytes> manifest_seeds() {
         "available":[[],[{"startX":0,"startY":0,"endX":0,"endY":0}]]})"});
 }
 
+/// From Python's zipfile: a stored "a" and a deflated "b/c", without and with Zip64's fields.
+std::vector<Bytes> zip_seeds() {
+    std::vector<Bytes> seeds;
+    for (const std::string hex :
+         {"504b0304140000000000000021009928e68f020000000200000001000000617879504b03041400000008"
+          "0000002100312d33d7050000000900000003000000622f63abaa820200504b0102140314000000000000"
+          "0021009928e68f020000000200000001000000000000000000000080010000000061504b010214031400"
+          "0000080000002100312d33d70500000009000000030000000000000000000000800121000000622f6350"
+          "4b0506000000000200020060000000470000000000",
+          "504b03042d0000000000000021009928e68fffffffffffffffff01001400610100100002000000000000"
+          "0002000000000000007879504b03042d000000080000002100312d33d7ffffffffffffffff0300140062"
+          "2f630100100009000000000000000500000000000000abaa820200504b01022d032d0000000000000021"
+          "009928e68fffffffffffffffff0100140000000000000000008001000000006101001000020000000000"
+          "00000200000000000000504b01022d032d000000080000002100312d33d7ffffffffffffffff03001c00"
+          "00000000000000008001ffffffff622f6301001800090000000000000005000000000000003500000000"
+          "000000504b06062c000000000000002d002d000000000000000000020000000000000002000000000000"
+          "0090000000000000006f00000000000000504b060700000000ff0000000000000001000000504b050600"
+          "00000002000200900000006f0000000000"}) {
+        Bytes& seed = seeds.emplace_back();
+        for (std::size_t i = 0; i < hex.size(); i += 2) {
+            seed.push_back(std::uint8_t(std::stoi(hex.substr(i, 2), nullptr, 16)));
+        }
+    }
+    return seeds;
+}
+
 std::vector<Bytes> cityjson_seeds() {
     return bytes_of(
         {R"({"type":"CityJSON","transform":{"scale":[1,1,0.5],"translate":[5,6,7]},"CityObjects":{
-        "a":{"type":"Building","attributes":{"h":3},"children":["b"]},"b":{"type":"BuildingPart","parents":["a"],
+        "a":{"type":"Building","attributes":{"h":3},"children":["b"],"geometry":[{"type":"GeometryInstance",
+        "template":0,"boundaries":[1],"transformationMatrix":[2,0,0,0,0,2,0,0,0,0,2,0,0,0,0,1]}]},"b":{"type":"BuildingPart","parents":["a"],
         "geometry":[{"type":"Solid","lod":"2.2","boundaries":[[[[0,1,2,3],[4,5,6]],[[0,1,7]]]]}]}},
-        "vertices":[[0,0,0],[9,0,0],[9,9,0],[0,9,0],[2,2,0],[4,2,0],[3,4,0],[0,0,8]]})",
+        "vertices":[[0,0,0],[9,0,0],[9,9,0],[0,9,0],[2,2,0],[4,2,0],[3,4,0],[0,0,8]],"geometry-templates":{
+        "templates":[{"type":"MultiSurface","lod":3,"boundaries":[[[0,1,2]]]}],"vertices-templates":[[0,0,0],[1,0,0],[0,1,1]]}})",
          R"({"type":"CityJSON","CityObjects":{},"vertices":[],"metadata":{"referenceSystem":"EPSG:7415"}})"
          "\n"
          R"({"type":"CityJSONFeature","CityObjects":{"a":{"type":"Building","geometry":[{"type":"MultiSurface",)"
@@ -198,11 +250,12 @@ std::vector<Bytes> cityjson_seeds() {
 }  // namespace
 
 std::span<const Parser> all_parsers() {
-    static constexpr std::array<Parser, 6> parsers = {{
+    static constexpr std::array<Parser, 7> parsers = {{
         {"heightmap", heightmap_seeds, exercise_heightmap},
         {"mesh", [] { return tile_seeds(Encoding::mesh); }, exercise_mesh},
         {"lerc1", lerc1_seeds, exercise_lerc1},
         {"manifest", manifest_seeds, exercise_manifest},
+        {"zip", zip_seeds, exercise_zip},
         {"cityjson", cityjson_seeds, exercise_cityjson},
         {"height_text",
          [] {

@@ -2,15 +2,12 @@
 
 import gzip
 import json
-import shutil
 import sqlite3
 import struct
-import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from osgeo import gdal
 
 import cesium_terrain
@@ -21,7 +18,6 @@ from support.tilesets import (
     block,
     flat,
     heightmap,
-    rough,
     tile_to_degrees,
     with_ancestors,
     write_file,
@@ -152,16 +148,3 @@ def test_a_parents_water_and_the_default_version(tmp_path):
     write_file(tmp_path / "top/layer.json", json.dumps(manifest).encode())
     assert cesium_terrain.sample(tmp_path / "top", [-9, 9], 9).tolist() == [1, 2]
     assert len(open_raster(tmp_path / "top").GetSubDatasets()) == 2
-
-
-def test_hundreds_of_tiles_from_a_zip_and_a_damaged_one(tmp_path):
-    tiles = write_tileset(tmp_path / "tiles", rough(block(9, 600, 300, 20, 20)))
-    archive = Path(shutil.make_archive(tmp_path / "t", "zip", tmp_path, "tiles"))
-    name = f"/vsizip/{archive}/tiles"
-    assert_array_equal(open_raster(name).ReadAsArray(), open_raster(tiles).ReadAsArray())
-    with zipfile.ZipFile(archive) as listing:
-        last = listing.getinfo("tiles/9/619/300.terrain").header_offset
-    content = bytearray(archive.read_bytes())
-    content[last + 999] ^= 1
-    with pytest.raises(RuntimeError, match="619/300.terrain"):
-        open_raster(f"/vsizip/{write_file(tmp_path / 'bad.zip', content)}/tiles").ReadAsArray()

@@ -50,7 +50,7 @@ def test_every_name_gives_the_same_raster(tmp_path, monkeypatch):
 
     names = [folder, f"{folder}/", folder / "layer.json", "layer.json", ".", bare, loose]
     names += [f"CesiumTerrain:{folder}", f'cesiumterrain:"{bare}"', f"/vsizip/{archive}"]
-    names += [f"/vsizip/{archive}/layer.json"]
+    names += [f"/vsizip/{archive}/layer.json", archive]
     own_posts = np.frombuffer(tiles[6, 70, 41], "<u2", 65 * 65).reshape(65, 65) / 5 - 1000
     for name in names:
         dataset = open_raster(name)
