@@ -147,10 +147,11 @@ void lay_ground_of(const std::string& terrain, const Options& options, const Map
         scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, grid);
     }
     if (const auto drape = options.text("DRAPE")) {
-        loaded.drape = loaded.drape ? loaded.drape : open_drape(*drape);
+        const auto open = [whole = from_any_folder(*drape)] { return open_drape(whole); };
+        loaded.drape = loaded.drape ? loaded.drape : open();
         auto source = about(
             *drape, [&] { return std::make_unique<DatasetSource>(loaded.drape, 4, 1, grid); });
-        source->reopen_with([whole = from_any_folder(*drape)] { return open_drape(whole); });
+        source->reopen_with(open);
         scene.drape = std::move(source);
     }
 }
@@ -178,7 +179,7 @@ void lay_whole_ground(const std::string& terrain, const Options& options, const 
 
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers) {
-    const std::shared_ptr<GDALDataset> dem = open_terrain(terrain, options);
+    const std::shared_ptr<GDALDataset> dem = open_terrain(from_any_folder(terrain), options);
     const PlacementOptions placement = parse_placement(options);
     Tally tally;
     std::vector<BuildingLayer> layers = read_buildings(options, workers, tally);

@@ -6,18 +6,25 @@
 
 namespace cesium_terrain {
 
-/// The way to a tileset's files, for any thread. This one goes through GDAL's file systems.
+/// The way to a tileset's files, for any thread. This one goes through GDAL's file systems. A
+/// relative path keeps its meaning when the program changes its working folder.
 class FileTree {
 public:
+    FileTree();
     virtual ~FileTree() = default;
 
     virtual std::optional<Bytes> read(const std::string& path, std::size_t limit_bytes) const {
-        return read_file(path, limit_bytes);
+        return read_file(whole(path), limit_bytes);
     }
     virtual std::vector<std::string> list(const std::string& folder) const {
-        return list_folder(folder);
+        return list_folder(whole(folder));
     }
-    virtual bool has(const std::string& path) const { return exists(path); }
+    virtual bool has(const std::string& path) const { return exists(whole(path)); }
+
+private:
+    std::string whole(const std::string& path) const;
+
+    std::string working_folder_;
 };
 
 }  // namespace cesium_terrain

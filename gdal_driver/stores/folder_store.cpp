@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
+
 namespace cesium_terrain {
 namespace {
 
@@ -37,6 +39,7 @@ FolderStore::FolderStore(std::string folder, const Manifest& manifest,
       tiling_(manifest.tiling),
       row_order_(manifest.row_order),
       tree_(std::move(tree)),
+      had_folder_(VSIIsLocal(folder_.c_str()) && tree_->has(folder_)),
       opener_config_(CPLGetThreadLocalConfigOptions()) {
     for (const std::string& url_template : manifest.url_templates) {
         templates_.emplace_back(url_template, manifest.version);
@@ -54,7 +57,11 @@ std::string FolderStore::name(const TileKey& key) const {
 
 std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_bytes) const {
     const BorrowedConfig config(opener_config_);
-    return tree_->read(name(key), limit_bytes);
+    auto file = tree_->read(name(key), limit_bytes);
+    if (!file && had_folder_ && !tree_->has(folder_)) {
+        throw Error(folder_, ": has been moved or deleted since it was opened");
+    }
+    return file;
 }
 
 bool FolderStore::may_have_any_of(const TileRegion& listed, int level) const {

@@ -38,6 +38,7 @@ private:
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
     std::shared_ptr<const FileTree> tree_;
+    bool had_folder_;  ///< False where that is costly to find out.
 
     /// rasterio, for one, keeps credentials here, where other threads would not see them.
     CPLStringList opener_config_;

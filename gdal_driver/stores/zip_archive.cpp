@@ -72,23 +72,28 @@ std::optional<std::string> ZipArchive::inside(const std::string& path) const {
 }
 
 std::optional<Bytes> ZipArchive::read(const std::string& path, std::size_t limit_bytes) const {
-    if (const auto name = inside(path)) {
-        auto file = about(path, [&] { return directory_.try_read(*name, limit_bytes, reader()); });
-        if (file || !directory_.has_file(*name)) {
-            return file;
-        }
+    const auto name = inside(path);
+    if (!name || !directory_.has_file(*name)) {
+        return name ? std::nullopt : FileTree::read(path, limit_bytes);
     }
-    return read_file(path, limit_bytes);
+    auto file = about(path, [&] { return directory_.try_read(*name, limit_bytes, reader()); });
+    if (!file) {
+        file = FileTree::read(path, limit_bytes);
+    }
+    if (!file) {
+        throw Error(path, ": is compressed in a way that this GDAL cannot read");
+    }
+    return file;
 }
 
 std::vector<std::string> ZipArchive::list(const std::string& folder) const {
     const auto name = inside(folder);
-    return name ? directory_.list(*name) : list_folder(folder);
+    return name ? directory_.list(*name) : FileTree::list(folder);
 }
 
 bool ZipArchive::has(const std::string& path) const {
     const auto name = inside(path);
-    return name ? directory_.has_file(*name) || directory_.has_folder(*name) : exists(path);
+    return name ? directory_.has_file(*name) || directory_.has_folder(*name) : FileTree::has(path);
 }
 
 }  // namespace cesium_terrain

@@ -108,6 +108,26 @@ def test_two_dots_after_a_link_lead_to_its_targets_parent(tmp_path, name):
     assert open_raster(name.format(tmp_path / "link/..")).ReadAsArray(9, 9, 1, 1) == 2
 
 
+@pytest.mark.parametrize(
+    "name", ["a", "a/layer.json", "a.zip", "/vsizip/a.zip", "a.mbtiles", "TerrainShade:a"]
+)
+def test_a_relative_name_outlasts_the_working_folder(tmp_path, monkeypatch, name):
+    tiles = write_tileset(tmp_path / "a", rough(PATCH))
+    shutil.make_archive(tiles, "zip", tiles)
+    write(tiles, tmp_path / "a.mbtiles")
+    monkeypatch.chdir(tmp_path)
+    expected, dataset = open_raster(name).ReadAsArray(), open_raster(name)
+    monkeypatch.chdir(tiles)
+    assert_array_equal(dataset.ReadAsArray(), expected)
+
+
+def test_a_folder_that_has_gone_is_an_error(tmp_path):
+    dataset = open_raster(write_tileset(tmp_path / "a", flat(PATCH)))
+    (tmp_path / "a").rename(tmp_path / "b")
+    with pytest.raises(RuntimeError, match="a: has been moved or deleted"):
+        dataset.ReadAsArray()
+
+
 def test_single_tile_follows_its_manifest(tmp_path, monkeypatch):
     write_tileset(tmp_path, flat(PATCH), scheme="slippyMap")
     monkeypatch.chdir(tmp_path / "6/70")

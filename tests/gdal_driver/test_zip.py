@@ -118,6 +118,12 @@ def test_a_damaged_tile_is_named(tiles, method):
     gdal.Unlink("/vsimem/damaged.zip")
 
 
+def test_a_method_that_gdal_lacks_is_an_error(tiles):
+    (tiles / "layer.json").unlink()
+    with pytest.raises(RuntimeError, match=r"\.terrain: "):
+        open_raster(pack(tiles, "", method=zipfile.ZIP_LZMA)).ReadAsArray()
+
+
 def test_a_download_that_was_cut_short(tiles):
     archive = pack(tiles, "")
     archive.write_bytes(archive.read_bytes()[:-99])

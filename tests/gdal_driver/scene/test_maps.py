@@ -235,7 +235,7 @@ def test_a_dem_that_threads_decode_gives_the_plain_ones_map(tmp_path, monkeypatc
     look = {"LAYER": "hillshade", "SHADOWS": "YES", "ALTITUDE": 20}
     monkeypatch.chdir(tmp_path)
     scene = open_scene("packed", **look)
-    monkeypatch.chdir(tmp_path if "VRT" in flags else "..")  # GDAL finds a VRT's sources late.
+    monkeypatch.chdir("..")
     assert_array_equal(scene.ReadAsArray(), open_scene(plain, **look).ReadAsArray())
 
 
