@@ -140,8 +140,26 @@ void fill_small(const std::array<Corner, 3>& corners, const Plane& plane, Area a
     }
 }
 
+/// Drops the rows that lie wholly outside an edge. A long sliver's box reaches over many buffers,
+/// in which it has few rows or none.
+void trim_rows(const std::array<Corner, 3>& corners, Area& area) {
+    for (int i = 0; i < 3 && area.top <= area.bottom; ++i) {
+        const Edge edge(corners[i], corners[(i + 1) % 3], area.left, area.top);
+        const Fixed best = edge.value + std::max<Fixed>(0, edge.per_x * (area.right - area.left));
+        const Fixed best_at_bottom = best + edge.per_y * (area.bottom - area.top);
+        if (best < 0 && best_at_bottom < 0) {
+            area.bottom = area.top - 1;
+        } else if (best < 0) {
+            area.top += int(-best / edge.per_y);
+        } else if (best_at_bottom < 0) {
+            area.bottom = area.top + int(best / -edge.per_y);
+        }
+    }
+}
+
 void fill_by_rows(const std::array<Corner, 3>& corners, const Plane& plane, Area area,
                   std::uint32_t triangle, const DepthBuffer& target) {
+    trim_rows(corners, area);
     const auto& [a, b, c] = corners;
     std::array cuts{EdgeCut({a, b, 0, area.top}), EdgeCut({b, c, 0, area.top}),
                     EdgeCut({c, a, 0, area.top})};
