@@ -147,8 +147,13 @@ std::optional<Bytes> ZipDirectory::try_read(std::string_view name, std::size_t l
                                             const ReadAt& read_at) const {
     constexpr std::size_t header_bytes = 30;
     const Entry* const entry = find(name);
-    if (entry == nullptr || std::max(entry->size, entry->packed_size) > limit_bytes ||
-        (entry->method != stored_method && entry->method != deflate_method)) {
+    if (entry == nullptr) {
+        return std::nullopt;
+    }
+    if (std::max(entry->size, entry->packed_size / 2) > limit_bytes) {
+        throw Error("larger than the limit of ", limit_bytes, " bytes for such a file");
+    }
+    if (entry->method != stored_method && entry->method != deflate_method) {
         return std::nullopt;
     }
     const Bytes header = read_at(entry->offset, header_bytes);

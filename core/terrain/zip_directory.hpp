@@ -28,8 +28,8 @@ public:
     bool has_folder(std::string_view name) const;
     std::vector<std::string> list(std::string_view folder) const;
 
-    /// Nothing unless the file is there, stored or deflated, and within the limit. Throws if it is
-    /// damaged or encrypted.
+    /// Nothing unless the file is there, and stored or deflated. Throws if it is damaged, encrypted
+    /// or past the limit.
     std::optional<Bytes> try_read(std::string_view name, std::size_t limit_bytes,
                                   const ReadAt& read_at) const;
 

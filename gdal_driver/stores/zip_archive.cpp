@@ -77,11 +77,12 @@ std::optional<Bytes> ZipArchive::read(const std::string& path, std::size_t limit
         return name ? std::nullopt : FileTree::read(path, limit_bytes);
     }
     auto file = about(path, [&] { return directory_.try_read(*name, limit_bytes, reader()); });
-    if (!file) {
-        file = FileTree::read(path, limit_bytes);
+    if (const ErrorTrap trap; !file) {
+        file = guarded(file, [&] { return FileTree::read(path, limit_bytes); });
     }
     if (!file) {
-        throw Error(path, ": is compressed in a way that this GDAL cannot read");
+        throw Error(path,
+                    ": is damaged, or packed in a way that this GDAL lacks; zip it with Deflate");
     }
     return file;
 }

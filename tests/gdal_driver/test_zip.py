@@ -119,9 +119,14 @@ def test_a_damaged_tile_is_named(tiles, method):
 
 
 def test_a_method_that_gdal_lacks_is_an_error(tiles):
-    (tiles / "layer.json").unlink()
-    with pytest.raises(RuntimeError, match=r"\.terrain: "):
-        open_raster(pack(tiles, "", method=zipfile.ZIP_LZMA)).ReadAsArray()
+    with pytest.raises(RuntimeError, match="layer.json: .*; zip it with Deflate"):
+        open_raster(pack(tiles, "", method=zipfile.ZIP_LZMA))
+
+
+def test_a_tile_that_inflates_past_the_limit(tiles):
+    write_file(tiles / "6/70/40.terrain", bytes(10**7))
+    with pytest.raises(RuntimeError, match="70/40.terrain: larger than the limit"):
+        open_raster(pack(tiles, "")).ReadAsArray()
 
 
 def test_a_download_that_was_cut_short(tiles):
