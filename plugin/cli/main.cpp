@@ -7,16 +7,12 @@
 #include <iostream>
 
 #include "gdal_driver/drivers.hpp"
-#include "gdal_driver/scene/dem_chunks.hpp"
 #include "plugin/cli/manual.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/words.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-constexpr int exit_failure = 1;
-constexpr int exit_usage = 2;
 
 /// The arguments from last to first, as CLI11 takes them. "--extent 1 2 3 4", which GDAL's users
 /// are used to, becomes "--extent 1,2,3,4".
@@ -76,9 +72,6 @@ void start_gdal() {
     constexpr std::int64_t block_cache_bytes = 96 << 20;
     if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) {
         GDALSetCacheMax64(block_cache_bytes);
-    }
-    if (CPLGetConfigOption(map_dem_setting, nullptr) == nullptr) {
-        CPLSetConfigOption(map_dem_setting, "YES");
     }
 }
 

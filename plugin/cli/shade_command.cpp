@@ -3,6 +3,7 @@
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/scene/shade_dataset.hpp"
 #include "gdal_driver/staged_output.hpp"
+#include "plugin/cli/mapped_dem.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
 
@@ -13,6 +14,7 @@ int run(const Invocation& given) {
     const std::string& terrain = given.operands[0];
     const auto output = RasterOutput::parse(given.operands[1], given.options.List());
     refuse_to_replace(output.path, output.overwrite, {terrain});
+    allow_mapping(terrain);
     const auto scene = ShadeDataset::open(terrain, given.options.List());
     write_raster(*scene, output, files_of(*scene), start_progress(given.quiet));
     if (const char* summary = scene->GetMetadataItem("BUILDINGS");

@@ -6,6 +6,7 @@
 #include "gdal_driver/staged_output.hpp"
 #include "gdal_driver/view/shoot.hpp"
 #include "gdal_driver/view/view_options.hpp"
+#include "plugin/cli/mapped_dem.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
 
@@ -20,6 +21,7 @@ std::string numbered(const std::filesystem::path& path, int frame) {
 }
 
 int run(const Invocation& given) {
+    allow_mapping(given.operands[0]);
     Shoot shoot(given.operands[0], to_vector(given.options));
     std::vector<RasterOutput> outputs(shoot.frame_count().value_or(1),
                                       RasterOutput::parse(given.operands[1], given.options.List()));

@@ -13,6 +13,8 @@ namespace cesium_terrain {
 inline constexpr const char* program_name = "cesium-terrain";
 inline constexpr const char* program_summary = "Heights and pictures from Cesium terrain";
 inline constexpr const char* quiet_help = "Print nothing but heights, warnings and errors";
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_usage = 2;
 inline constexpr const char* exit_status_help =
     "0 on success, 1 on a failure or a tileset with faults, and 2 on wrong usage.";
 inline constexpr const char* conversion_help =

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 
@@ -106,3 +107,14 @@ def test_interrupt_leaves_nothing(tmp_path, dem):
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
     assert [path.name for path in tmp_path.iterdir()] == ["dem.tif"]
+
+
+def test_a_dem_that_is_cut_short_meanwhile(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", hills(1300, 400))
+    command = ["cesium-terrain", "shade", dem, tmp_path / "out.tif", "--resolution", "0.1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        assert process.stderr.read(2) == b"0."
+        os.truncate(dem, 9999)
+        assert b"dem.tif: was cut short" in process.stderr.read()
+        assert process.wait() == 1
+    assert not (tmp_path / "out.tif").exists()
