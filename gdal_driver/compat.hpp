@@ -21,6 +21,8 @@ inline std::string take_text(char* text) {
     return text != nullptr ? text : "";
 }
 
+inline constexpr bool has_int8 = GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0);
+
 using OptionList =
     std::conditional_t<GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 13, 0), CSLConstList, char**>;
 

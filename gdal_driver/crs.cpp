@@ -38,6 +38,13 @@ OGRSpatialReference horizontal_part(const OGRSpatialReference& crs) {
     return flat;
 }
 
+double z_unit_of(const OGRSpatialReference& crs) {
+    if (crs.IsVertical() != 0) {
+        return crs.GetTargetLinearUnits("VERT_CS");
+    }
+    return crs.IsProjected() != 0 ? crs.GetLinearUnits() : 1;
+}
+
 std::string to_wkt(const OGRSpatialReference& crs) {
     char* wkt = nullptr;
     crs.exportToWkt(&wkt, std::array<const char*, 2>{"FORMAT=WKT2", nullptr}.data());

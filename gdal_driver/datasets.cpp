@@ -6,8 +6,11 @@
 #include <ogrsf_frmts.h>
 
 #include "core/buildings/height_text.hpp"
+#include "gdal_driver/compat.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/url.hpp"
+#include "gdal_driver/table_syntax.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -20,21 +23,37 @@ bool writes(GDALDriver& driver, const char* capability) {
                                (EQUAL(capability, GDAL_DCAP_RASTER) && has(GDAL_DCAP_CREATECOPY)));
 }
 
-/// GDAL's CSV driver would silently drop the rest of a row after a NUL, and takes UTF-16 for no
-/// table.
-void refuse_nul_in(const std::string& path) {
-    const std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)> file(VSIFOpenL(path.c_str(), "rb"),
-                                                                &VSIFCloseL);
-    std::string text(1 << 16, ' ');
-    for (std::ptrdiff_t line = 1; file && !text.empty();) {
-        text.resize(VSIFReadL(text.data(), 1, text.size(), file.get()));
-        const auto nul = std::find(text.begin(), text.end(), '\0');
-        line += std::count(text.begin(), nul, '\n');
-        if (nul != text.end()) {
-            throw Error(path, ": line ", line,
-                        " has a NUL byte; remove it, or save the table as UTF-8");
+/// By each word that a band's unit may have in it.
+std::optional<double> metres_in(const std::string& unit) {
+    static const std::vector<std::pair<const char*, double>> units = {
+        {"us usft usfeet ftus footus survey", 1200.0 / 3937},
+        {"ft foot feet '", metres_per_foot},
+        {"inch inches", metres_per_foot / 12},
+        {"yd yard yards", 3 * metres_per_foot},
+        {"fath fathom fathoms", 6 * metres_per_foot},
+        {"mm millimetre millimetres millimeter millimeters", 1e-3},
+        {"cm centimetre centimetres centimeter centimeters", 1e-2},
+        {"dm decimetre decimetres decimeter decimeters", 0.1},
+        {"km kilometre kilometres kilometer kilometers", 1e3},
+        {"m metre metres meter meters", 1}};
+    const std::vector<std::string_view> words = split(unit, " _-.,()[]");
+    for (const auto& [names, metres] : units) {
+        const std::vector<std::string_view> own = split(names, " ");
+        if (std::find_first_of(words.begin(), words.end(), own.begin(), own.end()) != words.end()) {
+            return metres;
         }
     }
+    return std::nullopt;
+}
+
+/// GDAL opens a zipped Shapefile by its own name only if that ends in .shp.zip.
+std::string vector_name(const std::string& name) {
+    const std::string lowered = lower_case(name);
+    return lowered.ends_with(".zip") && !lowered.ends_with(".shp.zip") &&
+                   !lowered.ends_with(".gpkg.zip") && !lowered.ends_with(".gdb.zip") &&
+                   !is_virtual(name) && exists(name) && !is_folder(name)
+               ? "/vsizip/" + name
+               : name;
 }
 
 }  // namespace
@@ -65,11 +84,13 @@ std::optional<std::string> without_prefix(std::string_view name, std::string_vie
 }
 
 double declared_height_unit_m(GDALDataset& dem) {
-    const std::string unit = lower_case(dem.GetRasterBand(1)->GetUnitType());
-    if (unit.find("us") != std::string::npos && unit.find('f') != std::string::npos) {
-        return 1200.0 / 3937;  // The US survey foot.
+    if (const char* type =
+            has_int8 ? nullptr
+                     : dem.GetRasterBand(1)->GetMetadataItem("PIXELTYPE", "IMAGE_STRUCTURE");
+        type != nullptr && EQUAL(type, "SIGNEDBYTE")) {
+        throw Error("has signed bytes, which GDAL reads as such only from version 3.7");
     }
-    if (const auto metres = unit.empty() ? std::nullopt : parse_length_m("1 " + unit)) {
+    if (const auto metres = metres_in(lower_case(dem.GetRasterBand(1)->GetUnitType()))) {
         return *metres;
     }
     const OGRSpatialReference* crs = dem.GetSpatialRef();
@@ -89,11 +110,12 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
     const ErrorTrap trap;
     if (const std::string lowered = lower_case(name);
         lowered.ends_with(".csv") || lowered.ends_with(".tsv") || lowered.ends_with(".psv")) {
-        refuse_nul_in(name);
+        check_table_syntax(name);
     }
-    GDALDatasetUniquePtr dataset(GDALDataset::Open(name.c_str(),
-                                                   kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL,
-                                                   nullptr, to_string_list(open_options).List()));
+    GDALDatasetUniquePtr dataset(
+        GDALDataset::Open((kind == GDAL_OF_VECTOR ? vector_name(name) : name).c_str(),
+                          kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL, nullptr,
+                          to_string_list(open_options).List()));
     if (!dataset) {
         VSIStatBufL status;
         if (!is_url(name) && VSIStatL(name.c_str(), &status) == 0 && VSI_ISREG(status.st_mode) &&
@@ -158,22 +180,29 @@ GDALDriver& output_driver(const std::string& path, const std::string& format,
     throw Error(path, ": the name does not tell the format; add an extension or give --format");
 }
 
+std::string layer_names(const std::vector<OGRLayer*>& layers) {
+    std::vector<std::string> names(layers.size());
+    std::transform(layers.begin(), layers.end(), names.begin(),
+                   [](OGRLayer* layer) { return layer->GetName(); });
+    return join(names, ", ");
+}
+
 std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name) {
-    std::vector<OGRLayer*> layers;
-    std::vector<std::string> names;
+    std::vector<OGRLayer*> all;
+    std::vector<OGRLayer*> chosen;
     for (OGRLayer* layer : dataset.GetLayers()) {
-        names.emplace_back(layer->GetName());
-        if (name.empty() || lower_case(name) == lower_case(names.back())) {
-            layers.push_back(layer);
+        all.push_back(layer);
+        if (name.empty() || lower_case(name) == lower_case(layer->GetName())) {
+            chosen.push_back(layer);
         }
     }
-    if (names.empty()) {
+    if (all.empty()) {
         throw Error("has no vector layer");
     }
-    if (layers.empty()) {
-        throw Error("has no layer \"", name, "\", only ", join(names, ", "));
+    if (chosen.empty()) {
+        throw Error("has no layer \"", name, "\", only ", layer_names(all));
     }
-    return layers;
+    return chosen;
 }
 
 int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names) {

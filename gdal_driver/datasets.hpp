@@ -21,6 +21,7 @@ std::vector<std::string> files_of(GDALDataset& dataset);
 std::optional<std::string> without_prefix(std::string_view name, std::string_view driver);
 
 /// The metres in one unit of a DEM's heights, going by its band's unit or its vertical CRS.
+/// Throws if GDAL would misread them.
 double declared_height_unit_m(GDALDataset& dem);
 
 std::vector<std::string> field_names(const OGRFeatureDefn& fields);
@@ -42,6 +43,9 @@ GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
 /// of `path`. `capability` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.
 GDALDriver& output_driver(const std::string& path, const std::string& format,
                           const char* capability);
+
+/// With commas between them.
+std::string layer_names(const std::vector<OGRLayer*>& layers);
 
 /// The layer called `name` or, if that is empty, every layer.
 std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name);

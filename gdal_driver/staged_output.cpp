@@ -1,13 +1,36 @@
 #include "gdal_driver/staged_output.hpp"
 
 #include <random>
+#include <set>
 
-#include "core/error.hpp"
+#include "gdal_driver/datasets.hpp"
+#include "gdal_driver/errors.hpp"
 #include "gdal_driver/files.hpp"
 
 namespace cesium_terrain {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+/// Adds the files that the VRTs among them read, at any depth.
+std::set<std::string> with_sources(std::set<std::string> files) {
+    const ErrorTrap what_fails_has_no_sources;
+    for (std::vector<std::string> to_open(files.begin(), files.end()); !to_open.empty();) {
+        const std::string name = std::move(to_open.back());
+        to_open.pop_back();
+        const GDALDatasetUniquePtr mosaic(
+            lower_case(name).ends_with(".vrt") ? GDALDataset::Open(name.c_str()) : nullptr);
+        for (const std::string& file : mosaic ? files_of(*mosaic) : std::vector<std::string>()) {
+            if (files.insert(absolute_path(file)).second) {
+                to_open.push_back(absolute_path(file));
+            }
+        }
+    }
+    return files;
+}
+
+}  // namespace
 
 StagedOutput::StagedOutput(std::string path, bool overwrite, const std::vector<std::string>& inputs)
     : path_(std::move(path)), overwrite_(overwrite), inputs_(inputs) {
@@ -33,7 +56,7 @@ void refuse_to_replace(const std::string& path, bool overwrite,
     if (path.starts_with("/vsistdout") || !exists(path)) {
         return;
     }
-    for (const std::string& input : inputs) {
+    for (const std::string& input : with_sources({inputs.begin(), inputs.end()})) {
         if (std::error_code ignored; input == path || fs::equivalent(input, path, ignored)) {
             throw Error(path, ": is an input too; choose another name for the output");
         }

@@ -12,6 +12,10 @@ namespace cesium_terrain {
 namespace {
 
 void check_fits(GDALDataset& source, GDALDriver& driver) {
+    if (EQUAL(driver.GetDescription(), "VRT")) {
+        throw Error(
+            "a VRT holds no pixels; write a .tif, or run gdal_translate -of VRT on TerrainShade:");
+    }
     const GDALDataType pixel_type = source.GetRasterBand(1)->GetRasterDataType();
     if (const auto refusal =
             oversize(source.GetRasterXSize(), source.GetRasterYSize(),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace cesium_terrain {
 
@@ -24,7 +25,11 @@ Box box_of(const std::vector<Face>& faces) {
     return box;
 }
 
-bool forms_solid(const std::vector<Face>& faces) {
+bool forms_solid(const std::vector<Face>& faces, bool has_height) {
+    constexpr double least_height = 0.1;
+    if (!(box_of(faces).size().z > least_height)) {
+        return false;
+    }
     std::vector<std::array<double, 4>> edges;
     for (const Face& face : faces) {
         for (const Ring& ring : face) {
@@ -34,15 +39,17 @@ bool forms_solid(const std::vector<Face>& faces) {
                 if (from != to) {
                     const auto [first, second] = std::minmax(from, to);
                     edges.push_back({first[0], first[1], second[0], second[1]});
+                } else if (std::abs(ring[i].z - ring[i - 1].z) > least_height && faces.size() > 1) {
+                    return true;  // The side of a wall.
                 }
             }
         }
     }
-    // Seen from above, a footprint has no edge twice, but a wall or two joined faces do.
+    // Seen from above, an edge that two faces share is there twice. In a mesh, most are.
     std::sort(edges.begin(), edges.end());
-    constexpr double least_height = 0.1;
-    return box_of(faces).size().z > least_height &&
-           std::adjacent_find(edges.begin(), edges.end()) != edges.end();
+    const auto shared = edges.end() - std::unique(edges.begin(), edges.end());
+    const bool is_mesh = faces.size() > 2 && 4 * shared > std::ssize(edges);
+    return is_mesh || (shared > 0 && faces.size() > 1 && !has_height);
 }
 
 }  // namespace cesium_terrain

@@ -30,7 +30,8 @@ struct Building {
 Box box_of(const std::vector<Face>& faces);
 
 /// Whether faces with Z form a body, and are not just a footprint that follows the ground.
-bool forms_solid(const std::vector<Face>& faces);
+/// `has_height` settles a few joined faces without a wall, which may be a roof or a footprint.
+bool forms_solid(const std::vector<Face>& faces, bool has_height);
 
 /// Twice the ring's area, along its normal (Newell's method).
 Vec3 area_vector(std::span<const Vec3> ring);

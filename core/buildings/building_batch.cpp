@@ -11,10 +11,11 @@ Building* BuildingBatch::end_building() {
     return &buildings_.emplace_back();
 }
 
+std::span<Vec3> BuildingBatch::corners_of(std::size_t building) {
+    return {corners_.data() + first_corner(building), corners_.data() + first_corner(building + 1)};
+}
+
 Box BuildingBatch::box_of(std::size_t building) const {
-    const auto first_corner = [this](std::size_t i) {
-        return ring_starts_[face_starts_[building_starts_[i]]];
-    };
     Box box;
     for (std::uint32_t i = first_corner(building); i < first_corner(building + 1); ++i) {
         box.add(corners_[i]);

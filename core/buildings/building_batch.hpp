@@ -23,12 +23,17 @@ public:
     std::span<Building> buildings() { return buildings_; }
     std::span<const Building> buildings() const { return buildings_; }
     std::span<Vec3> corners() { return corners_; }
+    std::span<Vec3> corners_of(std::size_t building);
     Box box_of(std::size_t building) const;
 
     /// Copies them into `faces`, whose memory is used again.
     void get_faces(std::size_t building, std::vector<Face>& faces) const;
 
 private:
+    std::uint32_t first_corner(std::size_t building) const {
+        return ring_starts_[face_starts_[building_starts_[building]]];
+    }
+
     std::vector<Building> buildings_;
     std::vector<Vec3> corners_;
     // Each indexes the one above it, and has one more entry for the end of the last.

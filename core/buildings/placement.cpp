@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <iterator>
 
 #include "core/buildings/extrude.hpp"
 #include "core/buildings/survey.hpp"
@@ -201,9 +202,13 @@ void Tally::add(const Tally& other) {
     }
 }
 
-void place_buildings(std::span<const BuildingBatch> buildings, const RasterSource& terrain,
+void place_buildings(std::vector<BuildingGroup> groups, const RasterSource& terrain,
                      const PlacementOptions& options, const Workers& workers, Solids& solids,
                      Tally& tally) {
+    std::vector<BuildingBatch> buildings;
+    for (BuildingGroup& group : groups) {
+        std::move(group.batches.begin(), group.batches.end(), std::back_inserter(buildings));
+    }
     std::vector<PlotBatch> batches = survey(buildings, terrain, workers);
     std::vector<Tally> tallies(batches.size());
     const auto skip = [&](std::size_t batch, const char* reason, auto&& applies) {
@@ -217,7 +222,11 @@ void place_buildings(std::span<const BuildingBatch> buildings, const RasterSourc
     });
     replace_outlines_by_parts(batches, workers);
     if (options.grounding == Grounding::check) {
-        check_solids_meet_ground(batches, options.z_offset_m);
+        for (std::size_t first = 0; const BuildingGroup& group : groups) {
+            const auto own = std::span(batches).subspan(first, group.batches.size());
+            about(group.name, [&] { check_solids_meet_ground(own, options.z_offset_m); });
+            first += own.size();
+        }
     }
 
     std::vector<Solids::Counts> room(batches.size());

@@ -39,8 +39,14 @@ struct Tally {
     std::string summary() const;
 };
 
-/// Stands one layer's buildings, given in the scene's coordinates, on the terrain.
-void place_buildings(std::span<const BuildingBatch> buildings, const RasterSource& terrain,
+/// The buildings of one layer of a file.
+struct BuildingGroup {
+    std::string name;  ///< For messages.
+    std::vector<BuildingBatch> batches;
+};
+
+/// Stands buildings, given in the scene's coordinates, on the terrain.
+void place_buildings(std::vector<BuildingGroup> groups, const RasterSource& terrain,
                      const PlacementOptions& options, const Workers& workers, Solids& solids,
                      Tally& tally);
 

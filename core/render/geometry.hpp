@@ -10,6 +10,8 @@
 #include <limits>
 #include <span>
 
+#include "core/grid.hpp"
+
 namespace cesium_terrain {
 
 // A scene's coordinates are those of its map: x and y in pixels from the top-left corner of the
@@ -56,6 +58,12 @@ inline Box box_of(std::span<const Vec2> points) {
     return box;
 }
 
+/// `x` moved by whole turns around the globe, to as near `target` as it gets. A `turn` of 0 leaves
+/// it.
+inline double turned_towards(double x, double target, double turn) {
+    return turn > 0 ? x + std::round((target - x) / turn) * turn : x;
+}
+
 /// Twice the signed area of a triangle.
 inline double twice_area(Vec2 a, Vec2 b, Vec2 c) {
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
@@ -69,6 +77,16 @@ struct SampleWindow {
     int height = 0;
 
     Vec2 at(double x, double y) const { return origin + Vec2(x, y) * step; }
+
+    Grid<Vec2> places() const {
+        auto all = Grid<Vec2>::unfilled(width, height);
+        for (int y = 0; y < height; ++y) {
+            for (int x = 0; x < width; ++x) {
+                all.at(x, y) = at(x, y);
+            }
+        }
+        return all;
+    }
 
     /// The same spacing, starting at the sample (x, y).
     SampleWindow part(double x, double y, int part_width, int part_height) const {

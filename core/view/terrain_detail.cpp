@@ -8,6 +8,11 @@ namespace {
 
 constexpr double largest_texel_px = 2.5;
 
+/// No ground that matters is taken to be lower, until it has been measured.
+double lowest_ground_m(double eye_height_m) {
+    return eye_height_m < 0 ? -11'000 : -500;
+}
+
 /// A tile that may be drawn, and the heights that it is believed to keep within.
 struct Candidate {
     TileKey key;
@@ -33,7 +38,7 @@ public:
         const double relief_m = (tile_.highest_m - tile_.lowest_m) * world_.exaggeration();
         const Vec3 centre = world_.point({middle_, (tile_.lowest_m + tile_.highest_m) / 2});
         const auto to_horizon = [&](double height_m) {
-            constexpr double lowest_horizon_m = -500;
+            const double lowest_horizon_m = lowest_ground_m(eye_.z);
             return std::acos(earth_radius_m /
                              (earth_radius_m +
                               std::max(0.0, height_m - lowest_horizon_m) * world_.exaggeration()));
@@ -84,7 +89,8 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
     constexpr int first_telling_level = 9;
     const Box terrain = scene_.terrain->bounds();
     std::vector<std::shared_ptr<const PatchShape>> chosen;
-    std::vector<Candidate> tiles = {{{0, 0, 0}, -500, 9000}, {{0, 1, 0}, -500, 9000}};
+    const double lowest_m = lowest_ground_m(world_.lon_lat_height(camera.eye()).z);
+    std::vector<Candidate> tiles = {{{0, 0, 0}, lowest_m, 9000}, {{0, 1, 0}, lowest_m, 9000}};
     while (!tiles.empty()) {
         std::erase_if(tiles, [&](const Candidate& tile) {
             const SampleWindow window = PatchShape::window_of(tile.key);

@@ -264,7 +264,7 @@ private:
 Report check_tileset(const std::string& name, const TileOptions& options, Progress progress) {
     const std::string path = TerrainDataset::path_in(name);
     if (is_single_tile(path)) {
-        throw Error(without_secrets(path), ": is one tile; name its tileset");
+        throw Error(without_secrets(path), ": is a single file; name a whole tileset");
     }
     Report report;
     const std::vector<TileLayer> layers = open_layers(path, options);
@@ -278,6 +278,15 @@ Report check_tileset(const std::string& name, const TileOptions& options, Progre
     for (std::int64_t x = 0; x < layers.front().manifest.tiling.columns(0); ++x) {
         if (!present.contains({0, x, 0})) {
             report.add(Problem::missing_root, {top.name({0, x, 0}), ""});
+        }
+    }
+    if (!layers.front().manifest.tiling.is_geographic() && layers.front().store->can_list()) {
+        TileOptions wider = options;
+        wider.projection = Projection::geographic;
+        for (const TileKey& key : open_layers(path, wider).front().store->all_tiles()) {
+            if (key.level > 0 && key.x >= layers.front().manifest.tiling.columns(key.level)) {
+                report.add(Problem::outside_grid, {top.name(key), ""});
+            }
         }
     }
     for (const TileKey& key : present) {

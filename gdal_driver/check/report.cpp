@@ -15,7 +15,7 @@ struct Explanation {
 };
 
 /// In the order of Problem.
-constexpr std::array<Explanation, 13> explanations = {{
+constexpr std::array<Explanation, 14> explanations = {{
     {"missing-root", "A root tile is missing, so Cesium cannot draw that half of the globe",
      "Add a flat tile there, or write the tileset again with gdal_translate -of CesiumTerrain"},
     {"missing-parent", "Tiles have no parent, so Cesium never reaches them",
@@ -24,6 +24,8 @@ constexpr std::array<Explanation, 13> explanations = {{
      "Add the files, or take them out of the list"},
     {"present-but-unlisted", "Tiles are not listed as available, so Cesium never asks for them",
      "Add them to \"available\" in layer.json"},
+    {"outside-grid", "Tiles lie outside the grid of EPSG:3857, so Cesium never asks for them",
+     "Set \"projection\" in layer.json to EPSG:4326, if that is what they were made for"},
     {"no-availability", "Nothing tells Cesium that these are meshes and which of them exist",
      "Write a layer.json with \"format\": \"quantized-mesh-1.0\" and \"available\""},
     {"child-mask", "Child masks disagree with the files, so Cesium misses tiles or asks in vain",

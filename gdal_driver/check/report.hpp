@@ -11,6 +11,7 @@ enum class Problem {
     missing_parent,
     listed_but_absent,
     present_but_unlisted,
+    outside_grid,
     no_availability,
     wrong_child_mask,
     damaged,

@@ -2,13 +2,16 @@
 
 #include <ogrsf_frmts.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
-#include "gdal_driver/sampling/point_text.hpp"
+#include "gdal_driver/sampling/coordinate_columns.hpp"
+#include "gdal_driver/sampling/draper.hpp"
 #include "gdal_driver/staged_output.hpp"
 
 namespace cesium_terrain {
@@ -18,60 +21,61 @@ bool is_csv(const GDALDriver* driver) {
     return driver != nullptr && EQUAL(driver->GetDescription(), "CSV");
 }
 
-/// The two columns of a table that place its rows.
-class CoordinateColumns {
-public:
-    CoordinateColumns(const OGRFeatureDefn& fields, const LayerSampling& job)
-        : x_(find_field(fields, job.x_column.empty() ? x_column_names : std::vector{job.x_column})),
-          y_(find_field(fields,
-                        job.y_column.empty() ? y_column_names : std::vector{job.y_column})) {
-        const std::vector<std::string> names = field_names(fields);
-        // GDAL's names for the columns of a table without a header.
-        if (names.size() >= 2 && names[0] == "field_1" && job.x_column.empty()) {
-            x_ = 0;
-            y_ = 1;
-            hint_ = "; if there are column names, the header must be the first line";
-        }
-        if (x_ < 0 || y_ < 0) {
-            throw Error("no longitude and latitude among the columns \"", join(names, "\", \""),
-                        "\"; the header must be the first line, and --x-column and --y-column ",
-                        "can name them");
-        }
-    }
+bool is_geojson(const GDALDriver* driver) {
+    return driver != nullptr && STARTS_WITH(driver->GetDescription(), "GeoJSON");
+}
 
-    /// Null for a row that leaves both empty.
-    std::unique_ptr<OGRGeometry> point_of(const OGRFeature& row) const {
-        const std::string x_text = row.GetFieldAsString(x_);
-        const std::string y_text = row.GetFieldAsString(y_);
-        if (trim(x_text).empty() && trim(y_text).empty()) {
-            return nullptr;
-        }
-        const auto x = parse_number_with_any_decimal_mark(x_text);
-        const auto y = parse_number_with_any_decimal_mark(y_text);
-        if (!x || !y) {
-            throw Error("row ", row.GetFID(), ": \"", x ? y_text : x_text, "\" is not a number",
-                        hint_);
-        }
-        return std::make_unique<OGRPoint>(*x, *y);
-    }
+GDALDatasetUniquePtr open_table(const LayerSampling& job) {
+    // GDAL would take a header with a number in it, such as a year, for a row.
+    auto table = open_dataset(job.input, GDAL_OF_VECTOR, {"KEEP_GEOM_COLUMNS=NO", "HEADERS=YES"});
+    OGRLayer* const layer = table->GetLayer(0);
+    return layer != nullptr && (layer->GetGeomType() != wkbNone ||
+                                CoordinateColumns::are_named_in(*layer->GetLayerDefn(), job))
+               ? std::move(table)
+               : open_dataset(job.input, GDAL_OF_VECTOR, {"KEEP_GEOM_COLUMNS=NO"});
+}
 
-private:
-    int x_;
-    int y_;
-    const char* hint_ = "";
-};
+std::vector<OGRLayer*> layers_to_copy(GDALDataset& input, GDALDriver& output,
+                                      const LayerSampling& job) {
+    std::vector<OGRLayer*> layers = chosen_layers(input, job.layer);
+    const auto has_no_places = [&job](OGRLayer* layer) {
+        return layer->GetGeomType() == wkbNone &&
+               !CoordinateColumns::are_named_in(*layer->GetLayerDefn(), job);
+    };
+    if (!std::all_of(layers.begin(), layers.end(), has_no_places)) {
+        std::erase_if(layers, has_no_places);  // Such as QGIS's styles.
+    }
+    // Some of these drivers would write further files, under the layers' names.
+    if (layers.size() > 1 &&
+        (is_csv(&output) || EQUAL(output.GetDescription(), "ESRI Shapefile") ||
+         output.GetMetadataItem(GDAL_DCAP_MULTIPLE_VECTOR_LAYERS) == nullptr)) {
+        throw Error("has several layers (", layer_names(layers), "), but the output holds one; ",
+                    "choose it with --layer, or write a .gpkg");
+    }
+    return layers;
+}
+
+/// What the features' own ids are called; empty if they are only a count, or a field already.
+std::string id_name_of(GDALDataset& input, OGRLayer& layer) {
+    std::string name = layer.GetFIDColumn();
+    if (name.empty() && is_geojson(input.GetDriver())) {
+        const OGRFeatureUniquePtr first(layer.GetNextFeature());
+        name = first && first->GetFID() != 0 ? "id" : "";
+    }
+    return find_field(*layer.GetLayerDefn(), {name}) < 0 ? name : "";
+}
 
 class LayerCopy {
 public:
-    LayerCopy(const TerrainDataset& terrain, OGRLayer& source, GDALDataset& output,
-              const LayerSampling& job)
+    LayerCopy(const TerrainDataset& terrain, GDALDataset& input, OGRLayer& source,
+              GDALDataset& output, const LayerSampling& job)
         : source_(source),
           given_crs_(job.crs.empty() ? std::nullopt : std::optional(crs_from_user(job.crs))),
           draper_(terrain, given_crs_ ? &*given_crs_ : source.GetSpatialRef()) {
         if (source.GetGeomType() == wkbNone || !job.x_column.empty()) {
             columns_.emplace(*source.GetLayerDefn(), job);
         }
-        create_layer(output, job);
+        create_layer(output, id_name_of(input, source), job);
     }
 
     /// One batch is written while the next is read.
@@ -117,7 +121,7 @@ private:
             }
             std::unique_ptr<OGRGeometry> geometry(feature->StealGeometry());
             geometry = columns_ ? columns_->point_of(*feature) : std::move(geometry);
-            if (geometry && wkbFlatten(geometry->getGeometryType()) == wkbPoint) {
+            if (geometry) {
                 geometry->set3D(FALSE);  // An old Z must not pass for the terrain's.
             }
             batch.geometries.push_back(std::move(geometry));
@@ -132,7 +136,7 @@ private:
         }
     }
 
-    void create_layer(GDALDataset& output, const LayerSampling& job) {
+    void create_layer(GDALDataset& output, const std::string& id_name, const LayerSampling& job) {
         const OGRwkbGeometryType type =
             columns_ ? wkbPoint : OGR_GT_GetLinear(source_.GetGeomType());
         is_points_ = wkbFlatten(type) == wkbPoint;
@@ -147,6 +151,12 @@ private:
                 options.AddString(is_points_ ? "GEOMETRY=AS_XY" : "GEOMETRY=AS_WKT");
             }
         }
+        const char* known = output.GetDriver()->GetMetadataItem(GDAL_DS_LAYER_CREATIONOPTIONLIST);
+        if (!id_name.empty() && known != nullptr && std::strstr(known, "name='FID'") != nullptr) {
+            options.AddNameValue("FID", id_name.c_str());
+            keeps_ids_ = true;
+        }
+        keeps_ids_ = keeps_ids_ || (id_name == "id" && is_geojson(output.GetDriver()));
         // Drivers may keep a reference, so the CRS lives on the heap.
         OGRSpatialReference* crs = draper_.crs().Clone();
         target_ = output.CreateLayer(source_.GetName(), crs,
@@ -155,6 +165,10 @@ private:
         crs->Release();
         if (target_ == nullptr) {
             throw Error("the output format cannot take the layer \"", source_.GetName(), '"');
+        }
+        if (!id_name.empty() && !keeps_ids_) {
+            const OGRFieldDefn id(id_name.c_str(), OFTInteger64);
+            id_field_ = add_field(&id);
         }
         const OGRFeatureDefn& fields = *source_.GetLayerDefn();
         for (int i = 0; i < fields.GetFieldCount(); ++i) {
@@ -202,7 +216,13 @@ private:
     void write(const OGRFeature& from, std::unique_ptr<OGRGeometry> geometry) {
         OGRFeature feature(target_->GetLayerDefn());
         feature.SetFieldsFrom(&from, field_map_.data());
-        if (geometry && geometry->getGeometryType() == wkbPoint25D && height_field_ >= 0) {
+        if (keeps_ids_) {
+            feature.SetFID(from.GetFID());
+        } else if (id_field_ >= 0) {
+            feature.SetField(id_field_, from.GetFID());
+        }
+        if (height_field_ >= 0 && geometry && wkbFlatten(geometry->getGeometryType()) == wkbPoint &&
+            geometry->Is3D() != 0 && geometry->IsEmpty() == 0) {
             set_height(feature, geometry->toPoint()->getZ());
         }
         if (feature.GetGeomFieldCount() > 0) {
@@ -220,6 +240,8 @@ private:
     OGRLayer* target_ = nullptr;
     bool is_points_ = false;
     bool is_text_table_ = false;
+    bool keeps_ids_ = false;  ///< As the output's own; else they may be a field.
+    int id_field_ = -1;
     std::vector<int> field_map_;
     int height_field_ = -1;
 };
@@ -258,16 +280,20 @@ SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling&
                              Progress progress) {
     const bool from_csv = is_csv(GDALDriver::FromHandle(
         GDALIdentifyDriverEx(job.input.c_str(), GDAL_OF_VECTOR, nullptr, nullptr)));
-    const GDALDatasetUniquePtr input = open_dataset(
-        job.input, GDAL_OF_VECTOR,
-        from_csv ? std::vector<std::string>{"KEEP_GEOM_COLUMNS=NO"} : std::vector<std::string>{});
+    const GDALDatasetUniquePtr input =
+        from_csv ? open_table(job) : open_dataset(job.input, GDAL_OF_VECTOR);
 
     const bool to_stdout = job.output.empty() || job.output == "-";
     const std::string path = to_stdout ? "/vsistdout/" : job.output;
     const char* stdout_format = from_csv ? "CSV" : "GeoJSON";
     GDALDriver& driver = output_driver(
         path, to_stdout && job.format.empty() ? stdout_format : job.format, GDAL_DCAP_VECTOR);
-    const StagedOutput staged(path, job.overwrite, {job.input});
+    const auto layers = about(job.input, [&] { return layers_to_copy(*input, driver, job); });
+    std::vector<std::string> inputs = files_of(*input);
+    const std::vector<std::string> tiles = terrain.files();
+    inputs.insert(inputs.end(), tiles.begin(), tiles.end());
+    inputs.insert(inputs.end(), {job.input, TerrainDataset::path_in(terrain.GetDescription())});
+    const StagedOutput staged(path, job.overwrite, inputs);
 
     SamplingCounts counts;
     const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
@@ -277,13 +303,12 @@ SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling&
     const bool in_transaction =
         output->TestCapability(ODsCTransactions) != 0 && output->StartTransaction() == OGRERR_NONE;
     about(job.input, [&] {
-        const std::vector<OGRLayer*> layers = chosen_layers(*input, job.layer);
         double known_count = 0;  // Counting some formats would take a pass of its own.
         for (OGRLayer* layer : layers) {
             known_count += double(std::max<GIntBig>(0, layer->GetFeatureCount(FALSE)));
         }
         for (OGRLayer* layer : layers) {
-            LayerCopy(terrain, *layer, *output, job).run(counts, [&] {
+            LayerCopy(terrain, *input, *layer, *output, job).run(counts, [&] {
                 progress.report(
                     known_count > 0 ? std::min(0.99, double(counts.features) / known_count) : 0);
             });

@@ -1,6 +1,7 @@
 #include "gdal_driver/scene/band_posts.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/vectorize.hpp"
 #include "gdal_driver/errors.hpp"
@@ -35,6 +36,41 @@ void read_into(GDALRasterBand& band, const PostWindow& window, GridView<T> value
     }
 }
 
+/// Values that no height has stand for nodata, whether or not the band says so.
+bool is_absurd(float value) {
+    return !(std::abs(value) <= 1e30F);
+}
+
+/// One undeclared NaN spoils GDAL's average, so those are made again from a finer read.
+void mend_averages(GDALRasterBand& band, const PostWindow& window, float nodata,
+                   GridView<float> values) {
+    constexpr int finer = 4;
+    for (int y = 0; y < values.height; ++y) {
+        float* const row = values.row(y);
+        const auto is_spoilt = [nodata](float value) {
+            return is_absurd(value) && value != nodata;
+        };
+        if (std::none_of(row, row + values.width, is_spoilt)) {
+            continue;
+        }
+        auto fine = Grid<float>::unfilled(finer * values.width, finer);
+        read_into(band, {finer * window.size, finer * (window.first + glm::ivec2(0, y))},
+                  fine.view(), GDT_Float32, band.GetDataset()->GetDescription());
+        for (int x = 0; x < values.width; ++x) {
+            double sum = 0;
+            int count = 0;
+            for (int i = 0; i < finer * finer && is_spoilt(row[x]); ++i) {
+                if (const float value = fine.at(finer * x + i % finer, i / finer);
+                    !is_absurd(value) && value != nodata) {
+                    sum += value;
+                    ++count;
+                }
+            }
+            row[x] = count > 0 ? float(sum / count) : row[x];
+        }
+    }
+}
+
 }  // namespace
 
 VECTORIZED void BandUnits::apply(GridView<float> values) const {
@@ -42,7 +78,7 @@ VECTORIZED void BandUnits::apply(GridView<float> values) const {
     for (int y = 0; y < values.height; ++y) {
         float* row = values.row(y);
         for (int x = 0; x < values.width; ++x) {
-            const bool is_missing = row[x] == own.nodata || std::abs(row[x]) > 1e30F;
+            const bool is_missing = row[x] == own.nodata || is_absurd(row[x]);
             row[x] = is_missing ? no_value : row[x] * own.scale + own.offset;
         }
     }
@@ -57,7 +93,13 @@ BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit
     if (band.GetMaskFlags() == GMF_NODATA) {
         const double exact = band.GetNoDataValue();
         GDALCopyWords(&exact, GDT_Float64, 0, &units.nodata, GDT_Float32, 0, 1);
-    } else if (band.GetMaskFlags() != GMF_ALL_VALID) {
+    }
+    if (window.shrinking == GRIORA_Average && std::max(window.size.x, window.size.y) < 1 << 29 &&
+        window.size != glm::ivec2(band.GetXSize(), band.GetYSize()) &&
+        (band.GetMaskFlags() != GMF_NODATA || !std::isnan(units.nodata))) {
+        mend_averages(band, window, units.nodata, values);
+    }
+    if (band.GetMaskFlags() != GMF_NODATA && band.GetMaskFlags() != GMF_ALL_VALID) {
         Grid<std::uint8_t> valid(values.width, values.height);
         read_into(*band.GetMaskBand(), window, valid.view(), GDT_Byte, name);
         for (int y = 0; y < values.height; ++y) {

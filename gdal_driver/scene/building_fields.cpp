@@ -40,9 +40,9 @@ BuildingFields::BuildingFields(const OGRFeatureDefn& fields, const Options& opti
       unit_m_(options.choice<bool>("HEIGHT_UNIT").value_or(false) ? metres_per_foot : 1),
       level_height_m_(options.number("LEVEL_HEIGHT", 0.1, 100).value_or(3)),
       // The names of ten letters are what a Shapefile leaves of the longer ones.
-      height_(usual(fields, {"height", "building:height", "building_height", "measuredHeight",
-                             "measured_height", "measuredHe", "height_m", "render_height",
-                             "est_height", "hauteur", "hoehe", "altura"})),
+      height_(usual(fields, {"height", "building:height", "building_height", "building_h",
+                             "measuredHeight", "measured_height", "measuredHe", "height_m",
+                             "render_height", "est_height", "hauteur", "hoehe", "altura"})),
       levels_(usual(fields, {"building:levels", "building_levels", "building_l", "levels",
                              "num_floors", "floors", "storeysAboveGround", "storeys", "stories"})),
       min_height_(usual(fields, {"min_height", "building:min_height", "render_min_height"})),
@@ -147,8 +147,10 @@ std::vector<std::string> BuildingFields::unused(const OGRFeatureDefn& fields) co
 }
 
 bool BuildingFields::is_building(const OGRFeature& feature) const {
+    // An export may have been trimmed to the buildings, and lost the column that says so.
     return other_tags_ < 0 || affirms(first_text(feature, building_)) ||
-           affirms(first_text(feature, part_));
+           affirms(first_text(feature, part_)) ||
+           (building_.fields.empty() && !height_.fields.empty());
 }
 
 bool BuildingFields::is_underground(const OGRFeature& feature) const {

@@ -27,8 +27,9 @@ Kind kind_of(const std::string& path) {
     const auto has = [head](std::string_view part) {
         return head.find(part) != std::string_view::npos;
     };
-    if (has("\"CityJSON\"") || has("\"CityObjects\"") ||
-        (has("\"vertices\"") && !has("\"Feature")) || lower_case(path).ends_with(".city.json")) {
+    if (has("\"CityObjects\"") ||
+        ((has("\"CityJSON\"") || has("\"vertices\"")) && !has("\"Feature")) ||
+        lower_case(path).ends_with(".city.json")) {
         return Kind::cityjson;
     }
     if (has("CityModel") && has("www.opengis.net/citygml") && has("<")) {
@@ -162,10 +163,7 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
         return lower_case(layer->GetName()).find("building") != std::string::npos;
     });
     if (!named && layers.size() > 1) {
-        std::vector<std::string> names(layers.size());
-        std::transform(layers.begin(), layers.end(), names.begin(),
-                       [](OGRLayer* layer) { return layer->GetName(); });
-        throw Error("has several layers (", join(names, ", "),
+        throw Error("has several layers (", layer_names(layers),
                     "); choose one with --buildings-layer");
     }
     return layers;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/building_colours.hpp"
 #include "gdal_driver/scene/building_fields.hpp"
@@ -47,18 +48,12 @@ void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batc
     }
 }
 
-double z_unit_of(const OGRSpatialReference& crs) {
-    if (crs.IsVertical() != 0) {
-        return crs.GetTargetLinearUnits("VERT_CS");
-    }
-    return crs.IsProjected() != 0 ? crs.GetLinearUnits() : 1;
-}
-
 /// Consecutive features, as buildings. Their ids count from 1 unless a field gives them.
 struct Share {
     std::vector<BuildingBatch> batches;
     std::vector<std::string> colour_values;
     std::uint32_t count = 0;  ///< With those that were skipped.
+    std::size_t others = 0;   ///< Features that are no buildings.
     Tally tally;
 
     void add(const OGRFeature& feature, const BuildingFields& fields, double z_unit_m) {
@@ -80,13 +75,13 @@ struct Share {
             ++tally.skipped["without an area"];
             return;
         }
+        building->id = count;
+        fields.describe(feature, *building);
         if (geometry->Is3D() != 0) {
             std::vector<Face> faces;
             batch.get_faces(batch.buildings().size() - 1, faces);
-            building->is_solid = forms_solid(faces);
+            building->is_solid = forms_solid(faces, building->height_m.has_value());
         }
-        building->id = count;
-        fields.describe(feature, *building);
         if (fields.has_colour()) {
             colour_values.push_back(fields.colour_value(feature));
         }
@@ -121,12 +116,22 @@ public:
             parts.read(i, [&](const OGRFeature& feature) {
                 if (fields.is_building(feature)) {
                     own.add(feature, fields, z_unit_m);
+                } else {
+                    ++own.others;
                 }
             });
             shares[i] = std::move(own);
         });
         layers_.push_back({path, coordinates_of(horizontal_part(crs))});
+        const std::uint32_t before = count_;
         std::for_each(shares.begin(), shares.end(), [this](Share& share) { append(share); });
+        // In a whole extract the other areas go without saying, but not if they are all there is.
+        for (const Share& share : shares) {
+            if (count_ == before && share.others > 0) {
+                tally_.skipped["without a building tag"] += share.others;
+            }
+        }
+        layers_.back().files = files_of(file);
     }
 
     std::vector<BuildingLayer> finish() {
@@ -175,7 +180,18 @@ private:
 
 void BuildingLayer::move_to(const MapGrid& grid, const Workers& workers) {
     const SharedMapping mapping(coordinates, grid);
-    workers.for_each(batches.size(), [&](std::size_t i) { mapping.apply(batches[i].corners()); });
+    const double turn = grid.pixels_per_turn();
+    workers.for_each(batches.size(), [&](std::size_t i) {
+        mapping.apply(batches[i].corners());
+        for (std::size_t building = 0; turn > 0 && building < batches[i].buildings().size();
+             ++building) {
+            // Each corner follows the one before, so that no seam runs through the building.
+            for (double last = grid.centre_pixel().x;
+                 Vec3 & corner : batches[i].corners_of(building)) {
+                last = corner.x = turned_towards(corner.x, last, turn);
+            }
+        }
+    });
     coordinates = grid;
 }
 

@@ -14,6 +14,7 @@ struct BuildingLayer {
     std::string path;
     MapGrid coordinates;  ///< What the corners' x and y are pixels of. Z is in metres.
     std::vector<BuildingBatch> batches;
+    std::vector<std::string> files;  ///< With those beside it, such as a Shapefile's.
 
     /// Makes the corners pixel coordinates of `grid`.
     void move_to(const MapGrid& grid, const Workers& workers);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numbers>
 #include <utility>
 
 #include "gdal_driver/errors.hpp"
@@ -31,14 +30,18 @@ Vec2 posts_between(const Grid<Vec2>& nodes) {
     return std::isfinite(least.x + least.y) ? least : Vec2(1);
 }
 
-Grid<Vec2> samples_of(const SampleWindow& window) {
-    Grid<Vec2> places(window.width, window.height);
-    for (int y = 0; y < window.height; ++y) {
-        for (int x = 0; x < window.width; ++x) {
-            places.at(x, y) = window.at(x, y);
-        }
+/// A box in the scene's pixels, at the scene's own longitudes. One that straddles their far end
+/// goes all around.
+Box on_turn_of(const MapGrid& scene, Box box) {
+    const double turn = scene.pixels_per_turn();
+    const double middle = scene.centre_pixel().x;
+    const Vec3 shift(turned_towards(box.centre().x, middle, turn) - box.centre().x, 0, 0);
+    box = {box.low + shift, box.high + shift};
+    if (turn > 0 && std::max(middle - box.low.x, box.high.x - middle) > turn / 2) {
+        box.add(Vec3(middle - turn / 2, box.low.y, 0));
+        box.add(Vec3(middle + turn / 2, box.low.y, 0));
     }
-    return places;
+    return box;
 }
 
 /// For each square of a raster that has any of the places, row by row, their runs in it.
@@ -78,27 +81,29 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
       size_(dataset_->GetRasterXSize(), dataset_->GetRasterYSize()),
       from_scene_(scene, MapGrid::of(*dataset_)) {
     const MapGrid own = MapGrid::of(*dataset_);
-    if (own.crs.IsGeographic() != 0 && own.transform[4] == 0) {
-        pixels_per_turn_ =
-            2 * std::numbers::pi / own.crs.GetAngularUnits() / std::abs(own.transform[1]);
-    }
+    pixels_per_turn_ = own.pixels_per_turn();
     // A raster that does not survive the trip into the scene's CRS and back may be anywhere in it.
     std::vector<Vec2> points = own.spread();
     GridMapping(own, scene).apply(points);
     bounds_ = box_of(points);
     from_scene_.apply(points);
-    const auto is_back = [](Vec2 a, Vec2 b) { return glm::distance(a, b) < 1; };
+    const auto is_back = [this](Vec2 a, Vec2 b) {
+        return glm::distance(Vec2(turned_towards(a.x, b.x, pixels_per_turn_), a.y), b) < 1;
+    };
     const Vec3 margin = std::equal(points.begin(), points.end(), own.spread().begin(), is_back)
                             ? bounds_.size() * 0.01
                             : Vec3(1e9);
-    bounds_ =
-        bounds_.empty() ? Box{-margin, margin} : Box{bounds_.low - margin, bounds_.high + margin};
+    bounds_ = bounds_.empty() ? Box{-margin, margin}
+                              : on_turn_of(scene, {bounds_.low - margin, bounds_.high + margin});
 
     // Measured at the middle of the raster or, if that is off the scene's CRS, of the scene.
     std::array steps = {own.centre_pixel(), own.centre_pixel() + Vec2(1, 0),
                         own.centre_pixel() + Vec2(0, 1)};
     if (margin.x < 1e9) {
         GridMapping(own, scene).apply(steps);
+        for (Vec2& step : steps) {
+            step.x = turned_towards(step.x, steps[0].x, scene.pixels_per_turn());
+        }
         post_spacing_ =
             std::min(glm::distance(steps[0], steps[1]), glm::distance(steps[0], steps[2]));
     } else {
@@ -127,13 +132,8 @@ GDALDataset& DatasetSource::own_dataset() const {
     return *dataset_;
 }
 
-double DatasetSource::turned_towards(double x, double target) const {
-    return pixels_per_turn_ > 0 ? x + std::round((target - x) / pixels_per_turn_) * pixels_per_turn_
-                                : x;
-}
-
 Grid<Vec2> DatasetSource::locate(const SampleWindow& window) const {
-    Grid<Vec2> places = samples_of(window);
+    Grid<Vec2> places = window.places();
     const std::span all(places.data(), places.size());
     from_scene_.apply(all);
     // The window goes as a whole to the turn where the raster is, so that no seam runs through it.
@@ -141,12 +141,13 @@ Grid<Vec2> DatasetSource::locate(const SampleWindow& window) const {
         pixels_per_turn_ > 0 && std::isfinite(middle)) {
         if (!from_scene_.is_affine()) {
             for (Vec2& place : all) {
-                place.x = turned_towards(place.x, middle);
+                place.x = turned_towards(place.x, middle, pixels_per_turn_);
             }
         }
         const double centre = box_of(all).centre().x;
         const bool starts_on_raster = all.front().x >= 0 && all.front().x < size_.x - 1;
-        const double shift = starts_on_raster ? 0 : turned_towards(centre, size_.x / 2.0) - centre;
+        const double shift =
+            starts_on_raster ? 0 : turned_towards(centre, size_.x / 2.0, pixels_per_turn_) - centre;
         for (Vec2& place : all) {
             place.x += shift;
         }
@@ -178,8 +179,8 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
     if (!box.overlaps_in_plan({Vec3(-1e-3), Vec3(Vec2(size_) + 1e-3, 0)})) {
         return excerpt;
     }
-    // A raster that circles the globe goes on past its own seam.
-    const Vec2 beyond(std::abs(size_.x - pixels_per_turn_) < 0.01 ? size_.x : 0, 0);
+    // A raster that circles the globe goes on past its own seam, where it may have a post twice.
+    const Vec2 beyond(pixels_per_turn_ > 0 && size_.x > pixels_per_turn_ - 0.01 ? size_.x : 0, 0);
     const Vec2 low = glm::max(Vec2(box.low), -beyond);
     const Vec2 high = glm::min(Vec2(box.high), Vec2(size_) + beyond);
     // Shrinking by powers of two meets the raster's overviews, if it has any.
@@ -198,8 +199,9 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
     }
     for (int band = 1; band <= bands_; ++band) {
         Grid<float>& posts = excerpt.bands.emplace_back(read(band, size, first, count));
-        for (const int turn : {-size.x, size.x}) {
-            if (beyond.x > 0 && (turn > 0 ? first.x < 0 : first.x + count.x > size.x)) {
+        const auto posts_per_turn = int(std::lround(beyond.x > 0 ? pixels_per_turn_ * scale.x : 0));
+        for (const int turn : {-posts_per_turn, posts_per_turn}) {
+            if (turn != 0 && (turn > 0 ? first.x < 0 : first.x + count.x > size.x)) {
                 const Grid<float> more = read(band, size, first + glm::ivec2(turn, 0), count);
                 std::transform(
                     posts.begin(), posts.end(), more.begin(), posts.begin(),
@@ -240,7 +242,7 @@ LargeVector<float> DatasetSource::heights_at(LargeVector<Vec2> points,
     workers.for_each_run(std::span(points), [this](std::span<Vec2> run) {
         from_scene_.apply(run);
         for (Vec2& place : run) {
-            place.x = turned_towards(place.x, size_.x / 2.0);
+            place.x = turned_towards(place.x, size_.x / 2.0, pixels_per_turn_);
         }
     });
     const std::vector<std::vector<std::span<const Vec2>>> chunks = runs_by_chunk(points, size_);

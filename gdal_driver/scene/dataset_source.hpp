@@ -36,9 +36,6 @@ private:
     /// Where the samples lie in the raster's pixels.
     Grid<Vec2> locate(const SampleWindow& window) const;
 
-    /// `x` moved by whole turns around the globe, to as near `target` as it gets.
-    double turned_towards(double x, double target) const;
-
     /// The posts from `first` on of the raster shrunk to `size`; NaN outside it and for nodata.
     Grid<float> read(int band_number, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
 
@@ -50,7 +47,7 @@ private:
     int bands_;
     double unit_;
     GDALRIOResampleAlg shrinking_;
-    double pixels_per_turn_ = 0;  ///< Along x, if the raster is in degrees.
+    double pixels_per_turn_ = 0;
     glm::ivec2 size_;
     SharedMapping from_scene_;
     double post_spacing_ = 1;

@@ -10,9 +10,27 @@
 namespace cesium_terrain {
 namespace {
 
+/// Brings places on both sides of the antimeridian together, if that halves their span.
+void gather_on_one_turn(std::vector<Vec2>& places, double turn) {
+    const Box box = box_of(places);
+    if (turn == 0 || box.empty() || box.size().x <= turn / 2) {
+        return;
+    }
+    std::vector<Vec2> turned = places;
+    for (Vec2& place : turned) {
+        place.x = turned_towards(place.x, box.high.x, turn);
+    }
+    if (box_of(turned).size().x < box.size().x / 2) {
+        places = std::move(turned);
+    }
+}
+
 Box box_in(const MapGrid& target, const MapGrid& grid) {
     std::vector<Vec2> points = grid.spread();
     GridMapping(grid, target).apply(points);
+    if (grid.pixels_per_turn() == 0) {
+        gather_on_one_turn(points, target.pixels_per_turn());
+    }
     return box_of(points);
 }
 
@@ -41,13 +59,22 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
             corners.emplace_back(box.high);
         }
     }
+    if (const Box own = box_of(corners);
+        !terrain && !own.empty() && layer.coordinates.crs.IsGeographic() != 0 &&
+        std::min(std::abs(own.low.y), std::abs(own.high.y)) > 100) {
+        throw Error("spans ", describe(own, layer.coordinates.crs), ", which are no degrees; ",
+                    "name its CRS with --buildings-crs");
+    }
     if (!terrain || corners.empty()) {
         return corners;
     }
     LargeVector<Vec2> pixels = corners;
     SharedMapping(layer.coordinates, *terrain).apply(pixels, workers);
     std::size_t kept = 0;
+    const double turn = terrain->pixels_per_turn();
     for (std::size_t i = 0; i < corners.size(); i += 2) {
+        pixels[i].x = turned_towards(pixels[i].x, terrain->centre_pixel().x, turn);
+        pixels[i + 1].x = turned_towards(pixels[i + 1].x, pixels[i].x, turn);
         if (box_of({&pixels[i], 2})
                 .overlaps_in_plan({Vec3(0), Vec3(terrain->width, terrain->height, 0)})) {
             corners[kept++] = corners[i];
@@ -83,7 +110,9 @@ OGRSpatialReference unsquashed_crs(const OGRSpatialReference& preferred, Vec2 pl
     GridMapping(coordinates_of(preferred), coordinates_of(crs_from_epsg(4326))).apply({&place, 1});
     constexpr int polar_zone = 61;
     const int zone =
-        std::abs(place.y) > 84 ? polar_zone : std::clamp(int(std::floor(place.x / 6)) + 31, 1, 60);
+        std::abs(place.y) > 84
+            ? polar_zone
+            : std::clamp(int(std::floor(std::remainder(place.x, 360) / 6)) + 31, 1, 60);
     return crs_from_epsg((place.y >= 0 ? 32600 : 32700) + zone);
 }
 
@@ -164,6 +193,7 @@ MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& 
             SharedMapping(*coordinates, coordinates_of(crs)).apply(corners, workers);
             all.insert(all.end(), corners.begin(), corners.end());
         }
+        gather_on_one_turn(all, coordinates_of(crs).pixels_per_turn());
         return all;
     };
 
@@ -213,7 +243,11 @@ MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& 
 }
 
 bool meet(const MapGrid& a, const MapGrid& b) {
-    return box_in(b, a).overlaps_in_plan({Vec3(0), Vec3(b.width, b.height, 0)});
+    const Box box = box_in(b, a);
+    const double middle = box.centre().x;
+    const Vec3 shift(turned_towards(middle, b.centre_pixel().x, b.pixels_per_turn()) - middle, 0,
+                     0);
+    return !box.empty() && box.overlaps_in_plan({-shift, Vec3(b.width, b.height, 0) - shift});
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "gdal_driver/scene/load_scene.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/buildings/height_text.hpp"
@@ -10,6 +11,7 @@
 #include "gdal_driver/scene/building_reader.hpp"
 #include "gdal_driver/scene/crs_geometry.hpp"
 #include "gdal_driver/scene/dataset_source.hpp"
+#include "gdal_driver/scene/drape_image.hpp"
 #include "gdal_driver/scene/grid_choice.hpp"
 #include "gdal_driver/scene/look_options.hpp"
 #include "gdal_driver/stores/url.hpp"
@@ -36,32 +38,6 @@ double height_unit_m(GDALDataset& dem, const Options& options) {
         return *in_feet ? metres_per_foot : 1;
     }
     return declared_height_unit_m(dem);
-}
-
-/// The image as red, green, blue and alpha bytes.
-std::shared_ptr<GDALDataset> open_drape(const std::string& name) {
-    const std::shared_ptr<GDALDataset> image = open_raster(name);
-    MapGrid::of(*image);
-    GDALRasterBand& first = *image->GetRasterBand(1);
-    std::vector<std::string> arguments = {"-of", "VRT", "-ot", "Byte", "-a_nodata", "none"};
-    if (first.GetColorTable() != nullptr) {
-        arguments.insert(arguments.end(), {"-expand", "rgba"});
-    } else {
-        const bool is_grey = image->GetRasterCount() < 3;
-        arguments.insert(arguments.end(), {"-b", "1", "-b", is_grey ? "1" : "2", "-b",
-                                           is_grey ? "1" : "3", "-b", "mask"});
-        if (std::array<double, 2> range{};
-            first.GetRasterDataType() != GDT_Byte &&
-            first.ComputeRasterMinMax(TRUE, range.data()) == CE_None) {
-            for (const char* band : {"-scale_1", "-scale_2", "-scale_3"}) {
-                arguments.insert(arguments.end(), {band, concat(range[0]), concat(range[1])});
-            }
-            arguments.insert(arguments.end(), {"-scale_4", "0", "255"});
-        }
-    }
-    // The deleter keeps the image open for as long as the view of it.
-    return {translate(*image, "", arguments).release(),
-            [image](GDALDataset* view) { GDALClose(view); }};
 }
 
 /// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.
@@ -120,6 +96,26 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
 
 std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
     return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+}
+
+std::vector<std::string> input_files(GDALDataset* dem, const std::vector<BuildingLayer>& layers,
+                                     const Options& options) {
+    std::vector<std::string> files = dem != nullptr ? files_of(*dem) : std::vector<std::string>();
+    std::vector<std::string> more = options.list("BUILDINGS");
+    for (const BuildingLayer& layer : layers) {
+        more.insert(more.end(), layer.files.begin(), layer.files.end());
+    }
+    for (const char* option : {"DRAPE", "LIKE"}) {
+        if (const auto name = options.text(option)) {
+            more.push_back(*name);
+        }
+    }
+    for (const std::string& file : more) {
+        if (std::find(files.begin(), files.end(), file) == files.end()) {
+            files.push_back(file);
+        }
+    }
+    return files;
 }
 
 void lay_ground_of(const std::string& terrain, const Options& options, const MapGrid& grid,
@@ -187,27 +183,22 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     LoadedScene loaded{.dem = dem};
     loaded.grid = choose_grid(options, dem ? std::optional(MapGrid::of(*dem)) : std::nullopt,
                               layers, workers);
-    loaded.files = options.list("BUILDINGS");
+    loaded.files = input_files(dem.get(), layers, options);
     Scene& scene = loaded.scene;
     light(loaded, options, layer);
-    if (dem) {
-        const std::vector<std::string> dem_files = files_of(*dem);
-        loaded.files.insert(loaded.files.begin(), dem_files.begin(), dem_files.end());
-    }
     lay_ground_of(terrain, options, loaded.grid, layer, loaded);
     if (layer == Layer::picture) {
         fit_tint(loaded);
     }
-    if (const auto drape = options.text("DRAPE")) {
-        loaded.files.push_back(*drape);
-    }
 
+    std::vector<BuildingGroup> groups;
     for (BuildingLayer& buildings : layers) {
-        about(buildings.path, [&] {
-            buildings.move_to(loaded.grid, workers);
-            place_buildings(std::exchange(buildings.batches, {}), *scene.terrain, placement,
-                            workers, scene.buildings, tally);
-        });
+        about(buildings.path, [&] { buildings.move_to(loaded.grid, workers); });
+        groups.push_back({buildings.path, std::move(buildings.batches)});
+    }
+    if (!groups.empty()) {
+        place_buildings(std::move(groups), *scene.terrain, placement, workers, scene.buildings,
+                        tally);
     }
     scene.buildings.finish(workers);
     if (!layers.empty()) {

@@ -1,5 +1,7 @@
 #include "gdal_driver/scene/map_grid.hpp"
 
+#include <numbers>
+
 #include "core/error.hpp"
 
 namespace cesium_terrain {
@@ -8,12 +10,24 @@ MapGrid MapGrid::of(GDALDataset& dataset) {
     MapGrid grid{.width = dataset.GetRasterXSize(), .height = dataset.GetRasterYSize()};
     if (GDALGetGeoTransform(&dataset, grid.transform.data()) != CE_None ||
         glm::determinant(grid.pixel_steps()) == 0) {
-        throw Error(dataset.GetDescription(), ": is not georeferenced");
+        throw Error(dataset.GetDescription(), ": is not georeferenced",
+                    dataset.GetGCPCount() > 0 ? " but by control points; run gdalwarp on it" : "");
     }
     if (const OGRSpatialReference* crs = dataset.GetSpatialRef()) {
         grid.crs = horizontal_part(*crs);
     }
     return grid;
+}
+
+double MapGrid::pixels_per_turn() const {
+    const char* code = crs.IsProjected() != 0 ? crs.GetAuthorityCode(nullptr) : nullptr;
+    const bool is_web_mercator = code != nullptr && EQUAL(code, "3857");
+    if (transform[4] != 0 || (crs.IsGeographic() == 0 && !is_web_mercator)) {
+        return 0;
+    }
+    const double units_per_radian =
+        is_web_mercator ? crs.GetSemiMajor() : 1 / crs.GetAngularUnits();
+    return 2 * std::numbers::pi * units_per_radian / std::abs(transform[1]);
 }
 
 std::vector<Vec2> MapGrid::spread() const {
@@ -85,6 +99,8 @@ MapGrid level_grid(const Tiling& tiling, int level, int per_tile) {
                       tiling.y_of(0),
                       0,
                       -tiling.root_height() / steps};
+    grid.width = int(steps * double(tiling.columns(0)));
+    grid.height = int(steps);
     return grid;
 }
 

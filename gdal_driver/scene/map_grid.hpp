@@ -32,6 +32,9 @@ struct MapGrid {
     Vec2 to_crs(Vec2 pixel) const { return origin() + pixel_steps() * pixel; }
     Vec2 centre_pixel() const { return Vec2(width, height) / 2.0; }
 
+    /// The pixels along x after which the Earth repeats, in degrees or Web Mercator; otherwise 0.
+    double pixels_per_turn() const;
+
     /// Pixel coordinates spread over the whole grid, edges included.
     std::vector<Vec2> spread() const;
 };

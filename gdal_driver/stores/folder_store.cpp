@@ -39,10 +39,15 @@ FolderStore::FolderStore(std::string folder, const Manifest& manifest,
       tiling_(manifest.tiling),
       row_order_(manifest.row_order),
       tree_(std::move(tree)),
-      had_folder_(VSIIsLocal(folder_.c_str()) && tree_->has(folder_)),
       opener_config_(CPLGetThreadLocalConfigOptions()) {
     for (const std::string& url_template : manifest.url_templates) {
         templates_.emplace_back(url_template, manifest.version);
+    }
+    for (int level = 0; level <= max_level; ++level) {
+        const auto own =
+            templates_.size() == 1 ? templates_[0].expand_name(0, {.z = level}) : std::nullopt;
+        const std::string path = own ? join_path(folder_, *own) : folder_;
+        level_folders_.push_back(VSIIsLocal(folder_.c_str()) && tree_->has(path) ? path : "");
     }
 }
 
@@ -58,8 +63,9 @@ std::string FolderStore::name(const TileKey& key) const {
 std::optional<Bytes> FolderStore::read(const TileKey& key, std::size_t limit_bytes) const {
     const BorrowedConfig config(opener_config_);
     auto file = tree_->read(name(key), limit_bytes);
-    if (!file && had_folder_ && !tree_->has(folder_)) {
-        throw Error(folder_, ": has been moved or deleted since it was opened");
+    if (const std::string& level = level_folders_[key.level];
+        !file && !level.empty() && !tree_->has(level)) {
+        throw Error(level, ": has been moved or deleted since it was opened");
     }
     return file;
 }

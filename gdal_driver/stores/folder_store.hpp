@@ -38,7 +38,8 @@ private:
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
     std::shared_ptr<const FileTree> tree_;
-    bool had_folder_;  ///< False where that is costly to find out.
+    std::vector<std::string>
+        level_folders_;  ///< Empty for one that was absent or costly to look for.
 
     /// rasterio, for one, keeps credentials here, where other threads would not see them.
     CPLStringList opener_config_;

@@ -56,7 +56,10 @@ ZipDirectory::ReadAt ZipArchive::reader() const {
             Bytes bytes(size);
             const bool is_there = file != nullptr && VSIFSeekL(file, offset, SEEK_SET) == 0;
             bytes.resize(is_there && size > 0 ? VSIFReadL(bytes.data(), 1, size, file) : 0);
-            trap.check(file != nullptr);
+            trap.check();
+            if (file == nullptr) {
+                throw Error("the zip file cannot be opened any more");
+            }
             return bytes;
         });
     };

@@ -245,7 +245,7 @@ const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
 }
 
 char** TerrainDataset::GetFileList() {
-    return guarded<char**>(nullptr, [this] { return to_string_list(files_.list()).StealList(); });
+    return guarded<char**>(nullptr, [this] { return to_string_list(files()).StealList(); });
 }
 
 }  // namespace cesium_terrain

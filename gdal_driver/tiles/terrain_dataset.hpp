@@ -39,6 +39,7 @@ public:
 
     const OGRSpatialReference* GetSpatialRef() const override;
     char** GetFileList() override;
+    std::vector<std::string> files() const { return files_.list(); }
     MetadataList GetMetadata(const char* domain) override;
     const char* GetMetadataItem(const char* name, const char* domain) override;
     char** GetMetadataDomainList() override;

@@ -56,14 +56,21 @@ std::vector<Vec3> ground_of(const LoadedScene& loaded, const GridMapping& to_deg
     return points;
 }
 
-/// Two opposite corners of what shows of each building.
+bool is_town(const Solids& buildings) {
+    return buildings.size() > 100;
+}
+
+/// The corners of what shows of each building; in a town, only two opposite ones.
 std::vector<Vec3> corners_of(const Solids& buildings) {
+    const int step = is_town(buildings) ? 7 : 1;
     std::vector<Vec3> points;
     points.reserve(2 * buildings.size());
     for (const Solid& solid : buildings.all()) {
-        if (const Box& box = buildings.box_of(solid); !box.empty()) {
-            points.emplace_back(box.low.x, box.high.y, box.centre().z);
-            points.emplace_back(box.high.x, box.low.y, box.high.z);
+        const Box& box = buildings.box_of(solid);
+        for (int i = 0; i < 8 && !box.empty(); i += step) {
+            points.emplace_back((i & 1) == 0 ? box.low.x : box.high.x,
+                                (i & 2) == 0 ? box.high.y : box.low.y,
+                                (i & 4) == 0 ? box.centre().z : box.high.z);
         }
     }
     return points;
@@ -103,23 +110,25 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     lay_whole_ground(terrain, options, level_grid(Tiling(), 0, patch_texels), loaded);
     Segments lines = read_lines(options, *scene.terrain, *world_, workers_);
     view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style);
-    files_ = std::move(loaded.files);
+    files_ = options.list("LINES");
+    files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
     building_summary_ = loaded.metadata["BUILDINGS"];
 
     if (eye) {
-        eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye)));
+        eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
     }
     aim(options, subject, aim_point);
 }
 
-double Shoot::ground_m(Vec2 lon_lat) const {
+double Shoot::ground_m(Vec2 lon_lat, double otherwise_m) const {
     const float height_m =
         view_->scene().terrain->heights_at({degrees_to_scene(lon_lat)}, workers_).front();
-    return std::isnan(height_m) ? 0 : height_m;
+    return std::isnan(height_m) ? otherwise_m : height_m;
 }
 
 void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle) {
-    target_ = world_->point(middle + Vec3(0, 0, ground_m(middle)));
+    const double middle_m = ground_m(middle, 0);
+    target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
     Box box;
     std::for_each(subject.begin(), subject.end(), [&box](const Vec3& p) { box.add(p); });
@@ -131,7 +140,8 @@ void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const 
     for (int azimuth_deg = 0; azimuth_deg < 360 && !is_globe; azimuth_deg += 30) {
         const Vec3 outwards = SkyAngles{double(azimuth_deg), 0}.direction();
         uphill += Vec2(outwards) *
-                  ground_m(world_->lon_lat_height(target_ + outwards * (0.6 * reach_m))) / 12.0;
+                  ground_m(world_->lon_lat_height(target_ + outwards * (0.6 * reach_m)), middle_m) /
+                  12.0;
     }
     facing_ = is_globe ? SkyAngles{0, -90} : SkyAngles{SkyAngles::of({uphill, 0}).azimuth_deg, -30};
     if (eye_ && glm::distance(Vec2(*eye_), Vec2(target_)) > 1) {
@@ -143,9 +153,8 @@ void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const 
         options.number("PITCH", -90, 90).value_or(looks_ahead ? 0 : facing_.altitude_deg);
 
     // The outermost few buildings of a town may be cut, so that the rest are larger.
-    const bool is_town = view_->scene().buildings.size() > 100;
-    const double fitting_m =
-        Camera::distance_to_fit(subject, target_, facing_, lens_) * (is_town ? 0.92 : 1.1);
+    const double fitting_m = Camera::distance_to_fit(subject, target_, facing_, lens_) *
+                             (is_town(view_->scene().buildings) ? 0.92 : 1.1);
     distance_m_ = options.number("DISTANCE", 0.2, 1e10)
                       .value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_)) : fitting_m);
 }
@@ -154,7 +163,9 @@ Camera Shoot::camera_for(double heading_deg) const {
     const SkyAngles facing{heading_deg, facing_.altitude_deg};
     const Vec3 eye = eye_.value_or(target_ - facing.direction() * distance_m_);
     const Vec3 place = world_->lon_lat_height(eye);
-    if (const double depth_m = ground_m(place) - place.z; depth_m > 1e-3) {
+    // Beyond the terrain, the ground is at sea level, or at the target's if that is lower.
+    const double beyond_m = std::min(0.0, ground_m(world_->lon_lat_height(target_), 0));
+    if (const double depth_m = ground_m(place, beyond_m) - place.z; depth_m > 1e-3) {
         throw Error("the camera is ", std::ceil(depth_m), " m under the ground at longitude ",
                     place.x, ", latitude ", place.y,
                     eye_ ? "; EYE's height counts from the ground"

@@ -27,7 +27,7 @@ public:
     GDALDatasetUniquePtr draw(int frame);
 
 private:
-    double ground_m(Vec2 lon_lat) const;
+    double ground_m(Vec2 lon_lat, double otherwise_m) const;
     void aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle);
     Camera camera_for(double heading_deg) const;
 

@@ -12,8 +12,19 @@ namespace {
 /// Post numbers stay within an int.
 constexpr int deepest_level = 23;
 constexpr std::size_t most_roots = std::size_t{1} << 22;
+constexpr LonLatBox nowhere{180, 90, 180, -90};
 
-LonLatBox bounds_of(const MapGrid& grid) {
+/// Whether every part of the grid is a place on Earth.
+bool is_all_on_globe(const MapGrid& grid, const MapGrid& degrees) {
+    const std::vector<Vec2> pixels = grid.spread();
+    std::vector<Vec2> back = pixels;
+    GridMapping(grid, degrees).apply(back);
+    GridMapping(degrees, grid).apply(back);
+    return std::equal(back.begin(), back.end(), pixels.begin(),
+                      [](Vec2 a, Vec2 b) { return glm::distance(a, b) < 1; });
+}
+
+LonLatBox bounds_of_rim(const MapGrid& grid) {
     std::vector<Vec2> corners = grid.spread();
     GridMapping(grid, coordinates_of(grid.crs)).apply(corners);
     const Box box = box_of(corners);
@@ -27,7 +38,7 @@ LonLatBox bounds_of(const MapGrid& grid) {
     if (transform->TransformBounds(box.low.x, box.low.y, box.high.x, box.high.y, &b.west_deg,
                                    &b.south_deg, &b.east_deg, &b.north_deg, points_per_side) == 0 ||
         b.south_deg > 90 || b.north_deg < -90) {
-        throw Error("lies nowhere on Earth in its CRS, ", grid.crs.GetName());
+        return nowhere;
     }
     const bool circles_earth = b.east_deg - b.west_deg > 360 - 1e-9;
     const auto wrapped = [](double lon) {
@@ -35,6 +46,51 @@ LonLatBox bounds_of(const MapGrid& grid) {
     };
     return {circles_earth ? -180 : wrapped(b.west_deg), std::max(b.south_deg, -90.0),
             circles_earth ? 180 : wrapped(b.east_deg), std::min(b.north_deg, 90.0)};
+}
+
+LonLatBox bounds_of(const MapGrid& grid) {
+    LonLatBox b = bounds_of_rim(grid);
+    // The rim of a map of the world may be mostly off the globe, so each degree is looked for.
+    if (const MapGrid degrees{crs_from_epsg(4326), {-180, 1, 0, 90, 0, -1}, 360, 180};
+        grid.crs.IsProjected() != 0 && !is_all_on_globe(grid, degrees)) {
+        const Grid<Vec2> places = SampleWindow{Vec2(0.5), Vec2(1), 360, 180}.places();
+        std::vector<Vec2> pixels(places.begin(), places.end());
+        GridMapping(degrees, grid).apply(pixels);
+        for (std::size_t i = 0; i < pixels.size(); ++i) {
+            if (const Vec2 place = degrees.to_crs(places.data()[i]);
+                pixels[i] == glm::clamp(pixels[i], Vec2(0), Vec2(grid.width, grid.height))) {
+                const bool is_between = b.west_deg <= b.east_deg
+                                            ? place.x >= b.west_deg && place.x <= b.east_deg
+                                            : place.x >= b.west_deg || place.x <= b.east_deg;
+                b = {is_between ? b.west_deg : -180,
+                     std::min(b.south_deg, std::max(place.y - 1, -90.0)),
+                     is_between ? b.east_deg : 180,
+                     std::max(b.north_deg, std::min(place.y + 1, 90.0))};
+            }
+        }
+    }
+    if (b.south_deg > b.north_deg) {
+        throw Error("lies nowhere on Earth in its CRS, ", grid.crs.GetName());
+    }
+    return b;
+}
+
+/// Whether the projection jumps, or bends sharply, between the nodes of a window.
+bool is_torn(const Excerpt& excerpt, const SampleWindow& window) {
+    const auto jumps = [&](glm::ivec2 at, glm::ivec2 step) {
+        const auto node = [&](glm::ivec2 p) { return excerpt.nodes.at(p.x, p.y); };
+        const Vec2 before = node(at - step) - node(at - 2 * step);
+        const Vec2 after = node(at) - node(at - step);
+        return glm::distance(before, after) > 1 + glm::length(before) / 4;
+    };
+    for (int y = 0; y * Excerpt::node_spacing < window.height; ++y) {
+        for (int x = 0; x * Excerpt::node_spacing < window.width; ++x) {
+            if ((x >= 2 && jumps({x, y}, {1, 0})) || (y >= 2 && jumps({x, y}, {0, 1}))) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 MapGrid placed_grid(GDALDataset& dem) {
@@ -129,8 +185,16 @@ std::vector<TileKey> PostSource::roots(int root_level) const {
 }
 
 void PostSource::sample(Vec2 first, GridView<float> heights_m) const {
-    resample_heights(source_.excerpt({first, Vec2(1), heights_m.width, heights_m.height}),
-                     heights_m);
+    const SampleWindow window{first, Vec2(1), heights_m.width, heights_m.height};
+    if (const Excerpt excerpt = source_.excerpt(window); !is_torn(excerpt, window)) {
+        resample_heights(excerpt, heights_m);
+    } else {
+        const Grid<Vec2> places = window.places();
+        const auto exact_m = source_.heights_at({places.begin(), places.end()}, Workers(1));
+        for (int y = 0; y < window.height; ++y) {
+            std::copy_n(&exact_m[std::size_t(y) * window.width], window.width, heights_m.row(y));
+        }
+    }
     if (!datum_ || !has_any_height(heights_m.read_only())) {
         return;
     }

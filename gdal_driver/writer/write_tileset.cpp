@@ -74,6 +74,10 @@ private:
         return join_path(destination_.work_folder(), concat(root.y, '/', root.x));
     }
 
+    std::uint32_t checksum_under(const TileKey& root, const PostGrid& posts) const {
+        return checksum_of(posts) ^ (recipe_.water_mask ? crc32(recipe_.water_mask(root)) : 0);
+    }
+
     /// Everything that the bytes depend on, as far as that is cheap to know.
     Bytes signature() const {
         const MapGrid grid = MapGrid::of(dem_);
@@ -151,8 +155,8 @@ private:
             }
             // The last step of many shards must not have to read the whole source again.
             if (share_.kind != Share::Kind::finish &&
-                checkpoint->source_checksum != checksum_of(source_.posts_under(root))) {
-                refuse_to_mix("a source with other heights");
+                checkpoint->source_checksum != checksum_under(root, source_.posts_under(root))) {
+                refuse_to_mix("a source with other heights or water");
             }
             const std::lock_guard lock(mutex);
             finished.insert(root);
@@ -167,7 +171,7 @@ private:
     void write_subtree(const TileKey& root) const {
         PostGrid posts = source_.posts_under(root);
         Checkpoint checkpoint;
-        checkpoint.source_checksum = checksum_of(posts);
+        checkpoint.source_checksum = checksum_under(root, posts);
         checkpoint.top =
             build_subtree(recipe_, root, std::move(posts), [&](const TileKey& key, Bytes file) {
                 checkpoint.tiles.push_back(destination_.put(key, std::move(file)));

@@ -10,6 +10,7 @@
 #include "gdal_driver/sampling/sample_layers.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 #include "gdal_driver/write_raster.hpp"
+#include "gdal_driver/writer/write_tileset.hpp"
 
 #ifdef _WIN32
 #define NOMINMAX
@@ -116,6 +117,15 @@ EXPORTED const char* CesiumTerrainSave(GDALDatasetH dataset, const char* path, C
         GDALDataset& source = *GDALDataset::FromHandle(dataset);
 
         write_raster(source, RasterOutput::parse(path, options), files_of(source), {progress});
+    });
+}
+
+/// As the driver's CreateCopy, but GDAL does not first delete a raster that is in the way.
+EXPORTED const char* CesiumTerrainWrite(GDALDatasetH dataset, const char* name,
+                                        CSLConstList options, GDALProgressFunc progress) {
+    return error_of([&] {
+        write_tileset(*GDALDataset::FromHandle(dataset), TerrainDataset::path_in(name), options,
+                      {progress});
     });
 }
 

@@ -151,7 +151,7 @@ void exercise_zip(Input input) {
 
 void exercise_cityjson(Input input) {
     for (const CityModel::Object& building : parse_cityjson(text_of(input), 2).buildings) {
-        forms_solid(building.faces);
+        forms_solid(building.faces, false);
         Mesh mesh;
         for (const Face& face : building.faces) {
             add_triangles(face, main_axis(face), mesh);

@@ -121,10 +121,11 @@ def test_a_relative_name_outlasts_the_working_folder(tmp_path, monkeypatch, name
     assert_array_equal(dataset.ReadAsArray(), expected)
 
 
-def test_a_folder_that_has_gone_is_an_error(tmp_path):
+@pytest.mark.parametrize("gone", ["a", "a/6"])
+def test_a_folder_that_has_gone_is_an_error(tmp_path, gone):
     dataset = open_raster(write_tileset(tmp_path / "a", flat(PATCH)))
-    (tmp_path / "a").rename(tmp_path / "b")
-    with pytest.raises(RuntimeError, match="a: has been moved or deleted"):
+    (tmp_path / gone).rename(tmp_path / "b")
+    with pytest.raises(RuntimeError, match="a/6: has been moved or deleted"):
         dataset.ReadAsArray()
 
 

@@ -73,3 +73,8 @@ def test_gzip_must_be_declared(tmp_path, serve):
     write_tileset(tmp_path, sound(), compress=True)
     assert list(findings(serve(tmp_path).url, 1)) == ["undeclared-gzip"]
     assert findings(serve(tmp_path, headers={"Content-Encoding": "gzip"}).url, 0) == {}
+
+
+def test_the_wrong_projection(tmp_path):
+    cases = findings(write_tileset(tmp_path, sound(), projection="EPSG:3857"), 1)["outside-grid"]
+    assert "12/4280/3100" in [case["tile"] for case in cases]

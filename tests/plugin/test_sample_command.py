@@ -132,3 +132,51 @@ def test_draped_lines_lie_on_the_triangles(tmp_path):
     assert vertices[[0, -1], :2].tolist() == [ring[0], ring[-1]]
     lon, lat, z = np.vstack([vertices, (vertices[1:] + vertices[:-1]) / 2]).T
     assert_allclose(z, cesium_heights(tileset, lon, lat, 5), atol=1e-3)
+
+
+def test_measured_empty_and_stray_geometries(ramp, tmp_path):
+    shapes = ["POINT M (11.25 5 7)", "POINT ZM (11.25 5 9 7)", "POINT EMPTY"]
+    shapes += ["LINESTRING Z (-9 5 999,-8 5 999)"]
+    (tmp_path / "in.csv").write_text("WKT,a\n" + "".join(f'"{wkt}",a\n' for wkt in shapes))
+    sample(ramp, tmp_path / "in.csv", tmp_path / "out.gpkg")
+    out = gdal.OpenEx(str(tmp_path / "out.gpkg"))
+    features = list(out.GetLayer())
+    assert [feature["height"] for feature in features] == [32, 32, None, None]
+    assert not features[3].GetGeometryRef().Is3D()
+
+
+@pytest.mark.parametrize("given", ["geojson", "gpkg"])
+@pytest.mark.parametrize("written", ["geojson", "gpkg", "csv"])
+def test_ids_are_kept(ramp, tmp_path, given, written):
+    point = {"type": "Point", "coordinates": [11.25, 5]}
+    features = [
+        {"type": "Feature", "id": i, "properties": {}, "geometry": point} for i in (100, 107)
+    ]
+    source = tmp_path / "in.geojson"
+    source.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    run("ogr2ogr", "-preserve_fid", "-lco", "FID=id", tmp_path / "in.gpkg", source)
+    sample(ramp, tmp_path / f"in.{given}", tmp_path / f"out.{written}")
+    out = gdal.OpenEx(str(tmp_path / f"out.{written}"), gdal.OF_VECTOR)
+    assert [int(f["id"]) if written == "csv" else f.GetFID() for f in out.GetLayer()] == [100, 107]
+
+
+def test_several_layers(ramp, tmp_path):
+    points = write_geojson(tmp_path / "in.geojson", {"type": "Point", "coordinates": [11.25, 5]})
+    source = tmp_path / "in.gpkg"
+    for flags in (["a"], ["b", "-update"], ["layer_styles", "-update", "-nlt", "NONE"]):
+        run("ogr2ogr", source, points, "-nln", *flags)
+    (tmp_path / "b.csv").write_text("precious")
+    said = sample(ramp, source, tmp_path / "out.csv", "--overwrite", status=1).stderr
+    assert "several layers (a, b)" in said
+    assert (tmp_path / "b.csv").read_text() == "precious"
+    sample(ramp, source, tmp_path / "out.gpkg")
+    out = gdal.OpenEx(str(tmp_path / "out.gpkg"))
+    assert [out.GetLayer(i).GetNextFeature()["height"] for i in range(out.GetLayerCount())] == [
+        32
+    ] * 2
+
+
+def test_the_terrain_is_an_input_too(ramp, tmp_path):
+    (tmp_path / "in.csv").write_text("lon,lat\n11.25,5\n")
+    said = sample(ramp, tmp_path / "in.csv", ramp / "layer.json", "--overwrite", status=1).stderr
+    assert "input too" in said

@@ -120,3 +120,32 @@ def test_text_stays_text(tiles, tmp_path):
     printed = run("cesium-terrain", "sample", tiles, points, "--format", "CSV").stdout
     assert next(csv.DictReader(printed.splitlines()))["a"] == AWKWARD
     assert ',"007",' in printed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",lon,lat\n-5,7.5,43.5\n",
+        '"","lon","lat"\n"-5",7.5,43.5\n',
+        "lon,lat,2020\n7.5,43.5,1,,\n",
+        'a,lon,lat\n"12"" pipe,\nbent", 7.5, "43.5"\n',
+        "7.5,43.5\n",
+    ],
+    ids=["pandas", "R", "a year", "quotes", "no header"],
+)
+def test_headers(tiles, text):
+    rows = list(csv.DictReader(sample_table(tiles, text).stdout.splitlines(keepends=True)))
+    assert [float(row["height"]) for row in rows] == [250]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('lon,lat,a\n7,43,12" pipe\n8,44,b\n', "line 2 has a quote inside a cell"),
+        ('lon,lat,a\r\n7,43,a\r\n8,44,"b\r\n9,45,c', "line 3 opens a quote that is never closed"),
+        ("lon,lat\n7,5,43,5\n", "line 2 has more than the 2 cells of line 1"),
+        (",a,b\n0,7,43\n", "no longitude and latitude"),
+    ],
+)
+def test_no_cell_is_lost_or_shifted_in_silence(tiles, text, cause):
+    assert f"in.csv: {cause}" in sample_table(tiles, text, status=1).stderr

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 from support.rasters import open_raster, run, size
 from support.scenes import NORTH, WEST, box, hills, open_scene, write_buildings, write_dem
+from support.writing import contents
 
 
 @pytest.fixture
@@ -118,3 +119,27 @@ def test_a_dem_that_is_cut_short_meanwhile(tmp_path):
         assert b"dem.tif: was cut short" in process.stderr.read()
         assert process.wait() == 1
     assert not (tmp_path / "out.tif").exists()
+
+
+@pytest.mark.parametrize(
+    ("terrain", "out", "flags"),
+    [
+        ("outer.vrt", "dem.tif", []),
+        ("other.tif", "dem.tif", ["--drape", "inner.vrt"]),
+        ("other.tif", "dem.tif", ["--like", "dem.tif"]),
+        ("dem.tif", "site.asc", ["--buildings", "site.shp", "--layer", "surface"]),
+    ],
+)
+def test_no_input_is_replaced(tmp_path, dem, monkeypatch, terrain, out, flags):
+    monkeypatch.chdir(tmp_path)
+    run("gdal_translate", "-q", dem, "other.tif")
+    run("gdalbuildvrt", "inner.vrt", "dem.tif")
+    run("gdalbuildvrt", "outer.vrt", "inner.vrt")
+    run("ogr2ogr", "site.shp", write_buildings(tmp_path / "a.geojson", ([box(9, 9, 9, 9)], {})))
+    before = contents(tmp_path)
+    assert "is an input too" in shade(terrain, out, "--overwrite", *flags, status=1).stderr
+    assert contents(tmp_path) == before
+
+
+def test_a_vrt_is_refused(tmp_path, dem):
+    assert "a.vrt: a VRT holds no pixels" in shade(dem, tmp_path / "a.vrt", status=1).stderr

@@ -246,3 +246,33 @@ def test_a_spike_without_an_area_changes_nothing(tmp_path):
             )
         )
     assert (abs(pictures[0] - pictures[1]) > 40).mean() < 0.01 < pictures[0].std()
+
+
+@pytest.mark.parametrize("depth", [420, 5000])
+def test_ground_below_sea_level_looks_the_same(tmp_path, depth):
+    def ground(height):
+        dem = write_dem(tmp_path / "dem.tif", np.full((200, 200), height))
+        picture = view(dem, tmp_path / "a.png", *PLAIN, "--tint", "#0f0", "--size", "200x150")
+        return is_colour(picture, 0, 255, 0).sum()
+
+    assert ground(-depth) == pytest.approx(ground(0), rel=0.02)
+
+
+def test_a_lone_house_fits(tmp_path):
+    house = write_buildings(tmp_path / "a.geojson", ([box(0, 0, 10, 10)], {"height": 9}))
+    flags = ["--buildings", house, "--building-colors", "red", "--size", "200x100"]
+    red = is_colour(view("flat", tmp_path / "a.png", *PLAIN, *flags), 255, 0, 0)
+    assert red.sum() == red[1:-1, 1:-1].sum() > 1000
+
+
+def test_a_line_with_z_in_feet(tmp_path):
+    def rows(z, crs):
+        line = {"type": "LineString", "coordinates": ring((20, 99, z), (180, 99, z))[:2]}
+        source = write_buildings(tmp_path / "a.geojson", (line, {}))
+        run("ogr2ogr", "-a_srs", crs, tmp_path / f"{z}.gpkg", source)
+        flags = ["--lines", tmp_path / f"{z}.gpkg", "--line-z", "own", "--line-color", "red"]
+        picture = view(dem, tmp_path / "a.png", *PLAIN, *flags, "--size", "200x150")
+        return np.flatnonzero(is_colour(picture, 255, 0, 0).any(axis=1)).tolist()
+
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((200, 200)))
+    assert rows(100, "EPSG:32632+8228") == rows(30.48, "EPSG:32632") != []

@@ -38,6 +38,7 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "Sample": [c_void_p, c_char_p, POINTER(c_int), c_size_t, _doubles, _doubles, _doubles],
     "Drape": [c_void_p, c_char_p, c_char_p, c_char_p, _texts, Callback, POINTER(c_size_t)],
     "Save": [c_void_p, c_char_p, _texts, Callback],
+    "Write": [c_void_p, c_char_p, _texts, Callback],
     "Check": [c_char_p, _texts, Callback, _texts],
 }
 

@@ -127,6 +127,10 @@ def write_tileset(
     given = _known_pairs("CesiumTerrain", "DMD_CREATIONOPTIONLIST", options)
     is_name = isinstance(source, str | os.PathLike)
     dem = _checked(lambda: gdal.Open(os.fspath(source))) if is_name else source
-    copy = gdal.GetDriverByName("CesiumTerrain").CreateCopy
     with _native.reporting(progress) as callback:
-        _checked(lambda: copy(os.fspath(destination), dem, options=given, callback=callback))
+        _native.library.CesiumTerrainWrite(
+            _native.handle_of(dem),
+            os.fsencode(destination),
+            _native.text_list(given),
+            _native.Callback(callback),
+        )

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import sqlite3
 
 import numpy as np
@@ -326,3 +327,47 @@ def test_a_vrt_whose_geometry_is_a_field(tmp_path, dem):
         <SrcDataSource relativeToVRT="1">a.csv</SrcDataSource><LayerSRS>EPSG:{UTM}</LayerSRS>
         <GeometryField encoding="WKT" field="shape"/></OGRVRTLayer></OGRVRTDataSource>""")
     assert (draw(dem, "surface", BUILDINGS=tmp_path / "a.vrt") == 107).sum() == 81
+
+
+def test_touching_footprints_on_a_slope_are_no_solid(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.tile(np.arange(40) + 0.5, (30, 1)))
+    squares = [[[[x, y, x - WEST] for x, y in box(left, 10, 10, 10)]] for left in (10, 20)]
+    pair = {"type": "MultiPolygon", "coordinates": squares}
+    town = write_buildings(tmp_path / "town.geojson", (pair, {"height": 40}))
+    assert draw(dem, "surface", BUILDINGS=town)[15, 25] == pytest.approx(50)
+
+
+def test_a_part_replaces_an_outline_in_another_file(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((30, 40)))
+    outline = write_buildings(tmp_path / "a.geojson", ([box(10, 10, 20, 10)], {"height": 99}))
+    tags = {"height": 10, "building:part": "yes"}
+    part = write_buildings(tmp_path / "b.geojson", ([box(10, 10, 20, 10)], tags))
+    assert draw(dem, "surface", BUILDINGS=f"{outline}|{part}")[15, 25] == 10
+
+
+@pytest.mark.parametrize(
+    ("tags", "summary"),
+    [
+        ({"height": 9, "other_tags": ""}, "1 building drawn"),
+        ({"other_tags": '"landuse"=>"farm"'}, "1 without a building tag"),
+        ({"source": "CityJSON"}, "1 building drawn"),
+    ],
+)
+def test_every_feature_is_accounted_for(tmp_path, tags, summary):
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((30, 40)))
+    town = write_buildings(tmp_path / "town.geojson", ([box(10, 10, 9, 9)], tags))
+    assert summary in open_scene(dem, BUILDINGS=town).GetMetadataItem("BUILDINGS")
+
+
+def test_a_zipped_shapefile(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((30, 40)))
+    town = write_buildings(tmp_path / "a.geojson", ([box(10, 10, 9, 9)], {"building_h": 12}))
+    gdal.VectorTranslate(str(tmp_path / "town"), str(town), format="ESRI Shapefile")
+    archive = shutil.make_archive(tmp_path / "town", "zip", tmp_path / "town")
+    assert draw(dem, "surface", BUILDINGS=archive)[15, 15] == 12
+
+
+def test_metres_that_claim_to_be_degrees(tmp_path):
+    town = write_buildings(tmp_path / "town.geojson", ([box(10, 10, 9, 9)], {}), epsg=4326)
+    with pytest.raises(RuntimeError, match="town.geojson: .*no degrees; .*--buildings-crs"):
+        open_scene("flat", BUILDINGS=town)

@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 
+import numpy as np
 import pytest
 from osgeo import gdal
 
@@ -157,3 +158,22 @@ def test_dask_survives_the_loss_of_a_worker(tmp_path, dem, unbroken):
         killer.join()
         assert victim not in client.run(os.getpid).values()
     assert contents(tmp_path) == unbroken
+
+
+def test_a_resume_notices_another_water_mask(tmp_path, dem):
+    water = np.zeros((600, 600))
+    mask = write_dem(tmp_path / "water.tif", water, 7, 46, 0.001, 4326)
+    write(dem, tmp_path / "tiles", WATER_MASK=mask, SHARD="1/2")
+    water[50, 300] = 1
+    write_dem(mask, water, 7, 46, 0.001, 4326)
+    with pytest.raises(RuntimeError, match="other heights or water"):
+        write(dem, tmp_path / "tiles", WATER_MASK=mask, RESUME="YES")
+
+
+@pytest.mark.parametrize("source", ["own.tif", "other.tif"])
+def test_python_deletes_no_raster_that_is_in_the_way(tmp_path, dem, source):
+    for name in ("own.tif", "other.tif"):
+        shutil.copy(dem, tmp_path / name)
+    with pytest.raises(cesium_terrain.TerrainError, match="own.tif: is (a file|the source)"):
+        cesium_terrain.write_tileset(tmp_path / source, tmp_path / "own.tif")
+    assert contents(tmp_path / "own.tif") == contents(dem)

@@ -1,0 +1,105 @@
+#include "gdal_driver/table_syntax.hpp"
+
+#include <cpl_vsi.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+class TableScan {
+public:
+    void take(char letter) {
+        if (letter == '\0') {
+            throw Error("line ", line_, " has a NUL byte; remove it, or save the table as UTF-8");
+        }
+        if (letter == '"') {
+            take_quote();
+        } else if (quoted_since_ == 0) {
+            take_unquoted(letter);
+        }
+        line_ += letter == '\r' || (letter == '\n' && last_ != '\r') ? 1 : 0;
+        last_ = letter;
+    }
+
+    void finish() const {
+        if (quoted_since_ != 0) {
+            throw Error("line ", quoted_since_, " opens a quote that is never closed");
+        }
+    }
+
+private:
+    static constexpr std::string_view separators = ",;\t|";
+
+    void take_quote() {
+        if (quoted_since_ == 0 && has_text_ && last_ != '"') {
+            throw Error("line ", line_,
+                        " has a quote inside a cell; put the whole cell in quotes, ",
+                        "and write that one twice");
+        }
+        quoted_since_ = quoted_since_ == 0 ? line_ : 0;
+        note_text();
+    }
+
+    void take_unquoted(char letter) {
+        if (letter == '\n' || letter == '\r') {
+            const auto* const most = std::max_element(counts_.begin(), counts_.end());
+            if (std::exchange(is_first_line_, false) && *most > 0) {
+                separator_ = most - counts_.begin();
+                first_count_ = *most;
+            }
+            counts_ = {};
+            has_text_ = false;
+        } else if (const std::size_t kind = separators.find(letter); kind < separators.size()) {
+            ++counts_[kind];
+            has_text_ = false;
+        } else if (letter == ' ') {
+            has_text_ = has_text_ && first_count_ > 0;  // Spaces may be the separator.
+        } else {
+            note_text();
+        }
+    }
+
+    void note_text() {
+        has_text_ = true;
+        if (first_count_ > 0 && counts_[separator_] > first_count_) {
+            throw Error("line ", line_, " has more than the ", first_count_ + 1,
+                        " cells of line 1; the header must be the first line and name each ",
+                        "column, and a cell with the separator in it needs quotes");
+        }
+    }
+
+    std::int64_t line_ = 1;
+    std::int64_t quoted_since_ = 0;  ///< The line of the open quote, if there is one.
+    char last_ = ' ';
+    bool has_text_ = false;  ///< The cell has.
+    bool is_first_line_ = true;
+    std::array<int, separators.size()> counts_{};  ///< Of each separator in the row so far.
+    std::size_t separator_ = 0;                    ///< The commonest in the first line.
+    int first_count_ = 0;
+};
+
+}  // namespace
+
+void check_table_syntax(const std::string& path) {
+    const std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)> file(VSIFOpenL(path.c_str(), "rb"),
+                                                                &VSIFCloseL);
+    about(path, [&] {
+        TableScan scan;
+        std::string text(1 << 16, ' ');
+        for (bool is_first = true; file && !text.empty(); is_first = false) {
+            text.resize(VSIFReadL(text.data(), 1, text.size(), file.get()));
+            const int skipped = is_first && text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+            std::for_each(text.begin() + skipped, text.end(),
+                          [&scan](char letter) { scan.take(letter); });
+        }
+        scan.finish();
+    });
+}
+
+}  // namespace cesium_terrain
