@@ -22,6 +22,10 @@ public:
             take_quote();
         } else if (quoted_since_ == 0) {
             take_unquoted(letter);
+        } else if (follows_space_ && first_count_ > 0 &&
+                   (letter == separators[separator_] || letter == '\n')) {
+            // Only some versions of GDAL take that for a quoted cell.
+            throw Error("line ", quoted_since_, " has a space before a cell's opening quote");
         }
         line_ += letter == '\r' || (letter == '\n' && last_ != '\r') ? 1 : 0;
         last_ = letter;
@@ -42,6 +46,7 @@ private:
                         " has a quote inside a cell; put the whole cell in quotes, ",
                         "and write that one twice");
         }
+        follows_space_ = quoted_since_ == 0 && last_ != '"' ? last_ == ' ' : follows_space_;
         quoted_since_ = quoted_since_ == 0 ? line_ : 0;
         note_text();
     }
@@ -76,7 +81,8 @@ private:
 
     std::int64_t line_ = 1;
     std::int64_t quoted_since_ = 0;  ///< The line of the open quote, if there is one.
-    char last_ = ' ';
+    bool follows_space_ = false;     ///< That quote does.
+    char last_ = '\0';
     bool has_text_ = false;  ///< The cell has.
     bool is_first_line_ = true;
     std::array<int, separators.size()> counts_{};  ///< Of each separator in the row so far.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <istream>
 #include <ostream>
 #include <utility>
@@ -20,27 +21,50 @@ namespace {
 
 constexpr std::size_t batch_size = std::size_t{1} << 20;
 
-/// The columns of a line. A comma separates them unless it is a decimal mark, as in "7,4 43,7".
-std::vector<std::string_view> columns_of(std::string_view line) {
-    constexpr std::string_view any_separator = " \t;,\"";
-    if (line.find('.') != std::string_view::npos) {
-        return split(line, any_separator);
-    }
-    auto columns = split(line, " \t;\"");
-    const auto ends_in_comma = [](std::string_view c) {
-        return c.starts_with(',') || c.ends_with(',');
+using Columns = std::vector<std::string_view>;
+
+/// The filled columns of a line. A comma separates them unless it is a decimal mark, as in
+/// "7,4 43,7".
+Columns columns_of(std::string_view line) {
+    const auto is_number = [](std::string_view column) {
+        return !column.starts_with(',') && !column.ends_with(',') &&
+               parse_number_with_any_decimal_mark(column);
     };
-    if (columns.size() > 1 && std::none_of(columns.begin(), columns.end(), ends_in_comma)) {
+    if (Columns columns = split(line, " \t;\"");
+        columns.size() > 1 && is_number(columns[0]) && is_number(columns[1])) {
         return columns;
     }
-    columns = split(line, any_separator);
-    if (columns.size() > 2 && parse_number(columns[2])) {
+    Columns columns = split(line, " \t;,\"");
+    if (columns.size() > 2 && std::all_of(columns.begin(), columns.begin() + 3, parse_integer)) {
         throw Error("its commas could be decimal marks or separators; use decimal points");
     }
     return columns;
 }
 
-bool is_header(const std::vector<std::string_view>& columns) {
+/// Whether either of the first two cells is empty, as a spreadsheet saves a missing value.
+bool lacks_a_coordinate(std::string_view line, const Columns& columns) {
+    const auto before = [&](std::size_t column, std::string_view separators) {
+        const char* const end =
+            column < columns.size() ? columns[column].data() : line.data() + line.size();
+        const char* const begin =
+            column > 0 ? columns[column - 1].data() + columns[column - 1].size() : line.data();
+        return std::count_if(begin, end,
+                             [&](char c) { return separators.find(c) != std::string_view::npos; });
+    };
+    if (columns.empty() || before(0, ",;") > 0) {
+        return before(0, ",;") > 0;
+    }
+    if (columns.size() > 1 && before(1, "\t") > 0 && before(0, "\t") + before(1, "\t") > 1) {
+        throw Error("its tabs could stand for an empty cell; put one between the two numbers");
+    }
+    return before(1, ",;") > (columns.size() > 1 ? 1 : 0);
+}
+
+bool is_compass_point(std::string_view column) {
+    return column.size() == 1 && std::string_view("NSEW").find(column[0]) != std::string_view::npos;
+}
+
+bool is_header(const Columns& columns) {
     const auto among = [](std::string_view column, const std::vector<std::string>& names) {
         return std::find(names.begin(), names.end(), lower_case(column)) != names.end();
     };
@@ -49,13 +73,22 @@ bool is_header(const std::vector<std::string_view>& columns) {
 }
 
 void add_point(std::string_view line, const Draper& draper, Vertices& points) {
-    const auto columns = columns_of(line);
-    if (columns.empty() || columns.front().starts_with('#')) {
+    if (trim(line).starts_with('#')) {
+        return;
+    }
+    const Columns columns = columns_of(line);
+    if (lacks_a_coordinate(line, columns)) {
+        return points.add(NAN, NAN);
+    }
+    if (columns.empty()) {
         return;
     }
     const auto x = parse_number_with_any_decimal_mark(columns[0]);
     const auto y =
         columns.size() > 1 ? parse_number_with_any_decimal_mark(columns[1]) : std::nullopt;
+    if (x && y && std::any_of(columns.begin(), columns.end(), is_compass_point)) {
+        throw Error("write signed decimal degrees, without N, S, E or W");
+    }
     if (x && y) {
         draper.check_range(*x, *y);
         points.add(*x, *y);
@@ -86,8 +119,10 @@ void sample_lines(const Draper& draper, std::istream& in, std::ostream& out) {
     for (std::size_t number = 1; std::getline(in, line); ++number) {
         line.erase(0, line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
         try {
-            for (const std::string_view part : split(line, "\r")) {
-                add_point(part, draper, points);
+            for (std::string_view rest = line; !rest.empty();) {
+                const std::size_t end = std::min(rest.find('\r'), rest.size());
+                add_point(rest.substr(0, end), draper, points);
+                rest.remove_prefix(std::min(end + 1, rest.size()));
             }
         } catch (const Error& error) {
             write_heights(draper.heights_m(std::move(points)), out);

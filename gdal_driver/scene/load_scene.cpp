@@ -95,7 +95,27 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
 }
 
 std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
-    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+    if (flat_height(terrain)) {
+        return nullptr;
+    }
+    const std::vector<std::string> given = options.list("TERRAIN_OPTION");
+    std::shared_ptr<GDALDataset> dem = open_raster(terrain, given);
+    GDALDriver* const driver = dem->GetDriver();
+    const char* known =
+        driver != nullptr ? driver->GetMetadataItem(GDAL_DMD_OPENOPTIONLIST) : nullptr;
+    // GDAL would pass over these with a warning at most.
+    std::string list = lower_case(known != nullptr ? known : "");
+    std::replace(list.begin(), list.end(), '\'', '"');
+    for (const std::string& option : given) {
+        const std::string name = lower_case(option.substr(0, option.find('=')));
+        if (name.size() == option.size() ||
+            (list.find("name=\"" + name + '"') == std::string::npos && name != "overview_level")) {
+            throw Error("TERRAIN_OPTION must be NAME=VALUE, with an open option of the ",
+                        dem->GetDriverName(), " driver, but one begins with \"",
+                        option.substr(0, option.find_first_of("=: ")), '"');
+        }
+    }
+    return dem;
 }
 
 std::vector<std::string> input_files(GDALDataset* dem, const std::vector<BuildingLayer>& layers,

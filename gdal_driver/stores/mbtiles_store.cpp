@@ -28,8 +28,7 @@ MbtilesStore::MbtilesStore(const std::string& path)
 }
 
 bool MbtilesStore::holds_terrain() const {
-    const std::string format =
-        metadata_.contains("format") ? lower_case(metadata_.at("format")) : "";
+    const std::string format = lower_case(value("format"));
     for (const char* word : {"terrain", "heightmap", "quantized-mesh"}) {
         if (format.find(word) != std::string::npos) {
             return true;
@@ -51,10 +50,10 @@ bool MbtilesStore::holds_terrain() const {
 }
 
 std::optional<Manifest> MbtilesStore::manifest() const {
-    for (const auto& [name, value] : metadata_) {
+    for (const auto& [name, text] : metadata_) {
         if ((name == "json" || name == "layer.json" || name == "layer_json") &&
-            is_terrain_manifest(value)) {
-            Manifest manifest = about(path_, [&json = value] { return parse_manifest(json); });
+            is_terrain_manifest(text)) {
+            Manifest manifest = about(path_, [&json = text] { return parse_manifest(json); });
             manifest.parent_url.clear();
             return manifest;
         }
@@ -62,22 +61,28 @@ std::optional<Manifest> MbtilesStore::manifest() const {
     return std::nullopt;
 }
 
+std::string MbtilesStore::value(const char* name) const {
+    return metadata_.contains(name) ? metadata_.at(name) : "";
+}
+
+bool MbtilesStore::claims_rows_from_north() const {
+    return value("scheme") == "xyz" || value("scheme") == "slippyMap";
+}
+
 Manifest MbtilesStore::outline() const {
-    const auto value = [this](const char* name) {
-        return metadata_.contains(name) ? metadata_.at(name) : "";
-    };
     Manifest manifest;
     manifest.name = value("name");
     manifest.description = value("description");
     manifest.attribution = value("attribution");
-    if (value("projection") == "EPSG:3857" || value("crs") == "EPSG:3857") {
+    if (value("projection") == "EPSG:3857" || value("crs") == "EPSG:3857" ||
+        value("srs") == "EPSG:3857" || value("profile").ends_with("mercator")) {
         manifest.tiling = Tiling(Projection::web_mercator);
     }
     return manifest;
 }
 
 std::optional<Bytes> MbtilesStore::read(const TileKey& key, std::size_t limit_bytes) const {
-    const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
+    const TileNumbers numbers = TileNumbers::of(key, row_order_);
     return readers_.use([&](Reader& reader) -> std::optional<Bytes> {
         if (!reader.select.with(*numbers.z, *numbers.x, *numbers.y).step()) {
             return std::nullopt;
@@ -92,7 +97,7 @@ std::optional<Bytes> MbtilesStore::read(const TileKey& key, std::size_t limit_by
 }
 
 std::string MbtilesStore::name(const TileKey& key) const {
-    const TileNumbers numbers = TileNumbers::of(key, RowOrder::from_south);
+    const TileNumbers numbers = TileNumbers::of(key, row_order_);
     return path_ + " (tile " + std::to_string(*numbers.z) + '/' + std::to_string(*numbers.x) + '/' +
            std::to_string(*numbers.y) + ')';
 }
@@ -102,7 +107,7 @@ bool MbtilesStore::find_tiles(const Visit& visit) const {
         auto rows = reader.database.prepare("SELECT zoom_level, tile_column, tile_row FROM tiles");
         while (rows.step()) {
             const auto key = TileNumbers{rows.integer(0), rows.integer(1), rows.integer(2)}.key(
-                Tiling(), RowOrder::from_south);
+                Tiling(), row_order_);
             if (key && visit(*key)) {
                 return true;
             }

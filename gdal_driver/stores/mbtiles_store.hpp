@@ -15,7 +15,7 @@ inline bool is_mbtiles(const std::string& path) {
     return lower_case(path).ends_with(".mbtiles");
 }
 
-/// Tiles in an MBTiles file, whose rows always count from the south.
+/// Tiles in an MBTiles file.
 class MbtilesStore final : public TileStore {
 public:
     explicit MbtilesStore(const std::string& path);
@@ -28,6 +28,12 @@ public:
 
     /// What the metadata says without one. The encoding and tiling are still to be found.
     Manifest outline() const;
+
+    /// Whether the metadata says so. Programs copy that word also where they have turned the rows.
+    bool claims_rows_from_north() const;
+
+    /// They count from the south in a proper file. Call it before any thread reads.
+    void set_row_order(RowOrder order) { row_order_ = order; }
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override;
@@ -44,7 +50,10 @@ private:
         Database::Statement select;
     };
 
+    std::string value(const char* name) const;
+
     std::string path_;
+    RowOrder row_order_ = RowOrder::from_south;
     mutable Pool<Reader> readers_;
     std::map<std::string, std::string> metadata_;
 };

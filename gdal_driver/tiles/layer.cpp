@@ -89,11 +89,21 @@ TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
     layer.name = path;
     if (auto manifest = store->manifest()) {
         layer.manifest = std::move(*manifest);
+        layer.manifest.row_order = RowOrder::from_south;  // Its scheme is that of the URLs.
     } else {
         layer.manifest = store->outline();
         learn_from(*store, layer.manifest);
+        if (options.row_order) {
+            layer.manifest.available.clear();
+        } else if (layer.manifest.format.encoding != Encoding::mesh &&
+                   store->claims_rows_from_north()) {
+            throw Error(
+                path, ": says that its rows count from the north, though those of MBTiles do not; ",
+                "give SCHEME=slippyMap if it is right, or else SCHEME=tms");
+        }
     }
     options.apply_to(layer.manifest);
+    store->set_row_order(layer.manifest.row_order);
     layer.store = std::move(store);
     return layer;
 }

@@ -95,6 +95,20 @@ def test_mbtiles(tmp_path, make, metadata):
     assert cesium_terrain.sample(dataset, [10, 10], [10, 30]).tolist() == [300, 200]
 
 
+def test_mbtiles_with_rows_from_the_north(tmp_path):
+    path = write_mbtiles(tmp_path / "a.mbtiles", {(3, 8, 3): heightmap(300)}, scheme="xyz")
+    with pytest.raises(RuntimeError, match="a.mbtiles: .*give SCHEME=slippyMap"):
+        open_raster(path)
+    assert post_extent(open_raster(path, SCHEME="slippyMap")) == (0, 0, 22.5, 22.5)
+    assert post_extent(open_raster(path, SCHEME="tms")) == (0, -22.5, 22.5, 0)
+
+
+@pytest.mark.parametrize("metadata", [{"srs": "EPSG:3857"}, {"profile": "global-mercator"}])
+def test_mbtiles_in_web_mercator(tmp_path, metadata):
+    path = write_mbtiles(tmp_path / "a.mbtiles", {(1, 1, 1): heightmap(300)}, **metadata)
+    assert cesium_terrain.sample(path, 20, 40) == 300
+
+
 def test_other_mbtiles_are_left_alone(tmp_path):
     for i, metadata in enumerate([{}, {"format": "png"}, {"format": "pbf"}]):
         path = write_mbtiles(tmp_path / f"{i}.mbtiles", {(0, 0, 0): b"\x1a\x05other"}, **metadata)

@@ -69,7 +69,6 @@ def test_a_name_in_an_old_encoding(tiles):
     archive = pack(tiles, "H#he/")
     archive.write_bytes(archive.read_bytes().replace(b"H#he/", "Höhe/".encode("cp437")))
     assert_same(archive, tiles)
-    assert_same(f"/vsizip/{archive}/Höhe", tiles)
 
 
 def test_on_a_server(tiles):

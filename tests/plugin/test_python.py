@@ -90,6 +90,32 @@ def test_shade_errors(tower, switch):
         gdal.UseExceptions()
 
 
+def test_lists_dicts_and_numpy_values(tower, sample_tiles):
+    as_text = cesium_terrain.shade(**tower, tint="#9b7,white", light="135,30,0.4,#ffd9b0")
+    as_lists = {"tint": ["#9b7", "white"], "light": [(135, 30, 0.4, "#ffd9b0")]}
+    window = np.array([80, 50, 20, 60])
+    assert_array_equal(
+        cesium_terrain.shade(**tower, **as_lists, window=window), as_text[:, 50:110, 80:100]
+    )
+    coarse = cesium_terrain.shade(sample_tiles, as_dataset=True, terrain_option={"level": 13})
+    assert coarse.RasterXSize == open_raster(sample_tiles, LEVEL=13).RasterXSize
+    with pytest.raises(cesium_terrain.TerrainError, match="User terminated"):
+        cesium_terrain.check(sample_tiles, progress=lambda _: np.False_)
+
+
+def test_a_misspelt_option_is_never_dropped(sample_tiles):
+    for option in ("LEVLE=13", "LEVEL 13"):
+        with pytest.raises(cesium_terrain.TerrainError, match="TERRAIN_OPTION must be NAME=VALUE"):
+            cesium_terrain.shade(sample_tiles, terrain_option=option)
+    with pytest.raises(TypeError, match="no option 'levle'"):
+        cesium_terrain.check(sample_tiles, levle=2)
+
+
+def test_longitudes_up_to_360(sample_tiles):
+    west, east = cesium_terrain.sample(sample_tiles, [-19.975, 340.025], 36.007)
+    assert east == pytest.approx(west)
+
+
 def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out")
     terrain = cesium_terrain.open_terrain(tileset)

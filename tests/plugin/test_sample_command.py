@@ -38,6 +38,9 @@ def write_geojson(path, *geometries):
         "# survey\n11,25;5,5\n -20\t3 \n",
         "11,25 5,5\n-20, 3\n",
         "+1.125e1 5.5 a name\n-20 3 7\n",
+        "11,25;5,5;St. Anna\n;5,5;7\n",
+        "11,25 5,5 04.01.2027\n11.25,,7\n",
+        "11.25,5.5,7\n,\n",
     ],
 )
 def test_lines(ramp, text):
@@ -50,6 +53,9 @@ def test_lines(ramp, text):
         ("lat lon", "expected a longitude"),
         ("7", "expected a longitude"),
         ("11,25,5,5", "decimal marks"),
+        ("11,25,5,5,St. Anna", "decimal marks"),
+        ("11.25\t\t7", "empty cell"),
+        ("11.25 5.5 S", "signed decimal degrees"),
         ("500000 4000000", "--crs"),
     ],
 )

@@ -128,7 +128,7 @@ def test_text_stays_text(tiles, tmp_path):
         ",lon,lat\n-5,7.5,43.5\n",
         '"","lon","lat"\n"-5",7.5,43.5\n',
         "lon,lat,2020\n7.5,43.5,1,,\n",
-        'a,lon,lat\n"12"" pipe,\nbent", 7.5, "43.5"\n',
+        'a,lon,lat\n"12"" pipe,\nbent", 7.5,"43.5"\n',
         "7.5,43.5\n",
     ],
     ids=["pandas", "R", "a year", "quotes", "no header"],
@@ -144,6 +144,7 @@ def test_headers(tiles, text):
         ('lon,lat,a\n7,43,12" pipe\n8,44,b\n', "line 2 has a quote inside a cell"),
         ('lon,lat,a\r\n7,43,a\r\n8,44,"b\r\n9,45,c', "line 3 opens a quote that is never closed"),
         ("lon,lat\n7,5,43,5\n", "line 2 has more than the 2 cells of line 1"),
+        ('a,b,lon,lat\n1, "x,y",7,43\n', "line 2 has a space before a cell's opening quote"),
         (",a,b\n0,7,43\n", "no longitude and latitude"),
     ],
 )

@@ -59,7 +59,7 @@ def handle_and_name(terrain: Name | gdal.Dataset) -> tuple[int | None, bytes]:
     """Return a terrain as the entry points take it."""
     if isinstance(terrain, str | os.PathLike):
         return None, os.fsencode(terrain)
-    return handle_of(terrain), os.fsencode(terrain.GetDescription())
+    return handle_of(terrain), os.fsencode(terrain.GetDescription() or "the dataset")
 
 
 def text_list(items: list[str]) -> ctypes.Array[c_char_p]:
@@ -67,18 +67,30 @@ def text_list(items: list[str]) -> ctypes.Array[c_char_p]:
     return (c_char_p * (len(items) + 1))(*map(os.fsencode, items))
 
 
+# What stands between a list's items, where that is not the "|" of an option that repeats.
+_JOINERS = {"time": "/", "tint": ",", "building_colors": ","}
+
+
+def _text(value: object, joiner: str) -> str:
+    if isinstance(value, np.ndarray | np.bool_):
+        value = value.tolist()
+    if isinstance(value, bool):
+        return "YES" if value else "NO"
+    if isinstance(value, Mapping):
+        return "|".join(pairs(value))
+    if isinstance(value, list | tuple):
+        is_one_value = any(isinstance(item, int | float | np.number) for item in value)
+        return ("," if is_one_value else joiner).join(_text(item, ",") for item in value)
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
 def pairs(options: Mapping[str, object]) -> list[str]:
     """Return NAME=VALUE for each option that is not None."""
-
-    def text(value: object) -> str:
-        if isinstance(value, bool):
-            return "YES" if value else "NO"
-        if isinstance(value, list | tuple | np.ndarray):
-            are_numbers = all(isinstance(item, int | float | np.number) for item in value)
-            return ("," if are_numbers else "|").join(map(text, value))
-        return value.isoformat() if hasattr(value, "isoformat") else str(value)
-
-    return [f"{name.upper()}={text(value)}" for name, value in options.items() if value is not None]
+    return [
+        f"{name.upper()}={_text(value, _JOINERS.get(name.lower(), '|'))}"
+        for name, value in options.items()
+        if value is not None
+    ]
 
 
 @contextmanager
@@ -88,7 +100,8 @@ def reporting(progress: Progress | None) -> Iterator[Callable[..., int]]:
 
     def callback(done: float, *_: object) -> int:
         try:
-            return int(progress is None or progress(done) is not False)
+            answer = None if progress is None else progress(done)
+            return int(not isinstance(answer, bool | np.bool_) or bool(answer))
         except BaseException as error:
             raised.append(error)
             return 0

@@ -31,7 +31,7 @@ def _checked(work: Callable[[], Result | None]) -> Result:
     return result
 
 
-def _known_pairs(driver: str, option_list: str, options: Mapping[str, object]) -> list[str]:
+def known_pairs(driver: str, option_list: str, options: Mapping[str, object]) -> list[str]:
     """Refuse a misspelt option, about which GDAL would only warn."""
     from osgeo import gdal
 
@@ -46,7 +46,7 @@ def _known_pairs(driver: str, option_list: str, options: Mapping[str, object]) -
 def _open(driver: str, name: Name, options: Mapping[str, object]) -> gdal.Dataset:
     from osgeo import gdal
 
-    given = _known_pairs(driver, "DMD_OPENOPTIONLIST", options)
+    given = known_pairs(driver, "DMD_OPENOPTIONLIST", options)
     path = os.fspath(name)
     path = path if path.lower().startswith(f"{driver.lower()}:") else f"{driver}:{path}"
     flags = gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR
@@ -88,10 +88,11 @@ def shade(
     Returns:
         Unless `as_dataset`, an array: rows by columns, or for a picture 4 by rows by columns.
     """
-    if as_dataset and window:
+    if as_dataset and window is not None:
         raise TypeError("a window is for an array; read it from the dataset instead")
     scene = _open("TerrainShade", terrain, options)
-    return scene if as_dataset else _checked(lambda: scene.ReadAsArray(*window or ()))
+    sides = [] if window is None else [int(side) for side in window]
+    return scene if as_dataset else _checked(lambda: scene.ReadAsArray(*sides))
 
 
 def save(
@@ -124,7 +125,7 @@ def write_tileset(
     """Write a DEM as tiles, to a folder or an .mbtiles file. The keywords are creation options."""
     from osgeo import gdal
 
-    given = _known_pairs("CesiumTerrain", "DMD_CREATIONOPTIONLIST", options)
+    given = known_pairs("CesiumTerrain", "DMD_CREATIONOPTIONLIST", options)
     is_name = isinstance(source, str | os.PathLike)
     dem = _checked(lambda: gdal.Open(os.fspath(source))) if is_name else source
     with _native.reporting(progress) as callback:
