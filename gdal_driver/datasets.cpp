@@ -49,11 +49,15 @@ std::optional<double> metres_in(const std::string& unit) {
 /// GDAL opens a zipped Shapefile by its own name only if that ends in .shp.zip.
 std::string vector_name(const std::string& name) {
     const std::string lowered = lower_case(name);
-    return lowered.ends_with(".zip") && !lowered.ends_with(".shp.zip") &&
-                   !lowered.ends_with(".gpkg.zip") && !lowered.ends_with(".gdb.zip") &&
-                   !is_virtual(name) && exists(name) && !is_folder(name)
-               ? "/vsizip/" + name
-               : name;
+    if (!lowered.ends_with(".zip") || lowered.ends_with(".shp.zip") || is_virtual(name) ||
+        is_url(name)) {
+        return name;
+    }
+    const std::vector<std::string> entries = list_folder("/vsizip/" + name);
+    const auto is_shapefile = [](const std::string& entry) {
+        return lower_case(entry).ends_with(".shp");
+    };
+    return std::any_of(entries.begin(), entries.end(), is_shapefile) ? "/vsizip/" + name : name;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 namespace cesium_terrain {
 namespace {
 
+/// It does not know which of the first line's separators GDAL will choose, so it allows for each.
 class TableScan {
 public:
     void take(char letter) {
@@ -22,8 +23,7 @@ public:
             take_quote();
         } else if (quoted_since_ == 0) {
             take_unquoted(letter);
-        } else if (follows_space_ && first_count_ > 0 &&
-                   (letter == separators[separator_] || letter == '\n')) {
+        } else if (follows_space_ && has_separator_ && (letter == '\n' || separates(letter))) {
             // Only some versions of GDAL take that for a quoted cell.
             throw Error("line ", quoted_since_, " has a space before a cell's opening quote");
         }
@@ -39,43 +39,50 @@ public:
 
 private:
     static constexpr std::string_view separators = ",;\t|";
+    using Counts = std::array<int, separators.size()>;
+
+    bool separates(char letter) const {
+        const std::size_t kind = separators.find(letter);
+        return kind < separators.size() && (is_first_line_ || first_counts_[kind] > 0);
+    }
 
     void take_quote() {
-        if (quoted_since_ == 0 && has_text_ && last_ != '"') {
-            throw Error("line ", line_,
-                        " has a quote inside a cell; put the whole cell in quotes, ",
-                        "and write that one twice");
+        if (quoted_since_ == 0 && last_ != '"') {
+            if (has_text_) {
+                throw Error("line ", line_, " has a quote inside a cell; put the whole cell in ",
+                            "quotes, and write that one twice");
+            }
+            follows_space_ = last_ == ' ';
         }
-        follows_space_ = quoted_since_ == 0 && last_ != '"' ? last_ == ' ' : follows_space_;
         quoted_since_ = quoted_since_ == 0 ? line_ : 0;
         note_text();
     }
 
     void take_unquoted(char letter) {
         if (letter == '\n' || letter == '\r') {
-            const auto* const most = std::max_element(counts_.begin(), counts_.end());
-            if (std::exchange(is_first_line_, false) && *most > 0) {
-                separator_ = most - counts_.begin();
-                first_count_ = *most;
+            if (std::exchange(is_first_line_, false)) {
+                first_counts_ = counts_;
+                has_separator_ = counts_ != Counts{};
             }
             counts_ = {};
             has_text_ = false;
-        } else if (const std::size_t kind = separators.find(letter); kind < separators.size()) {
-            ++counts_[kind];
+        } else if (separates(letter)) {
+            ++counts_[separators.find(letter)];
             has_text_ = false;
         } else if (letter == ' ') {
-            has_text_ = has_text_ && first_count_ > 0;  // Spaces may be the separator.
+            has_text_ = has_text_ && has_separator_;  // Spaces may be the separator.
         } else {
             note_text();
         }
     }
 
     void note_text() {
-        has_text_ = true;
-        if (first_count_ > 0 && counts_[separator_] > first_count_) {
-            throw Error("line ", line_, " has more than the ", first_count_ + 1,
-                        " cells of line 1; the header must be the first line and name each ",
-                        "column, and a cell with the separator in it needs quotes");
+        const auto is_past = [](int count, int first) { return first == 0 || count > first; };
+        if (!std::exchange(has_text_, true) && has_separator_ &&
+            std::equal(counts_.begin(), counts_.end(), first_counts_.begin(), is_past)) {
+            throw Error(
+                "line ", line_, " has more cells than line 1; the header must be the first ",
+                "line and name each column, and a cell with the separator in it needs quotes");
         }
     }
 
@@ -84,10 +91,10 @@ private:
     bool follows_space_ = false;     ///< That quote does.
     char last_ = '\0';
     bool has_text_ = false;  ///< The cell has.
+    Counts counts_{};        ///< Of each separator in the row so far.
     bool is_first_line_ = true;
-    std::array<int, separators.size()> counts_{};  ///< Of each separator in the row so far.
-    std::size_t separator_ = 0;                    ///< The commonest in the first line.
-    int first_count_ = 0;
+    Counts first_counts_{};
+    bool has_separator_ = false;  ///< The first line had.
 };
 
 }  // namespace

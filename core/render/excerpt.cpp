@@ -11,14 +11,13 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr int spacing = Excerpt::node_spacing;
-
 /// The first sample's post, if every sample is on the next post and has all its neighbours.
 std::optional<glm::ivec2> offset_if_aligned(const Excerpt& excerpt, int width, int height) {
     const Vec2 first = glm::round(excerpt.nodes.at(0, 0));
     for (int y = 0; y < excerpt.nodes.height(); ++y) {
         for (int x = 0; x < excerpt.nodes.width(); ++x) {
-            const Vec2 off = excerpt.nodes.at(x, y) - first - Vec2(x, y) * double(spacing);
+            const Vec2 off =
+                excerpt.nodes.at(x, y) - first - Vec2(x, y) * double(excerpt.node_spacing);
             if (!(std::abs(off.x) + std::abs(off.y) < 1e-5)) {
                 return std::nullopt;
             }
@@ -34,18 +33,21 @@ std::optional<glm::ivec2> offset_if_aligned(const Excerpt& excerpt, int width, i
 /// each one's place in posts and its derivatives. `x` counts from 0.
 template <class Visit>
 void along_row(const Excerpt& excerpt, glm::ivec2 first, int count, Visit&& visit) {
-    const double down = double(first.y % spacing) / spacing;
+    const int spacing = excerpt.node_spacing;
+    const double per_sample = 1.0 / spacing;
+    const double down = double(first.y % spacing) * per_sample;
+    const Vec2* const row_of_nodes = excerpt.nodes.row(first.y / spacing);
     const int end = first.x + count;
     for (int node = first.x / spacing; node * spacing < end; ++node) {
-        const Vec2* above = &excerpt.nodes.at(node, first.y / spacing);
+        const Vec2* above = row_of_nodes + node;
         const Vec2* below = above + excerpt.nodes.width();
         // A sample on a node must not depend on the next node, which may be past a pole.
         const auto in_row = [&](int i) {
             return down == 0 ? above[i] : glm::mix(above[i], below[i], down);
         };
         const Vec2 start = in_row(0);
-        const Vec2 per_x = (in_row(1) - start) / double(spacing);
-        const Vec2 per_y = (below[0] - above[0] + below[1] - above[1]) / (2.0 * spacing);
+        const Vec2 per_x = (in_row(1) - start) * per_sample;
+        const Vec2 per_y = (below[0] - above[0] + below[1] - above[1]) * (per_sample / 2);
         const int begin = node * spacing;
         for (int x = std::max(first.x, begin); x < std::min(end, begin + spacing); ++x) {
             visit(x - first.x, start + per_x * double(x - begin), per_x, per_y);
@@ -149,9 +151,25 @@ VECTORIZED void horn_slopes(const Grid<float>& posts, glm::ivec2 first, std::spa
 
 }  // namespace
 
-SampleWindow Excerpt::nodes_of(const SampleWindow& window) {
-    return {window.origin, window.step * double(spacing), (window.width - 1) / spacing + 2,
-            (window.height - 1) / spacing + 2};
+SampleWindow Excerpt::nodes_of(const SampleWindow& window) const {
+    return {window.origin, window.step * double(node_spacing),
+            (window.width - 1) / node_spacing + 2, (window.height - 1) / node_spacing + 2};
+}
+
+bool Excerpt::is_torn() const {
+    const auto jumps = [](Vec2 first, Vec2 second, Vec2 third) {
+        const Vec2 step = second - first;
+        return glm::distance(step, third - second) > 1 + glm::length(step) / 4;
+    };
+    for (int y = 0; y < nodes.height(); ++y) {
+        for (int x = 0; x < nodes.width(); ++x) {
+            if ((x >= 2 && jumps(nodes.at(x - 2, y), nodes.at(x - 1, y), nodes.at(x, y))) ||
+                (y >= 2 && jumps(nodes.at(x, y - 2), nodes.at(x, y - 1), nodes.at(x, y)))) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 float height_between(const Grid<float>& posts, Vec2 place) {

@@ -13,7 +13,6 @@ namespace cesium_terrain {
 
 /// The part of a raster that lies under a SampleWindow, still on the raster's own grid.
 struct Excerpt {
-    static constexpr int node_spacing = 16;
     static constexpr int margin = 2;
 
     /// NaN for nodata and outside the raster. They reach `margin` posts past the samples, or past
@@ -23,8 +22,16 @@ struct Excerpt {
     /// Where every node_spacing-th sample lies, in posts from the centre of the bands' first.
     Grid<Vec2> nodes;
 
-    /// The window of those nodes.
-    static SampleWindow nodes_of(const SampleWindow& window);
+    int node_spacing = 16;
+
+    /// It should have every post but has not, since its samples lie on both sides of a tear.
+    bool is_thinned = false;
+
+    /// The window of the nodes.
+    SampleWindow nodes_of(const SampleWindow& window) const;
+
+    /// Whether a projection jumps, or bends too sharply, to blend between the nodes.
+    bool is_torn() const;
 };
 
 /// A raster under a scene. Called from several threads at once.

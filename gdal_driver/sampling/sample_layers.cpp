@@ -6,7 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
@@ -45,10 +44,9 @@ std::vector<OGRLayer*> layers_to_copy(GDALDataset& input, GDALDriver& output,
     if (!std::all_of(layers.begin(), layers.end(), has_no_places)) {
         std::erase_if(layers, has_no_places);  // Such as QGIS's styles.
     }
-    // Some of these drivers would write further files, under the layers' names.
-    if (layers.size() > 1 &&
-        (is_csv(&output) || EQUAL(output.GetDescription(), "ESRI Shapefile") ||
-         output.GetMetadataItem(GDAL_DCAP_MULTIPLE_VECTOR_LAYERS) == nullptr)) {
+    // The first two would write further files, under the layers' names.
+    if (layers.size() > 1 && (is_csv(&output) || lower_case(job.output).ends_with(".shp") ||
+                              EQUAL(output.GetDescription(), "GeoJSON"))) {
         throw Error("has several layers (", layer_names(layers), "), but the output holds one; ",
                     "choose it with --layer, or write a .gpkg");
     }
@@ -59,8 +57,11 @@ std::vector<OGRLayer*> layers_to_copy(GDALDataset& input, GDALDriver& output,
 std::string id_name_of(GDALDataset& input, OGRLayer& layer) {
     std::string name = layer.GetFIDColumn();
     if (name.empty() && is_geojson(input.GetDriver())) {
-        const OGRFeatureUniquePtr first(layer.GetNextFeature());
-        name = first && first->GetFID() != 0 ? "id" : "";
+        constexpr GIntBig enough = 100;
+        for (GIntBig count = 0; count < enough && name.empty(); ++count) {
+            const OGRFeatureUniquePtr feature(layer.GetNextFeature());
+            name = feature && feature->GetFID() != count ? "id" : "";
+        }
     }
     return find_field(*layer.GetLayerDefn(), {name}) < 0 ? name : "";
 }
@@ -151,8 +152,10 @@ private:
                 options.AddString(is_points_ ? "GEOMETRY=AS_XY" : "GEOMETRY=AS_WKT");
             }
         }
-        const char* known = output.GetDriver()->GetMetadataItem(GDAL_DS_LAYER_CREATIONOPTIONLIST);
-        if (!id_name.empty() && known != nullptr && std::strstr(known, "name='FID'") != nullptr) {
+        // GeoJSON's ids may repeat, which a database's key must not.
+        const std::string format = output.GetDriverName();
+        if (!id_name.empty() && *source_.GetFIDColumn() != '\0' &&
+            (format == "GPKG" || format == "SQLite")) {
             options.AddNameValue("FID", id_name.c_str());
             keeps_ids_ = true;
         }
@@ -167,8 +170,10 @@ private:
             throw Error("the output format cannot take the layer \"", source_.GetName(), '"');
         }
         if (!id_name.empty() && !keeps_ids_) {
-            const OGRFieldDefn id(id_name.c_str(), OFTInteger64);
-            id_field_ = add_field(&id);
+            const ErrorTrap some_formats_have_no_such_field;
+            OGRFieldDefn id(id_name.c_str(), OFTInteger64);
+            const int index = target_->GetLayerDefn()->GetFieldCount();
+            id_field_ = target_->CreateField(&id) == OGRERR_NONE ? index : -1;
         }
         const OGRFeatureDefn& fields = *source_.GetLayerDefn();
         for (int i = 0; i < fields.GetFieldCount(); ++i) {

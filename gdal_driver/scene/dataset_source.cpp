@@ -30,6 +30,19 @@ Vec2 posts_between(const Grid<Vec2>& nodes) {
     return std::isfinite(least.x + least.y) ? least : Vec2(1);
 }
 
+/// The last column and row of nodes lie past the samples, and perhaps past a tear at the window's
+/// edge, so they are made to go on from those before.
+void mirror_last_nodes(Grid<Vec2>& nodes) {
+    const int right = nodes.width() - 1;
+    const int bottom = nodes.height() - 1;
+    for (int y = 0; y <= bottom && right > 1; ++y) {
+        nodes.at(right, y) = 2.0 * nodes.at(right - 1, y) - nodes.at(right - 2, y);
+    }
+    for (int x = 0; x <= right && bottom > 1; ++x) {
+        nodes.at(x, bottom) = 2.0 * nodes.at(x, bottom - 1) - nodes.at(x, bottom - 2);
+    }
+}
+
 /// A box in the scene's pixels, at the scene's own longitudes. One that straddles their far end
 /// goes all around.
 Box on_turn_of(const MapGrid& scene, Box box) {
@@ -87,9 +100,7 @@ DatasetSource::DatasetSource(std::shared_ptr<GDALDataset> dataset, int bands, do
     GridMapping(own, scene).apply(points);
     bounds_ = box_of(points);
     from_scene_.apply(points);
-    const auto is_back = [this](Vec2 a, Vec2 b) {
-        return glm::distance(Vec2(turned_towards(a.x, b.x, pixels_per_turn_), a.y), b) < 1;
-    };
+    const auto is_back = [this](Vec2 a, Vec2 b) { return is_same_pixel(a, b, pixels_per_turn_); };
     const Vec3 margin = std::equal(points.begin(), points.end(), own.spread().begin(), is_back)
                             ? bounds_.size() * 0.01
                             : Vec3(1e9);
@@ -173,7 +184,13 @@ bool DatasetSource::may_have_data(const SampleWindow& window) const {
 }
 
 Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
-    Excerpt excerpt{.nodes = locate(Excerpt::nodes_of(window))};
+    Excerpt excerpt;
+    excerpt.nodes = locate(excerpt.nodes_of(window));
+    if (!from_scene_.is_affine() && excerpt.is_torn()) {
+        excerpt.node_spacing = 1;
+        excerpt.nodes = locate(excerpt.nodes_of(window));
+        mirror_last_nodes(excerpt.nodes);
+    }
     const std::span nodes(excerpt.nodes.data(), excerpt.nodes.size());
     const Box box = box_of(nodes);
     if (!box.overlaps_in_plan({Vec3(-1e-3), Vec3(Vec2(size_) + 1e-3, 0)})) {
@@ -184,10 +201,11 @@ Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
     const Vec2 low = glm::max(Vec2(box.low), -beyond);
     const Vec2 high = glm::min(Vec2(box.high), Vec2(size_) + beyond);
     // Shrinking by powers of two meets the raster's overviews, if it has any.
-    const Vec2 posts_per_sample =
-        glm::max(posts_between(excerpt.nodes) / double(Excerpt::node_spacing),
-                 2.0 * (high - low) / longest_excerpt);
-    const Vec2 factor = glm::exp2(glm::floor(glm::log2(glm::max(posts_per_sample * 1.01, 1.0))));
+    const Vec2 wanted = glm::max(posts_between(excerpt.nodes) / double(excerpt.node_spacing), 1.0);
+    const Vec2 posts_per_sample = glm::max(wanted, 2.0 * (high - low) / longest_excerpt);
+    excerpt.is_thinned = glm::any(glm::greaterThan(posts_per_sample, 2.0 * wanted)) &&
+                         std::max(wanted.x, wanted.y) < 2;
+    const Vec2 factor = glm::exp2(glm::floor(glm::log2(posts_per_sample * 1.01)));
     const glm::ivec2 size = glm::ceil(Vec2(size_) / factor);
     const Vec2 scale = Vec2(size) / Vec2(size_);
 
@@ -289,7 +307,7 @@ float DatasetSource::highest_m() const {
 
 Excerpt FlatGround::excerpt(const SampleWindow& window) const {
     constexpr int side = 2 * Excerpt::margin + 1;
-    const SampleWindow nodes = Excerpt::nodes_of(window);
+    const SampleWindow nodes = Excerpt().nodes_of(window);
     return {{Grid<float>(side, side, height_m_)},
             {nodes.width, nodes.height, Vec2(Excerpt::margin)}};
 }

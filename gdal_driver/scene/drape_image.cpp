@@ -71,8 +71,15 @@ std::shared_ptr<GDALDataset> with_shared_nodata(const std::shared_ptr<GDALDatase
         }
         values.push_back(concat(std::setprecision(17), band->GetNoDataValue()));
     }
-    return values.size() > 1 ? view_of(image, {"-mo", "NODATA_VALUES=" + join(values, " ")})
-                             : image;
+    if (values.size() == 1) {
+        return image;
+    }
+    std::shared_ptr<GDALDataset> view =
+        view_of(image, {"-mo", "NODATA_VALUES=" + join(values, " ")});
+    // The mask stays, and the item would not fit a copy with other bands.
+    view->GetRasterBand(1)->GetMaskBand();
+    view->SetMetadataItem("NODATA_VALUES", nullptr);
+    return view;
 }
 
 }  // namespace

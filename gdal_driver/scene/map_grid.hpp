@@ -39,6 +39,11 @@ struct MapGrid {
     std::vector<Vec2> spread() const;
 };
 
+/// Whether two places are within a pixel of each other, whole turns aside.
+inline bool is_same_pixel(Vec2 a, Vec2 b, double pixels_per_turn) {
+    return glm::distance(Vec2(turned_towards(a.x, b.x, pixels_per_turn), a.y), b) < 1;
+}
+
 /// Takes pixel coordinates of one grid to another's. Not for several threads at once.
 class GridMapping {
 public:

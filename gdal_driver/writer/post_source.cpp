@@ -20,8 +20,9 @@ bool is_all_on_globe(const MapGrid& grid, const MapGrid& degrees) {
     std::vector<Vec2> back = pixels;
     GridMapping(grid, degrees).apply(back);
     GridMapping(degrees, grid).apply(back);
-    return std::equal(back.begin(), back.end(), pixels.begin(),
-                      [](Vec2 a, Vec2 b) { return glm::distance(a, b) < 1; });
+    return std::equal(
+        back.begin(), back.end(), pixels.begin(),
+        [turn = grid.pixels_per_turn()](Vec2 a, Vec2 b) { return is_same_pixel(a, b, turn); });
 }
 
 LonLatBox bounds_of_rim(const MapGrid& grid) {
@@ -40,7 +41,11 @@ LonLatBox bounds_of_rim(const MapGrid& grid) {
         b.south_deg > 90 || b.north_deg < -90) {
         return nowhere;
     }
-    const bool circles_earth = b.east_deg - b.west_deg > 360 - 1e-9;
+    // Where a projection's two ends meet, the points along its sides leave a gap, or no span at
+    // all.
+    const double span_deg = b.east_deg - b.west_deg + (b.west_deg > b.east_deg ? 360 : 0);
+    const double gap_deg = grid.crs.IsProjected() != 0 ? 3.0 * 360 / points_per_side : 1e-9;
+    const bool circles_earth = span_deg > 360 - gap_deg || span_deg < 1e-10;
     const auto wrapped = [](double lon) {
         return std::abs(lon) <= 180 ? lon : std::remainder(lon, 360);
     };
@@ -73,24 +78,6 @@ LonLatBox bounds_of(const MapGrid& grid) {
         throw Error("lies nowhere on Earth in its CRS, ", grid.crs.GetName());
     }
     return b;
-}
-
-/// Whether the projection jumps, or bends sharply, between the nodes of a window.
-bool is_torn(const Excerpt& excerpt, const SampleWindow& window) {
-    const auto jumps = [&](glm::ivec2 at, glm::ivec2 step) {
-        const auto node = [&](glm::ivec2 p) { return excerpt.nodes.at(p.x, p.y); };
-        const Vec2 before = node(at - step) - node(at - 2 * step);
-        const Vec2 after = node(at) - node(at - step);
-        return glm::distance(before, after) > 1 + glm::length(before) / 4;
-    };
-    for (int y = 0; y * Excerpt::node_spacing < window.height; ++y) {
-        for (int x = 0; x * Excerpt::node_spacing < window.width; ++x) {
-            if ((x >= 2 && jumps({x, y}, {1, 0})) || (y >= 2 && jumps({x, y}, {0, 1}))) {
-                return true;
-            }
-        }
-    }
-    return false;
 }
 
 MapGrid placed_grid(GDALDataset& dem) {
@@ -186,13 +173,17 @@ std::vector<TileKey> PostSource::roots(int root_level) const {
 
 void PostSource::sample(Vec2 first, GridView<float> heights_m) const {
     const SampleWindow window{first, Vec2(1), heights_m.width, heights_m.height};
-    if (const Excerpt excerpt = source_.excerpt(window); !is_torn(excerpt, window)) {
-        resample_heights(excerpt, heights_m);
-    } else {
+    const Excerpt excerpt = source_.excerpt(window);
+    resample_heights(excerpt, heights_m);
+    if (excerpt.is_thinned) {
         const Grid<Vec2> places = window.places();
         const auto exact_m = source_.heights_at({places.begin(), places.end()}, Workers(1));
         for (int y = 0; y < window.height; ++y) {
-            std::copy_n(&exact_m[std::size_t(y) * window.width], window.width, heights_m.row(y));
+            // On the raster's very edge, only the excerpt has a height.
+            std::transform(
+                heights_m.row(y), heights_m.row(y) + window.width,
+                &exact_m[std::size_t(y) * window.width], heights_m.row(y),
+                [](float rough, float exact) { return std::isnan(exact) ? rough : exact; });
         }
     }
     if (!datum_ || !has_any_height(heights_m.read_only())) {

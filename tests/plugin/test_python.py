@@ -111,11 +111,6 @@ def test_a_misspelt_option_is_never_dropped(sample_tiles):
         cesium_terrain.check(sample_tiles, levle=2)
 
 
-def test_longitudes_up_to_360(sample_tiles):
-    west, east = cesium_terrain.sample(sample_tiles, [-19.975, 340.025], 36.007)
-    assert east == pytest.approx(west)
-
-
 def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out")
     terrain = cesium_terrain.open_terrain(tileset)

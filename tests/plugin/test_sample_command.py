@@ -155,15 +155,13 @@ def test_measured_empty_and_stray_geometries(ramp, tmp_path):
 @pytest.mark.parametrize("written", ["geojson", "gpkg", "csv"])
 def test_ids_are_kept(ramp, tmp_path, given, written):
     point = {"type": "Point", "coordinates": [11.25, 5]}
-    features = [
-        {"type": "Feature", "id": i, "properties": {}, "geometry": point} for i in (100, 107)
-    ]
+    features = [{"type": "Feature", "id": i, "properties": {}, "geometry": point} for i in (0, 107)]
     source = tmp_path / "in.geojson"
     source.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     run("ogr2ogr", "-preserve_fid", "-lco", "FID=id", tmp_path / "in.gpkg", source)
     sample(ramp, tmp_path / f"in.{given}", tmp_path / f"out.{written}")
     out = gdal.OpenEx(str(tmp_path / f"out.{written}"), gdal.OF_VECTOR)
-    assert [int(f["id"]) if written == "csv" else f.GetFID() for f in out.GetLayer()] == [100, 107]
+    assert [int(f.items().get("id", f.GetFID())) for f in out.GetLayer()] == [0, 107]
 
 
 def test_several_layers(ramp, tmp_path):
@@ -186,3 +184,14 @@ def test_the_terrain_is_an_input_too(ramp, tmp_path):
     (tmp_path / "in.csv").write_text("lon,lat\n11.25,5\n")
     said = sample(ramp, tmp_path / "in.csv", ramp / "layer.json", "--overwrite", status=1).stderr
     assert "input too" in said
+
+
+@pytest.mark.parametrize("written", ["gpkg", "tab", "gpx"])
+def test_ids_never_stop_a_copy(ramp, tmp_path, written):
+    line = {"type": "LineString", "coordinates": [[11, 5], [11.1, 5]]}
+    features = [{"type": "Feature", "id": 1, "properties": {}, "geometry": line}] * 2
+    source = tmp_path / "in.geojson"
+    source.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    sample(ramp, source, tmp_path / f"out.{written}")
+    out = gdal.OpenEx(str(tmp_path / f"out.{written}"))
+    assert out.GetLayer(1 if written == "gpx" else 0).GetFeatureCount() == 2

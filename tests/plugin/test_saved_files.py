@@ -130,8 +130,9 @@ def test_text_stays_text(tiles, tmp_path):
         "lon,lat,2020\n7.5,43.5,1,,\n",
         'a,lon,lat\n"12"" pipe,\nbent", 7.5,"43.5"\n',
         "7.5,43.5\n",
+        "lon,lat,a|b|c|d\n7.5,43.5,1|2|3|4|5\n",
     ],
-    ids=["pandas", "R", "a year", "quotes", "no header"],
+    ids=["pandas", "R", "a year", "quotes", "no header", "bars"],
 )
 def test_headers(tiles, text):
     rows = list(csv.DictReader(sample_table(tiles, text).stdout.splitlines(keepends=True)))
@@ -143,8 +144,9 @@ def test_headers(tiles, text):
     [
         ('lon,lat,a\n7,43,12" pipe\n8,44,b\n', "line 2 has a quote inside a cell"),
         ('lon,lat,a\r\n7,43,a\r\n8,44,"b\r\n9,45,c', "line 3 opens a quote that is never closed"),
-        ("lon,lat\n7,5,43,5\n", "line 2 has more than the 2 cells of line 1"),
+        ("lon,lat\n7,5,43,5\n", "line 2 has more cells than line 1"),
         ('a,b,lon,lat\n1, "x,y",7,43\n', "line 2 has a space before a cell's opening quote"),
+        ('lon,lat,a\n7,43,b;"c\n8,44,d"\n', "line 2 has a quote inside a cell"),
         (",a,b\n0,7,43\n", "no longitude and latitude"),
     ],
 )

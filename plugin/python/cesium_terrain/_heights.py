@@ -31,17 +31,14 @@ def sample(
     Args:
         path_or_dataset: Anything that the driver opens, or a dataset that it has opened. A
             dataset brings its open options and keeps its decoded tiles between calls.
-        lon: Longitudes in degrees, from -180 to 180 or from 0 to 360.
+        lon: Longitudes in degrees, from -180 to 180. Any other gives NaN, as in Cesium.
         lat: Latitudes in degrees. The two are broadcast together, and the result has their shape.
         level: The deepest level to use. By default it is the dataset's.
 
     Raises:
         TerrainError: The terrain cannot be opened, or a tile under a point is damaged.
     """
-    lons = _as_doubles(lon)
-    if (is_past := lons > 180).any():
-        lons = np.where(is_past & (lons <= 360), lons - 360, lons)
-    lons, lats = np.broadcast_arrays(lons, _as_doubles(lat))
+    lons, lats = np.broadcast_arrays(_as_doubles(lon), _as_doubles(lat))
     heights = np.empty(lons.shape)
     _native.library.CesiumTerrainSample(
         *_native.handle_and_name(path_or_dataset),

@@ -79,3 +79,12 @@ def test_a_view_shows_the_same_ground(tmp_path, lon):
     usual = green_and_red(20)
     assert min(usual) > 50
     assert_allclose(green_and_red(lon), usual, rtol=0.1)
+
+
+def test_a_map_over_the_seam_of_a_dem_centred_on_the_pacific(tmp_path):
+    half = 20037508.342789244
+    dem = write_dem(
+        tmp_path / "dem.tif", np.tile(np.arange(360), (99, 1)), -half, 5e6, half / 180, 3832
+    )
+    scene = open_scene(dem, LAYER="surface", CRS="EPSG:4326", EXTENT="-70,0,10,9", RESOLUTION=1)
+    assert_allclose(scene.ReadAsArray()[4], np.r_[320:360, 0:40], atol=1e-3)

@@ -23,7 +23,7 @@ RGB = [gdal.GCI_RedBand, gdal.GCI_GreenBand, gdal.GCI_BlueBand]
     ],
     ids=["16 bits", "12 bits", "nodata", "BGR", "infrared and alpha"],
 )  # fmt: skip
-def test_three_patches(tmp_path, values, kind, meanings, nodata, last):
+def test_three_patches(tmp_path, capfd, values, kind, meanings, nodata, last):
     dem = write_dem(tmp_path / "dem.tif", np.zeros((10, 30)))
     image = gdal.Translate(
         "", str(dem), format="MEM", outputType=kind, bandList=[1] * len(meanings)
@@ -37,3 +37,4 @@ def test_three_patches(tmp_path, values, kind, meanings, nodata, last):
         dem, "picture", DRAPE=tmp_path / "image.tif", TINT="#f0f", INTENSITY=0, AMBIENT=1
     )
     assert_allclose(picture[:3, 5, 5::10].T, [*COLOURS[:2], last], atol=1)
+    assert capfd.readouterr().err == ""

@@ -60,3 +60,22 @@ def test_signed_bytes_are_never_read_as_unsigned(tmp_path):
         )
         with pytest.raises(RuntimeError, match="b.tif.*has signed bytes"):
             write(tmp_path / "b.tif", tmp_path / "t")
+
+
+def test_the_world_in_web_mercator_is_averaged_and_has_no_seam(tmp_path):
+    half = 20037508.342789244
+    noise = np.random.default_rng(2).uniform(500, 1500, (2048, 2048))
+    dem = write_dem(tmp_path / "dem.tif", noise, -half, half, half / 1024, 3857)
+    lon, lat = np.meshgrid(np.linspace(-180, 180, 257), np.linspace(-45, 45, 65))
+    heights = cesium_terrain.sample(write(dem, tmp_path / "t", MAXZOOM=1), lon, lat)
+    assert heights.min() > 750
+    assert heights.std() < noise.std() / 4  # An average of 16 pixels or more.
+
+
+def test_a_fine_dem_keeps_its_detail_beside_its_own_seam(tmp_path):
+    half, columns = 20037508.342789244, 20_000
+    heights = np.tile(np.where(np.arange(columns) // 4 % 2, 900, 100), (40, 1))
+    dem = write_dem(tmp_path / "dem.tif", heights, -half, 4e4, 2 * half / columns, 3832)
+    middles = np.r_[-40:40] * 4 + 2  # Of the stripes on both sides of 30° W.
+    found = cesium_terrain.sample(write(dem, tmp_path / "t"), middles * 360 / columns - 30, 0)
+    assert_allclose(found, heights[0, middles])
