@@ -20,10 +20,6 @@ std::vector<std::string> files_of(GDALDataset& dataset);
 /// What follows "`driver`:" in a dataset's name, without quotes around it; or nothing.
 std::optional<std::string> without_prefix(std::string_view name, std::string_view driver);
 
-/// The metres in one unit of a DEM's heights, going by its band's unit or its vertical CRS.
-/// Throws if GDAL would misread them.
-double declared_height_unit_m(GDALDataset& dem);
-
 std::vector<std::string> field_names(const OGRFeatureDefn& fields);
 
 /// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. The dataset is the caller's alone: GDAL does not

@@ -197,27 +197,28 @@ private:
 
     void add_faces(const Json& list, int depth, const std::vector<Vec3>& vertices,
                    std::vector<Face>& faces) {
+        admit(list);
         if (depth > 0) {
-            for (const Json& item : items_of(list)) {
+            for (const Json& item : list) {
                 add_faces(item, depth - 1, vertices, faces);
             }
             return;
         }
         Face& face = faces.emplace_back();
-        for (const Json& indices : items_of(list)) {
+        for (const Json& indices : list) {
+            admit(indices);
             Ring& ring = face.emplace_back();
-            for (const Json& index : items_of(indices)) {
+            for (const Json& index : indices) {
                 ring.push_back(item_at(vertices, index, "vertices"));
             }
         }
     }
 
-    const Json& items_of(const Json& list) {
+    void admit(const Json& list) {
         if (!list.is_array()) {
             throw Error("\"boundaries\" is not nested as its geometry's type requires");
         }
         shared_.budget.spend(list.size());
-        return list;
     }
 
     const Json& objects_;

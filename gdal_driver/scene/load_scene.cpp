@@ -8,6 +8,7 @@
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/files.hpp"
+#include "gdal_driver/height_unit.hpp"
 #include "gdal_driver/scene/building_reader.hpp"
 #include "gdal_driver/scene/crs_geometry.hpp"
 #include "gdal_driver/scene/dataset_source.hpp"

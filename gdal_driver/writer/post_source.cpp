@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/height_unit.hpp"
 
 namespace cesium_terrain {
 namespace {
