@@ -130,7 +130,7 @@ def test_text_stays_text(tiles, tmp_path):
         "lon,lat,2020\n7.5,43.5,1,,\n",
         'a,lon,lat\n"12"" pipe,\nbent", 7.5,"43.5"\n',
         "7.5,43.5\n",
-        "lon,lat,a|b|c|d\n7.5,43.5,1|2|3|4|5\n",
+        "lon,lat,a|b\n7.5,43.5,1|2|3\n",
     ],
     ids=["pandas", "R", "a year", "quotes", "no header", "bars"],
 )
