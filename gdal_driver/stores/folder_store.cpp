@@ -43,11 +43,14 @@ FolderStore::FolderStore(std::string folder, const Manifest& manifest,
     for (const std::string& url_template : manifest.url_templates) {
         templates_.emplace_back(url_template, manifest.version);
     }
-    for (int level = 0; level <= max_level; ++level) {
+}
+
+void FolderStore::watch_levels() {
+    for (int level = 0; level <= max_level && VSIIsLocal(folder_.c_str()); ++level) {
         const auto own =
             templates_.size() == 1 ? templates_[0].expand_name(0, {.z = level}) : std::nullopt;
         const std::string path = own ? join_path(folder_, *own) : folder_;
-        level_folders_.push_back(VSIIsLocal(folder_.c_str()) && tree_->has(path) ? path : "");
+        level_folders_[level] = tree_->has(path) ? path : "";
     }
 }
 

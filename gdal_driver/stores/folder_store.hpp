@@ -2,6 +2,7 @@
 
 #include <cpl_string.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ class FolderStore final : public TileStore {
 public:
     FolderStore(std::string folder, const Manifest& manifest,
                 std::shared_ptr<const FileTree> tree = std::make_shared<FileTree>());
+
+    /// From now on, a tile is an error and not absent if its level's folder has gone. Only for
+    /// local files, since it looks for each folder.
+    void watch_levels();
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override;
@@ -38,8 +43,7 @@ private:
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
     std::shared_ptr<const FileTree> tree_;
-    std::vector<std::string>
-        level_folders_;  ///< Empty for one that was absent or costly to look for.
+    std::array<std::string, max_level + 1> level_folders_;  ///< Empty where none is watched.
 
     /// rasterio, for one, keeps credentials here, where other threads would not see them.
     CPLStringList opener_config_;

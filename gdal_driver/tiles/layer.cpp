@@ -26,7 +26,9 @@ std::unique_ptr<TileStore> make_store(const Site& folder, const Manifest& manife
         std::all_of(manifest.url_templates.begin(), manifest.url_templates.end(), is_url)) {
         return std::make_unique<WebStore>(folder, manifest, dialect);
     }
-    return std::make_unique<FolderStore>(folder.address, manifest, folder.files);
+    auto store = std::make_unique<FolderStore>(folder.address, manifest, folder.files);
+    store->watch_levels();
+    return store;
 }
 
 TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOptions& options,

@@ -44,7 +44,7 @@ def medians(ours, peer, runs=None):
     """The median times of two jobs, which take turns. A job returns its seconds."""
     times = [(ours(), peer())]
     # Slow jobs vary less. Of quick ones, the first turn only warms the caches.
-    runs = runs or min(9, int(float(os.environ.get("BENCH_SECONDS", 1.5)) / sum(times[0])))
+    runs = runs or min(9, int(float(os.environ.get("BENCH_SECONDS", 3)) / sum(times[0])))
     times = [(ours(), peer()) for _ in range(runs)] if runs > 1 else times
     return (statistics.median(column) for column in zip(*times, strict=True))
 
