@@ -9,10 +9,18 @@
 namespace cesium_terrain {
 namespace {
 
-/// By each word that a band's unit may have in it.
+constexpr double metres_per_survey_foot = 1200.0 / 3937;
+
 std::optional<double> metres_in(const std::string& unit) {
+    if (unit.find("us") != std::string::npos && unit.find('f') != std::string::npos) {
+        return metres_per_survey_foot;
+    }
+    if (const auto metres = unit.empty() ? std::nullopt : parse_length_m("1 " + unit)) {
+        return metres;
+    }
+    // Longer phrases and rarer units, by a word that they have in them.
     static const std::vector<std::pair<const char*, double>> units = {
-        {"us usft usfeet ftus footus survey", 1200.0 / 3937},
+        {"us survey", metres_per_survey_foot},
         {"ft foot feet '", metres_per_foot},
         {"inch inches", metres_per_foot / 12},
         {"yd yard yards", 3 * metres_per_foot},

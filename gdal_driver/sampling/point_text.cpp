@@ -35,7 +35,10 @@ Columns columns_of(std::string_view line) {
         return columns;
     }
     Columns columns = split(line, " \t;,\"");
-    if (columns.size() > 2 && std::all_of(columns.begin(), columns.begin() + 3, parse_integer)) {
+    const auto is_whole = [](std::string_view column) {
+        return column.find('.') == std::string_view::npos && parse_number(column);
+    };
+    if (columns.size() > 2 && std::all_of(columns.begin(), columns.begin() + 3, is_whole)) {
         throw Error("its commas could be decimal marks or separators; use decimal points");
     }
     return columns;
@@ -78,6 +81,9 @@ void add_point(std::string_view line, const Draper& draper, Vertices& points) {
     }
     const Columns columns = columns_of(line);
     if (lacks_a_coordinate(line, columns)) {
+        if (is_header(columns)) {
+            throw Error("the longitude and latitude must come first; for a table, name its file");
+        }
         return points.add(NAN, NAN);
     }
     if (columns.empty()) {

@@ -55,6 +55,8 @@ def test_lines(ramp, text):
         ("11,25,5,5", "decimal marks"),
         ("11,25,5,5,St. Anna", "decimal marks"),
         ("11.25\t\t7", "empty cell"),
+        ("+11,25,5,5", "decimal marks"),
+        (",lon,lat", "must come first"),
         ("11.25 5.5 S", "signed decimal degrees"),
         ("500000 4000000", "--crs"),
     ],

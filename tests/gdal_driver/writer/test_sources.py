@@ -40,6 +40,8 @@ def test_undeclared_gaps_do_not_spread_in_an_average(tmp_path, gap):
         ("fathom", 500),
         ("Foot_International", 3000),
         ("US survey foot", 2999.994),
+        ("USSurveyFoot", 2999.994),
+        ("in", 36000),
         ("m a.s.l.", 914.4),
     ],
 )
