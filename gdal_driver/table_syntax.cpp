@@ -23,7 +23,7 @@ public:
             take_quote();
         } else if (quoted_since_ == 0) {
             take_unquoted(letter);
-        } else if (follows_space_ && has_separator_ && (letter == '\n' || separates(letter))) {
+        } else if (follows_space_ && has_separator() && (letter == '\n' || separates(letter))) {
             // Only some versions of GDAL take that for a quoted cell.
             throw Error("line ", quoted_since_, " has a space before a cell's opening quote");
         }
@@ -40,6 +40,8 @@ public:
 private:
     static constexpr std::string_view separators = ",;\t|";
     using Counts = std::array<int, separators.size()>;
+
+    bool has_separator() const { return first_counts_ != Counts{}; }
 
     bool separates(char letter) const {
         const std::size_t kind = separators.find(letter);
@@ -62,7 +64,6 @@ private:
         if (letter == '\n' || letter == '\r') {
             if (std::exchange(is_first_line_, false)) {
                 first_counts_ = counts_;
-                has_separator_ = counts_ != Counts{};
             }
             counts_ = {};
             has_text_ = false;
@@ -70,7 +71,7 @@ private:
             ++counts_[separators.find(letter)];
             has_text_ = false;
         } else if (letter == ' ') {
-            has_text_ = has_text_ && has_separator_;  // Spaces may be the separator.
+            has_text_ = has_text_ && has_separator();  // Spaces may be the separator.
         } else {
             note_text();
         }
@@ -78,7 +79,7 @@ private:
 
     void note_text() {
         const auto is_past = [](int count, int first) { return first == 0 || count > first; };
-        if (!std::exchange(has_text_, true) && has_separator_ &&
+        if (!std::exchange(has_text_, true) && has_separator() &&
             std::equal(counts_.begin(), counts_.end(), first_counts_.begin(), is_past)) {
             throw Error(
                 "line ", line_, " has more cells than line 1; the header must be the first ",
@@ -94,7 +95,6 @@ private:
     Counts counts_{};        ///< Of each separator in the row so far.
     bool is_first_line_ = true;
     Counts first_counts_{};
-    bool has_separator_ = false;  ///< The first line had.
 };
 
 }  // namespace

@@ -135,9 +135,8 @@ private:
         }
         if (!id_name.empty() && !keeps_ids_) {
             const ErrorTrap some_formats_have_no_such_field;
-            OGRFieldDefn id(id_name.c_str(), OFTInteger64);
-            const int index = target_->GetLayerDefn()->GetFieldCount();
-            id_field_ = target_->CreateField(&id) == OGRERR_NONE ? index : -1;
+            const OGRFieldDefn id(id_name.c_str(), OFTInteger64);
+            id_field_ = try_add_field(&id);
         }
         const OGRFeatureDefn& fields = *source_.GetLayerDefn();
         for (int i = 0; i < fields.GetFieldCount(); ++i) {
@@ -161,11 +160,17 @@ private:
         throw Error("the field for the heights exists already; name a new one with --field");
     }
 
-    int add_field(const OGRFieldDefn* like) {
+    /// Its index, or -1 if the format cannot take it.
+    int try_add_field(const OGRFieldDefn* like) {
         OGRFieldDefn field(like);
         const int index = target_->GetLayerDefn()->GetFieldCount();
-        if (target_->CreateField(&field) != OGRERR_NONE) {
-            throw Error("the output format cannot take the field \"", field.GetNameRef(), '"');
+        return target_->CreateField(&field) == OGRERR_NONE ? index : -1;
+    }
+
+    int add_field(const OGRFieldDefn* like) {
+        const int index = try_add_field(like);
+        if (index < 0) {
+            throw Error("the output format cannot take the field \"", like->GetNameRef(), '"');
         }
         return index;
     }

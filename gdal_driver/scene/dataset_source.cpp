@@ -48,8 +48,7 @@ void mirror_last_nodes(Grid<Vec2>& nodes) {
 Box on_turn_of(const MapGrid& scene, Box box) {
     const double turn = scene.pixels_per_turn();
     const double middle = scene.centre_pixel().x;
-    const Vec3 shift(turned_towards(box.centre().x, middle, turn) - box.centre().x, 0, 0);
-    box = {box.low + shift, box.high + shift};
+    box = scene.on_own_turn(box);
     if (turn > 0 && std::max(middle - box.low.x, box.high.x - middle) > turn / 2) {
         box.add(Vec3(middle - turn / 2, box.low.y, 0));
         box.add(Vec3(middle + turn / 2, box.low.y, 0));

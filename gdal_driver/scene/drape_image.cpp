@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <iomanip>
+#include <set>
 
 #include "core/text.hpp"
 #include "gdal_driver/datasets.hpp"
@@ -46,7 +47,7 @@ Bands colour_bands(GDALDataset& image) {
 void add_stretch(GDALDataset& image, const Bands& bands, Arguments& arguments) {
     double low = bands[0] == bands[1] ? infinity : 0;
     double high = -infinity;
-    for (const int band : bands) {
+    for (const int band : std::set(bands.begin(), bands.end())) {
         if (std::array<double, 2> range{};
             image.GetRasterBand(band)->ComputeRasterMinMax(TRUE, range.data()) == CE_None) {
             low = std::min(low, range[0]);

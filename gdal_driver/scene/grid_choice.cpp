@@ -12,8 +12,8 @@ namespace {
 
 /// Brings places on both sides of the antimeridian together, if that halves their span.
 void gather_on_one_turn(std::vector<Vec2>& places, double turn) {
-    const Box box = box_of(places);
-    if (turn == 0 || box.empty() || box.size().x <= turn / 2) {
+    const Box box = turn > 0 ? box_of(places) : Box();
+    if (box.empty() || box.size().x <= turn / 2) {
         return;
     }
     std::vector<Vec2> turned = places;
@@ -59,11 +59,12 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
             corners.emplace_back(box.high);
         }
     }
-    if (const Box own = box_of(corners);
-        !terrain && !own.empty() && layer.coordinates.crs.IsGeographic() != 0 &&
-        std::min(std::abs(own.low.y), std::abs(own.high.y)) > 100) {
-        throw Error("spans ", describe(own, layer.coordinates.crs), ", which are no degrees; ",
-                    "name its CRS with --buildings-crs");
+    if (!terrain && layer.coordinates.crs.IsGeographic() != 0) {
+        if (const Box own = box_of(corners);
+            !own.empty() && std::min(std::abs(own.low.y), std::abs(own.high.y)) > 100) {
+            throw Error("spans ", describe(own, layer.coordinates.crs), ", which are no degrees; ",
+                        "name its CRS with --buildings-crs");
+        }
     }
     if (!terrain || corners.empty()) {
         return corners;
@@ -244,10 +245,8 @@ MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& 
 
 bool meet(const MapGrid& a, const MapGrid& b) {
     const Box box = box_in(b, a);
-    const double middle = box.centre().x;
-    const Vec3 shift(turned_towards(middle, b.centre_pixel().x, b.pixels_per_turn()) - middle, 0,
-                     0);
-    return !box.empty() && box.overlaps_in_plan({-shift, Vec3(b.width, b.height, 0) - shift});
+    return !box.empty() &&
+           b.on_own_turn(box).overlaps_in_plan({Vec3(0), Vec3(b.width, b.height, 0)});
 }
 
 }  // namespace

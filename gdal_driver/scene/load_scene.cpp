@@ -96,15 +96,14 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
 }
 
 std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
-    if (flat_height(terrain)) {
-        return nullptr;
-    }
-    const std::vector<std::string> given = options.list("TERRAIN_OPTION");
-    std::shared_ptr<GDALDataset> dem = open_raster(terrain, given);
-    GDALDriver* const driver = dem->GetDriver();
+    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+}
+
+/// GDAL would pass over a misspelt one with a warning at most.
+void check_open_options(GDALDataset& dem, const std::vector<std::string>& given) {
+    GDALDriver* const driver = given.empty() ? nullptr : dem.GetDriver();
     const char* known =
         driver != nullptr ? driver->GetMetadataItem(GDAL_DMD_OPENOPTIONLIST) : nullptr;
-    // GDAL would pass over these with a warning at most.
     std::string list = lower_case(known != nullptr ? known : "");
     std::replace(list.begin(), list.end(), '\'', '"');
     for (const std::string& option : given) {
@@ -112,11 +111,10 @@ std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Opti
         if (name.size() == option.size() ||
             (list.find("name=\"" + name + '"') == std::string::npos && name != "overview_level")) {
             throw Error("TERRAIN_OPTION must be NAME=VALUE, with an open option of the ",
-                        dem->GetDriverName(), " driver, but one begins with \"",
+                        dem.GetDriverName(), " driver, but one begins with \"",
                         option.substr(0, option.find_first_of("=: ")), '"');
         }
     }
-    return dem;
 }
 
 std::vector<std::string> input_files(GDALDataset* dem, const std::vector<BuildingLayer>& layers,
@@ -197,6 +195,9 @@ void lay_whole_ground(const std::string& terrain, const Options& options, const 
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers) {
     const std::shared_ptr<GDALDataset> dem = open_terrain(from_any_folder(terrain), options);
+    if (dem) {
+        check_open_options(*dem, options.list("TERRAIN_OPTION"));
+    }
     const PlacementOptions placement = parse_placement(options);
     Tally tally;
     std::vector<BuildingLayer> layers = read_buildings(options, workers, tally);

@@ -30,6 +30,12 @@ double MapGrid::pixels_per_turn() const {
     return 2 * std::numbers::pi * units_per_radian / std::abs(transform[1]);
 }
 
+Box MapGrid::on_own_turn(const Box& box) const {
+    const double middle = box.centre().x;
+    const Vec3 shift(turned_towards(middle, centre_pixel().x, pixels_per_turn()) - middle, 0, 0);
+    return {box.low + shift, box.high + shift};
+}
+
 std::vector<Vec2> MapGrid::spread() const {
     constexpr int parts = 20;
     std::vector<Vec2> pixels;

@@ -35,6 +35,9 @@ struct MapGrid {
     /// The pixels along x after which the Earth repeats, in degrees or Web Mercator; otherwise 0.
     double pixels_per_turn() const;
 
+    /// A box of its pixel coordinates, moved by whole turns to as near its middle as it gets.
+    Box on_own_turn(const Box& box) const;
+
     /// Pixel coordinates spread over the whole grid, edges included.
     std::vector<Vec2> spread() const;
 };

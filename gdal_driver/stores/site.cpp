@@ -11,11 +11,11 @@ std::string Site::name() const {
 
 Site Site::at(const std::string& reference) const {
     if (http) {
-        return {derive_url(address, reference), http};
+        return {derive_url(address, reference), http, files};
     }
     if (is_url(reference)) {
         // A file chose this host, so it gets none of the user's headers.
-        return {reference, std::make_shared<HttpClient>("", std::vector<std::string>())};
+        return {reference, std::make_shared<HttpClient>("", std::vector<std::string>()), files};
     }
     const std::string path = reference.substr(0, reference.find('?'));
     if (path.starts_with('/') || path.find("://") != std::string::npos) {

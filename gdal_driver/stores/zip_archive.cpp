@@ -51,15 +51,15 @@ ZipArchive::~ZipArchive() = default;
 ZipDirectory::ReadAt ZipArchive::reader() const {
     return [this](std::uint64_t offset, std::size_t size) {
         return handles_.use([&](Handle& handle) {
-            const ErrorTrap trap;
             VSILFILE* const file = handle.file.get();
-            Bytes bytes(size);
-            const bool is_there = file != nullptr && VSIFSeekL(file, offset, SEEK_SET) == 0;
-            bytes.resize(is_there && size > 0 ? VSIFReadL(bytes.data(), 1, size, file) : 0);
-            trap.check();
             if (file == nullptr) {
                 throw Error("the zip file cannot be opened any more");
             }
+            const ErrorTrap trap;
+            Bytes bytes(size);
+            const bool is_there = size > 0 && VSIFSeekL(file, offset, SEEK_SET) == 0;
+            bytes.resize(is_there ? VSIFReadL(bytes.data(), 1, size, file) : 0);
+            trap.check();
             return bytes;
         });
     };
