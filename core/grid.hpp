@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,13 @@ struct GridView {
     }
 
     GridView<const T> read_only() const { return {data, width, height, row_stride}; }
+
+    /// `other` is at least as large.
+    void copy_to(const GridView<std::remove_const_t<T>>& other) const {
+        for (int y = 0; y < height; ++y) {
+            std::copy_n(row(y), width, other.row(y));
+        }
+    }
 
     void fill(T value) const {
         for (int y = 0; y < height; ++y) {

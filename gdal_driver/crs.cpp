@@ -45,6 +45,12 @@ double z_unit_of(const OGRSpatialReference& crs) {
     return crs.IsProjected() != 0 ? crs.GetLinearUnits() : 1;
 }
 
+bool points_down(const OGRSpatialReference& crs) {
+    OGRAxisOrientation direction = OAO_Up;
+    return crs.GetAxesCount() == 3 && crs.GetAxis(nullptr, 2, &direction) != nullptr &&
+           direction == OAO_Down;
+}
+
 std::string to_wkt(const OGRSpatialReference& crs) {
     char* wkt = nullptr;
     crs.exportToWkt(&wkt, std::array<const char*, 2>{"FORMAT=WKT2", nullptr}.data());

@@ -21,6 +21,9 @@ OGRSpatialReference horizontal_part(const OGRSpatialReference& crs);
 /// The metres in one unit of a geometry's Z: that of the vertical part, or else of x and y.
 double z_unit_of(const OGRSpatialReference& crs);
 
+/// Whether it has a third axis, and that counts depths.
+bool points_down(const OGRSpatialReference& crs);
+
 std::string to_wkt(const OGRSpatialReference& crs);
 
 /// Moves points from one CRS to another, leaving heights alone. Not for several threads at once.

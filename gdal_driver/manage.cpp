@@ -13,12 +13,12 @@ namespace cesium_terrain {
 namespace {
 
 /// GDAL deletes what is in the way before it calls create_copy, and nothing tells that call from a
-/// user's. An old tileset must stay until its successor is complete, and an error here would fail
-/// the copy in Python.
+/// user's. An old tileset must stay until its successor is complete. After a failure here, newer
+/// versions would refuse a folder and unlink a file.
 CPLErr keep_terrain(const char* name) {
     CPLDebug("CesiumTerrain", "%s stays: GDAL does not delete terrain",
              without_secrets(name).c_str());
-    return CE_Failure;
+    return CE_None;
 }
 
 /// The path of a dataset that is one file. Throws for any other.

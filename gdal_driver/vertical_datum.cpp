@@ -1,33 +1,22 @@
 #include "gdal_driver/vertical_datum.hpp"
 
-#include <ogr_srs_api.h>
-#include <proj.h>
-
 #include <cmath>
 #include <limits>
 #include <set>
 
 #include "gdal_driver/crs.hpp"
-#include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/proj_context.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-template <class T, class Destroy>
-auto owned(T* object, Destroy destroy) {
-    return std::unique_ptr<T, Destroy>(object, destroy);
-}
-
-/// The grids that PROJ would use between the two, and does not have.
-std::string missing_grids(const OGRSpatialReference& from, const OGRSpatialReference& to) {
-    const auto context = owned(proj_context_create(), &proj_context_destroy);
+/// For an error: the grids that PROJ would use to reach a CRS, and does not have.
+std::string missing_grids(const std::string& wkt) {
+    const ProjContext context = new_proj_context();
     PJ_CONTEXT* const c = context.get();
-    proj_log_level(c, PJ_LOG_NONE);
-    const CPLStringList paths(OSRGetPROJSearchPaths());
-    proj_context_set_search_paths(c, paths.size(), paths.List());
-    const auto source = owned(proj_create(c, to_wkt(from).c_str()), &proj_destroy);
-    const auto target = owned(proj_create(c, to_wkt(to).c_str()), &proj_destroy);
+    const auto source = owned(proj_create(c, "EPSG:4979"), &proj_destroy);
+    const auto target = owned(proj_create(c, wkt.c_str()), &proj_destroy);
     const auto factory = owned(proj_create_operation_factory_context(c, nullptr),
                                &proj_operation_factory_context_destroy);
     proj_operation_factory_context_set_grid_availability_use(c, factory.get(),
@@ -52,12 +41,14 @@ std::string missing_grids(const OGRSpatialReference& from, const OGRSpatialRefer
             }
         }
     }
-    return join({names.begin(), names.end()}, " or ");
+    return names.empty()
+               ? ""
+               : concat("; it lacks the grid ", join({names.begin(), names.end()}, " or "),
+                        ", which projsync can fetch");
 }
 
-/// Indices of some of the places, first and last among them, at most about 100 m apart.
-std::vector<std::size_t> nodes_along(std::span<const double> degrees) {
-    constexpr double apart_deg = 0.001;
+/// Indices of some of the places, first and last among them, at most `apart_deg` apart.
+std::vector<std::size_t> nodes_along(std::span<const double> degrees, double apart_deg) {
     std::vector<std::size_t> nodes = {0};
     for (std::size_t i = 1; i < degrees.size(); ++i) {
         if (i + 1 == degrees.size() ||
@@ -68,13 +59,12 @@ std::vector<std::size_t> nodes_along(std::span<const double> degrees) {
     return nodes;
 }
 
-/// Fills in the values between the nodes of a row or a column.
-template <class At>
-void interpolate_between(const std::vector<std::size_t>& nodes, At&& at) {
+/// Fills in the values between the nodes of a row.
+void interpolate_between(const std::vector<std::size_t>& nodes, double* row) {
     for (std::size_t n = 1; n < nodes.size(); ++n) {
-        const double step = (at(nodes[n]) - at(nodes[n - 1])) / double(nodes[n] - nodes[n - 1]);
+        const double step = (row[nodes[n]] - row[nodes[n - 1]]) / double(nodes[n] - nodes[n - 1]);
         for (std::size_t i = nodes[n - 1] + 1; i < nodes[n]; ++i) {
-            at(i) = at(i - 1) + step;
+            row[i] = row[i - 1] + step;
         }
     }
 }
@@ -98,15 +88,16 @@ VerticalDatum::VerticalDatum(const std::string& definition) {
         crs.SetCompoundCS(name_.c_str(), &horizontal, &vertical);
         crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     }
+    is_depth_ = points_down(crs);
     const OGRSpatialReference ellipsoid = crs_from_epsg(4979);
     OGRCoordinateTransformationOptions options;
     options.SetBallparkAllowed(false);  // PROJ would otherwise pass heights through unchanged.
     const ErrorTrap trap;
     from_ellipsoid_.reset(OGRCreateCoordinateTransformation(&ellipsoid, &crs, options));
-    const std::string missing = missing_grids(ellipsoid, crs);
-    grids_ = missing.empty() ? "" : "; it lacks the grid " + missing + ", which projsync can fetch";
+    wkt_ = to_wkt(crs);
     if (!from_ellipsoid_) {
-        throw Error("PROJ cannot convert between ellipsoid heights and ", name_, grids_);
+        throw Error("PROJ cannot convert between ellipsoid heights and ", name_,
+                    missing_grids(wkt_));
     }
 }
 
@@ -122,16 +113,17 @@ std::vector<double> VerticalDatum::offsets_m(std::span<const double> lon_deg,
         from_ellipsoid_->Transform(int(x.size()), x.data(), y.data(), z.data(), converted.data());
     }
     for (std::size_t i = 0; i < z.size(); ++i) {
-        z[i] = converted[i] != 0 && std::isfinite(z[i]) ? -z[i] * unit_m_
+        z[i] = converted[i] != 0 && std::isfinite(z[i]) ? z[i] * (is_depth_ ? unit_m_ : -unit_m_)
                                                         : std::numeric_limits<double>::quiet_NaN();
     }
     return z;
 }
 
 Grid<double> VerticalDatum::offsets_on_lattice_m(std::span<const double> lon_deg,
-                                                 std::span<const double> lat_deg) const {
-    const std::vector<std::size_t> columns = nodes_along(lon_deg);
-    const std::vector<std::size_t> rows = nodes_along(lat_deg);
+                                                 std::span<const double> lat_deg,
+                                                 double step_deg) const {
+    const std::vector<std::size_t> columns = nodes_along(lon_deg, step_deg);
+    const std::vector<std::size_t> rows = nodes_along(lat_deg, step_deg);
     std::vector<double> lons(columns.size());
     std::transform(columns.begin(), columns.end(), lons.begin(),
                    [&](std::size_t i) { return lon_deg[i]; });
@@ -143,10 +135,16 @@ Grid<double> VerticalDatum::offsets_on_lattice_m(std::span<const double> lon_deg
         for (std::size_t i = 0; i < columns.size(); ++i) {
             row[columns[i]] = found[i];
         }
-        interpolate_between(columns, [row](std::size_t x) -> double& { return row[x]; });
+        interpolate_between(columns, row);
     }
-    for (int x = 0; x < offsets.width(); ++x) {
-        interpolate_between(rows, [&](std::size_t y) -> double& { return offsets.at(x, int(y)); });
+    for (std::size_t n = 1; n < rows.size(); ++n) {
+        const double* const above = offsets.row(int(rows[n - 1]));
+        const double* const below = offsets.row(int(rows[n]));
+        for (std::size_t y = rows[n - 1] + 1; y < rows[n]; ++y) {
+            const double share = double(y - rows[n - 1]) / double(rows[n] - rows[n - 1]);
+            std::transform(above, above + offsets.width(), below, offsets.row(int(y)),
+                           [share](double a, double b) { return a + share * (b - a); });
+        }
     }
     return offsets;
 }
@@ -155,7 +153,7 @@ double VerticalDatum::shifted(double height_m, double offset_m, double lon_deg,
                               double lat_deg) const {
     if (std::isnan(offset_m) && !std::isnan(height_m)) {
         throw Error("PROJ has no ", name_, " at longitude ", lon_deg, ", latitude ", lat_deg,
-                    grids_);
+                    missing_grids(wkt_));
     }
     return height_m + offset_m;
 }

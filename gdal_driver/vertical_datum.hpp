@@ -21,22 +21,28 @@ public:
 
     const std::string& name() const { return name_; }
 
+    /// The CRS's own unit, and whether it counts downwards. Neither changes the offsets.
+    double unit_m() const { return unit_m_; }
+    bool is_depth() const { return is_depth_; }
+
     /// NaN outside the datum's grid.
     std::vector<double> offsets_m(std::span<const double> lon_deg,
                                   std::span<const double> lat_deg) const;
 
     /// At every crossing of the longitudes and latitudes. Geoids are smooth, so PROJ is asked
-    /// only every 100 m or so.
+    /// only every `step_deg`.
     Grid<double> offsets_on_lattice_m(std::span<const double> lon_deg,
-                                      std::span<const double> lat_deg) const;
+                                      std::span<const double> lat_deg,
+                                      double step_deg = 0.001) const;
 
     /// `height_m` plus `offset_m`. Throws if the offset is NaN and the height is not.
     double shifted(double height_m, double offset_m, double lon_deg, double lat_deg) const;
 
 private:
     std::string name_;
-    std::string grids_;
+    std::string wkt_;
     double unit_m_ = 1;
+    bool is_depth_ = false;
     std::unique_ptr<OGRCoordinateTransformation> from_ellipsoid_;
     mutable std::mutex mutex_;
 };

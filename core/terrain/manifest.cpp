@@ -156,6 +156,10 @@ Manifest parse_manifest(std::string_view text) {
     manifest.max_zoom = level("maxzoom");
     manifest.metadata_interval =
         manifest.format.encoding == Encoding::mesh ? level("metadataAvailability") : 0;
+    manifest.checksum = remark_of(root, "checksum");
+    manifest.coverage = about("\"coverage\"", [&] {
+        return parse_available(member(root, "coverage"), manifest.tiling, 0);
+    });
     if (manifest.metadata_interval == 0) {
         manifest.available = parse_available(root, manifest.tiling, 0);
     }

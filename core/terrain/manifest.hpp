@@ -34,6 +34,12 @@ struct Manifest {
 
     /// The `available` ranges of each level, cut to the grid. Empty when nothing is listed.
     std::vector<TileRegion> available;
+
+    /// The keys of our writer's coverage files, on each level. Empty for other producers.
+    std::vector<TileRegion> coverage;
+
+    /// Our writer's checksum of its source and options.
+    std::string checksum;
 };
 
 /// Whether `json` is a terrain manifest, if perhaps a damaged one, and not another program's file.

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/terrain/coverage.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -41,11 +42,24 @@ std::shared_ptr<const Tile> Surface::load(const TileKey& key) const {
     if (!file) {
         return nullptr;
     }
+    std::shared_ptr<const Tile> decoded;
     try {
-        return options_.format.decode(*file);
+        decoded = options_.format.decode(*file);
     } catch (const Error& error) {
         throw Error(source_->name(key), ": ", error.what());
     }
+    std::optional<Coverage> coverage = options_.shows_fill ? std::nullopt : source_->coverage(key);
+    if (!coverage) {
+        return decoded;
+    }
+    CoveragePlaces columns;
+    CoveragePlaces rows;
+    for (int post = 0; post < coverage_side; ++post) {
+        const double fraction = double(post) / (coverage_side - 1);
+        columns[post] = fraction * cells_across();
+        rows[post] = row_in(key, (double(key.y) + fraction) / tiles_per_root(key.level));
+    }
+    return with_coverage(std::move(decoded), std::move(*coverage), columns, rows);
 }
 
 std::shared_ptr<const Tile> Surface::tile(const TileKey& key) const {

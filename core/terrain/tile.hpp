@@ -39,6 +39,7 @@ public:
     virtual void fill(std::span<const double> columns, std::span<const double> rows, double nodata,
                       GridView<double> heights_m) const = 0;
 
+    const TileMasks& masks() const { return masks_; }
     std::optional<std::uint8_t> child_mask() const { return masks_.children; }
 
     /// From 0 on land to 255 on water, for a pixel of the mask.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/terrain/gzip.hpp"
+#include "core/terrain/post_kind.hpp"
 #include "core/terrain/tiling.hpp"
 
 namespace cesium_terrain {
@@ -19,6 +20,9 @@ public:
 
     /// What to call the tile in messages.
     virtual std::string name(const TileKey& key) const = 0;
+
+    /// Which of the tile's posts are real data; nothing if all are, or nobody has recorded it.
+    virtual std::optional<Coverage> coverage(const TileKey& /*key*/) const { return std::nullopt; }
 };
 
 }  // namespace cesium_terrain

@@ -14,15 +14,8 @@
 namespace cesium_terrain {
 namespace {
 
-/// Returns the number of gaps.
-VECTORIZED int fill_gaps(PostGrid& posts, float fill_m) {
-    int gaps = 0;
-    for (float& height_m : posts) {
-        gaps += std::isnan(height_m) ? 1 : 0;
-        height_m = std::isnan(height_m) ? fill_m : height_m;
-    }
-    return gaps;
-}
+/// No terrain is higher or deeper, so such a value in a mesh is a fault of the source.
+constexpr float mesh_limit_m = 20'000;
 
 struct Relief {
     float lowest_m;
@@ -66,12 +59,12 @@ VECTORIZED bool quantize(GridView<const float> heights_m, std::uint16_t* values)
 }
 
 /// The posts on either side of the data's edge, so that the fill does not seep into the data.
-void keep_shores(const PostGrid& posts, Grid<std::uint8_t>& kept) {
-    for (int y = 0; y + 1 < posts.height(); ++y) {
-        for (int x = 0; x + 1 < posts.width(); ++x) {
-            const int gaps = int(std::isnan(posts.at(x, y))) + int(std::isnan(posts.at(x + 1, y))) +
-                             int(std::isnan(posts.at(x, y + 1))) +
-                             int(std::isnan(posts.at(x + 1, y + 1)));
+void keep_shores(const Coverage& kinds, Grid<std::uint8_t>& kept) {
+    const auto is_outside = [&](int x, int y) { return int(kinds.at(x, y) == PostKind::outside); };
+    for (int y = 0; y + 1 < kinds.height(); ++y) {
+        for (int x = 0; x + 1 < kinds.width(); ++x) {
+            const int gaps = is_outside(x, y) + is_outside(x + 1, y) + is_outside(x, y + 1) +
+                             is_outside(x + 1, y + 1);
             if (gaps % 4 != 0) {
                 kept.view().part(x, y, 2, 2).fill(1);
             }
@@ -79,17 +72,47 @@ void keep_shores(const PostGrid& posts, Grid<std::uint8_t>& kept) {
     }
 }
 
+/// Cesium's error suits a level that is seen from afar. The deepest is all that there is from near
+/// by, however coarse the source, so it follows the relief, and the levels above follow it.
+double default_error_m(double cesium_m, double relief_m, int levels_below) {
+    const double deepest_m = std::clamp(relief_m / 400, 0.25, 4.0);
+    return levels_below == 0 ? std::min(cesium_m / 4, deepest_m)
+                             : std::min(cesium_m, std::ldexp(deepest_m, levels_below + 1));
+}
+
 }  // namespace
 
-LevelEncoder::LevelEncoder(const TileRecipe& recipe, const TileKey& first, const PostGrid& posts)
-    : recipe_(recipe), first_(first), posts_(posts) {
-    const int gaps = fill_gaps(posts_, recipe.fill_m);
+LevelEncoder::LevelEncoder(const TileRecipe& recipe, const TileKey& first, const Posts& posts,
+                           std::optional<RimSlopes> slopes, int levels_below)
+    : recipe_(recipe),
+      first_(first),
+      posts_(posts.heights_m),
+      kinds_(posts.kinds),
+      slopes_(std::move(slopes)),
+      has_fill_(has_any(kinds_.view(), PostKind::outside)) {
+    if (has_fill_) {
+        fill_outside();
+    }
     if (recipe.encoding == Encoding::mesh) {
-        simplify(posts, gaps > 0);
+        simplify(posts.heights_m, levels_below);
     }
 }
 
-void LevelEncoder::simplify(const PostGrid& given, bool has_gaps) {
+void LevelEncoder::fill_outside() {
+    const int side = posts_.width();
+    const Grid<double> datum_m =
+        recipe_.datum_heights_m ? recipe_.datum_heights_m(first_, side) : Grid<double>(side, side);
+    const bool is_mesh = recipe_.encoding == Encoding::mesh;
+    std::transform(posts_.begin(), posts_.end(), datum_m.begin(), posts_.begin(),
+                   [&](float height_m, double zero_m) {
+                       const auto fill_m = float(zero_m + recipe_.fill_m);
+                       return !std::isnan(height_m) ? height_m
+                              : is_mesh             ? fill_m
+                                                    : std::clamp(fill_m, -1000.0F, 12107.0F);
+                   });
+}
+
+void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
     const Tiling& tiling = recipe_.tiling;
     const int side = posts_.width();
     const double cesium_m = cesium_error_m(tiling, first_.level);
@@ -106,8 +129,8 @@ void LevelEncoder::simplify(const PostGrid& given, bool has_gaps) {
             kept.at(x, y) = 1;
         }
     }
-    if (has_gaps) {
-        keep_shores(given, kept);
+    if (has_fill_) {
+        keep_shores(kinds_, kept);
     }
 
     // Quantizing moves vertices up and sideways, and Mercator rows are not even in a mesh. All that
@@ -120,17 +143,36 @@ void LevelEncoder::simplify(const PostGrid& given, bool has_gaps) {
                                                           1.0 / QuantizedMesh::full_scale));
     }
     const Relief relief = relief_of(given);
-    const double range_m = has_gaps ? std::max(relief.highest_m, recipe_.fill_m) -
-                                          std::min(relief.lowest_m, recipe_.fill_m)
-                                    : relief.highest_m - relief.lowest_m;
-    const double usual_m = first_.level == recipe_.deepest_level ? cesium_m / 4 : cesium_m;
+    if (relief.highest_m > mesh_limit_m) {
+        const float* highest = std::max_element(
+            given.begin(), given.end(), [](float a, float b) { return std::isnan(a) || a < b; });
+        if (const auto index = int(highest - given.begin()); *highest > mesh_limit_m) {
+            refuse({index % side, index / side},
+                   "is higher than any ground; if that value is nodata, declare it");
+        }
+    }
+    double range_m = double(relief.highest_m) - relief.lowest_m;
+    const double usual_m = default_error_m(cesium_m, range_m, levels_below);
+    if (has_fill_) {
+        const auto [lowest_m, highest_m] = std::minmax_element(posts_.begin(), posts_.end());
+        range_m = *highest_m - *lowest_m;
+    }
     const double allowed_m = recipe_.max_error_m.value_or(usual_m) -
                              0.5 * range_m / QuantizedMesh::full_scale -
                              shift_cells * relief.largest_step_m;
     simplification_.emplace(posts_, std::move(kept), float(std::max(0.0, allowed_m)));
 }
 
-Bytes LevelEncoder::encode_heightmap(const TileKey& key, glm::ivec2 first_post) const {
+void LevelEncoder::refuse(glm::ivec2 post, const char* cause) const {
+    const glm::dvec2 place =
+        (glm::dvec2(first_.x, first_.y) + glm::dvec2(post) / double(tile_cells)) /
+        tiles_per_root(first_.level);
+    throw HeightOutOfRange("the height ", posts_.at(post.x, post.y), " m near longitude ",
+                           recipe_.tiling.lon_deg(place.x), ", latitude ",
+                           recipe_.tiling.lat_deg(place.y), ' ', cause);
+}
+
+Bytes LevelEncoder::encode_heightmap(glm::ivec2 first_post) const {
     const GridView<const float> heights_m =
         posts_.view().part(first_post.x, first_post.y, tile_posts, tile_posts);
     std::array<std::uint16_t, std::size_t{tile_posts} * tile_posts> values;
@@ -143,36 +185,41 @@ Bytes LevelEncoder::encode_heightmap(const TileKey& key, glm::ivec2 first_post) 
                         ? i
                         : worst;
         }
-        const int row = worst / tile_posts;
-        const double tiles = tiles_per_root(key.level);
-        throw HeightOutOfRange(
-            "the height ", height_at(worst), " m near longitude ",
-            recipe_.tiling.lon_deg((double(key.x) + double(worst % tile_posts) / tile_cells) /
-                                   tiles),
-            ", latitude ",
-            recipe_.tiling.lat_deg((double(key.y) + double(row) / tile_cells) / tiles),
-            " is outside a heightmap's -1000 to 12107 m; write FORMAT=MESH, or if that value is "
-            "nodata, declare it");
+        refuse(first_post + glm::ivec2(worst % tile_posts, worst / tile_posts),
+               "is outside a heightmap's -1000 to 12107 m; write FORMAT=MESH, or if that value is "
+               "nodata, declare it");
     }
     Bytes bytes(sizeof(values));
     std::memcpy(bytes.data(), values.data(), sizeof(values));
     return bytes;
 }
 
-Bytes LevelEncoder::encode(const TileKey& key, std::uint8_t child_mask) const {
+EncodedTile LevelEncoder::encode(const TileKey& key, std::uint8_t child_mask) const {
     const glm::ivec2 first_post = glm::ivec2(key.x - first_.x, key.y - first_.y) * tile_cells;
     const Bytes water = recipe_.water_mask ? recipe_.water_mask(key) : Bytes();
     Bytes bytes;
     if (simplification_) {
         bytes = encode_mesh(recipe_.tiling, key, posts_, first_post,
-                            simplification_->mesh_of(first_post), recipe_.normals, water);
+                            simplification_->mesh_of(first_post), slopes_, water);
     } else {
-        bytes = encode_heightmap(key, first_post);
+        bytes = encode_heightmap(first_post);
         bytes.push_back(child_mask);
         bytes.insert(bytes.end(), water.begin(), water.end());
         bytes.resize(bytes.size() + (water.empty() ? 1 : 0));  // All land.
     }
-    return recipe_.gzip ? gzip(bytes) : bytes;
+    return {key, recipe_.gzip ? gzip(bytes) : std::move(bytes), coverage_at(first_post),
+            water.size() > 1 || (!water.empty() && water.front() != 0)};
+}
+
+std::optional<Coverage> LevelEncoder::coverage_at(glm::ivec2 first_post) const {
+    const auto own = kinds_.view().part(first_post.x, first_post.y, tile_posts, tile_posts);
+    if (!has_any(own, PostKind::outside) && !has_any(own, PostKind::held) &&
+        !has_any(own, PostKind::bridged)) {
+        return std::nullopt;
+    }
+    auto coverage = Coverage::unfilled(tile_posts, tile_posts);
+    own.copy_to(coverage.view());
+    return coverage;
 }
 
 }  // namespace cesium_terrain

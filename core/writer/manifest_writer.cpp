@@ -3,11 +3,13 @@
 #include "core/json.hpp"
 
 namespace cesium_terrain {
+namespace {
 
-std::string write_manifest(const Manifest& manifest, double fill_m) {
-    using Ordered = nlohmann::ordered_json;
+using Ordered = nlohmann::ordered_json;
+
+Ordered ranges_of(const std::vector<TileRegion>& levels) {
     Ordered available = Ordered::array();
-    for (const TileRegion& region : manifest.available) {
+    for (const TileRegion& region : levels) {
         const std::int64_t rows = Tiling::rows(int(available.size()));
         Ordered& ranges = available.emplace_back(Ordered::array());
         for (const TileRange& r : region.ranges()) {
@@ -17,6 +19,12 @@ std::string write_manifest(const Manifest& manifest, double fill_m) {
                               {"endY", rows - 1 - r.y_begin}});
         }
     }
+    return available;
+}
+
+}  // namespace
+
+std::string write_manifest(const Manifest& manifest, double fill_m) {
     const LonLatBox box = manifest.bounds.value_or(LonLatBox{-180, -90, 180, 90});
     const Ordered root = {
         {"tilejson", "2.1.0"},
@@ -32,7 +40,9 @@ std::string write_manifest(const Manifest& manifest, double fill_m) {
         {"minzoom", 0},
         {"maxzoom", manifest.available.size() - 1},
         {"fill", fill_m},
-        {"available", available},
+        {"checksum", manifest.checksum},
+        {"available", ranges_of(manifest.available)},
+        {"coverage", {{"available", ranges_of(manifest.coverage)}}},
     };
     return root.dump(1, ' ', false, Ordered::error_handler_t::replace) + '\n';
 }

@@ -6,7 +6,7 @@
 
 namespace cesium_terrain {
 
-/// As layer.json. `fill_m` records what nodata became.
+/// As layer.json. `fill_m` records the height of what lies outside the data.
 std::string write_manifest(const Manifest& manifest, double fill_m);
 
 }  // namespace cesium_terrain

@@ -177,12 +177,12 @@ void append_normal(Bytes& bytes, const Vec3& normal) {
     bytes.push_back(std::uint8_t(flat.y * 127.5 + 128));
 }
 
-Vec2 slope_at(const PostGrid& posts, glm::ivec2 at) {
-    const glm::ivec2 low = glm::max(at - 1, 0);
-    const glm::ivec2 high = glm::min(at + 1, posts.width() - 1);
-    return Vec2(posts.at(high.x, at.y) - posts.at(low.x, at.y),
-                posts.at(at.x, high.y) - posts.at(at.x, low.y)) /
-           Vec2(high - low);
+Vec2 slope_at(const PostGrid& posts, const RimSlopes& rim, glm::ivec2 at) {
+    const int last = posts.width() - 1;
+    return {at.x % last == 0 ? rim[at.x == 0 ? Rim::west : Rim::east][at.y]
+                             : (posts.at(at.x + 1, at.y) - posts.at(at.x - 1, at.y)) / 2,
+            at.y % last == 0 ? rim[at.y == 0 ? Rim::north : Rim::south][at.x]
+                             : (posts.at(at.x, at.y + 1) - posts.at(at.x, at.y - 1)) / 2};
 }
 
 }  // namespace
@@ -204,7 +204,7 @@ double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row) {
 }
 
 Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& posts, glm::ivec2 first,
-                  const Simplification::TileMesh& shape, bool with_normals,
+                  const Simplification::TileMesh& shape, const std::optional<RimSlopes>& normals,
                   const Bytes& water_mask) {
     QuantizedMesh mesh{.indices = shape.indices, .water_mask = water_mask};
     QuantizedMesh::Header& header = mesh.header;
@@ -231,8 +231,9 @@ Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& post
         mesh.height[i] = std::uint16_t(
             std::floor((double(height_of(post)) - header.lowest_m) * steps_per_metre + 0.5));
         points[i] = places.point(post, mesh.height_m(i));
-        if (with_normals) {
-            append_normal(mesh.normals, places.normal(post, slope_at(posts, first + post)));
+        if (normals) {
+            append_normal(mesh.normals,
+                          places.normal(post, slope_at(posts, *normals, first + post)));
         }
     }
     set_bounds(header, points,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/terrain/gzip.hpp"
 #include "core/terrain/tiling.hpp"
 #include "core/writer/simplify.hpp"
@@ -13,8 +15,9 @@ double cesium_error_m(const Tiling& tiling, int level);
 double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row);
 
 /// A quantized-mesh-1.0 tile. `posts` has no NaN, and the tile's start at `first` in it. An empty
-/// `water_mask` is left out.
+/// `water_mask` is left out. It has normals if the slopes across the rim of `posts` are given.
 Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& posts, glm::ivec2 first,
-                  const Simplification::TileMesh& mesh, bool with_normals, const Bytes& water_mask);
+                  const Simplification::TileMesh& mesh, const std::optional<RimSlopes>& normals,
+                  const Bytes& water_mask);
 
 }  // namespace cesium_terrain

@@ -28,6 +28,7 @@ public:
 
     void judge_all() {
         const int last = posts_.width() - 1;
+        keep_twisted_cells();
         for (int half = 1; half < tile_cells; half *= 2) {
             for (int y = half; y < last; y += half) {
                 const bool is_odd_row = y / half % 2 == 1;
@@ -44,6 +45,21 @@ public:
     }
 
 private:
+    /// Every second cell has the other diagonal than in a heightmap, unless all its corners are
+    /// kept. That moves its middle by the cell's twist.
+    void keep_twisted_cells() {
+        for (int y = 0; y + 1 < posts_.height(); ++y) {
+            const float* const north = posts_.row(y);
+            const float* const south = posts_.row(y + 1);
+            for (int x = y % 2; x + 1 < posts_.width(); x += 2) {
+                if (std::abs(north[x] + south[x + 1] - north[x + 1] - south[x]) >
+                    2 * max_error_m_) {
+                    kept_.view().part(x, y, 2, 2).fill(1);
+                }
+            }
+        }
+    }
+
     std::ptrdiff_t index_of(Offset offset) const {
         return std::ptrdiff_t(offset.y) * posts_.width() + offset.x;
     }
@@ -108,11 +124,16 @@ public:
     /// The long side runs from `a` to `b`.
     void add(Offset a, Offset b, Offset corner) {
         const Offset middle = (a + b) / 2;
-        if (std::abs(a.x - corner.x) + std::abs(a.y - corner.y) > 1 &&
-            kept_.at(middle.x, middle.y) != 0) {
+        const bool is_half_a_cell = std::abs(a.x - corner.x) + std::abs(a.y - corner.y) == 1;
+        if (!is_half_a_cell && kept_.at(middle.x, middle.y) != 0) {
             add(corner, a, middle);
             add(b, corner, middle);
             return;
+        }
+        // A cell with all its corners is split from south-west to north-east, as in a heightmap.
+        if (const Offset other = a + b - corner;
+            is_half_a_cell && b.x - a.x == b.y - a.y && kept_.at(other.x, other.y) != 0) {
+            b = other;
         }
         for (const Offset post : {a, b, corner}) {
             std::int16_t& number = numbers_.at(post.x, post.y);

@@ -4,6 +4,7 @@
 
 #include "core/grid.hpp"
 #include "core/render/geometry.hpp"
+#include "gdal_driver/scene/sheets.hpp"
 
 namespace cesium_terrain {
 
@@ -11,7 +12,8 @@ namespace cesium_terrain {
 struct PostWindow {
     glm::ivec2 size;
     glm::ivec2 first;
-    GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour;
+    GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour;  ///< Or an average.
+    const Sheets* sheets = nullptr;  ///< If given, the gaps between them are nodata.
 };
 
 /// What turns a band's stored values into true ones.
@@ -20,12 +22,12 @@ struct BandUnits {
     float scale = 1;
     float offset = 0;
 
-    /// Nodata becomes NaN.
+    /// Nodata becomes NaN, as do the values that stand for it in DEMs that do not declare it.
     void apply(GridView<float> values) const;
 };
 
-/// Reads stored values, with NaN where a mask hides them. The units that it returns, which include
-/// the factor `unit`, can be applied while others use the band.
+/// Reads stored values, with NaN where a mask or an alpha band hides them. The units that it
+/// returns, which include the factor `unit`, can be applied while others use the band.
 BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit,
                      GridView<float> values);
 

@@ -171,15 +171,9 @@ bool DatasetSource::may_have_data(const SampleWindow& window) const {
         return true;
     }
     const Box box = box_of({places.data(), places.size()});
-    const Vec2 margin = Vec2(box.size()) / 16.0 + 2.0;
-    const glm::ivec2 low = glm::clamp(Vec2(box.low) - margin, Vec2(0), Vec2(size_));
-    const glm::ivec2 count =
-        glm::ivec2(glm::clamp(Vec2(box.high) + margin, Vec2(0), Vec2(size_))) - low;
+    const Vec3 margin = box.size() / 16.0 + 2.0;
     const std::lock_guard lock(mutex_);
-    return count.x > 0 && count.y > 0 &&
-           own_dataset().GetRasterBand(1)->GetDataCoverageStatus(low.x, low.y, count.x, count.y,
-                                                                 GDAL_DATA_COVERAGE_STATUS_DATA) !=
-               GDAL_DATA_COVERAGE_STATUS_EMPTY;
+    return sheets_->may_have_data({box.low - margin, box.high + margin});
 }
 
 Excerpt DatasetSource::excerpt(const SampleWindow& window) const {
@@ -248,7 +242,7 @@ Grid<float> DatasetSource::read(int band_number, glm::ivec2 size, glm::ivec2 fir
     }
     std::unique_lock lock(mutex_);
     const BandUnits units = read_posts(*own_dataset().GetRasterBand(band_number),
-                                       {size, begin, shrinking_}, unit_, inside);
+                                       {size, begin, shrinking_, sheets_}, unit_, inside);
     lock.unlock();
     units.apply(inside);
     return posts;

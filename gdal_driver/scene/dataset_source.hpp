@@ -5,6 +5,7 @@
 #include "core/render/excerpt.hpp"
 #include "gdal_driver/scene/dem_chunks.hpp"
 #include "gdal_driver/scene/map_grid.hpp"
+#include "gdal_driver/scene/sheets.hpp"
 
 namespace cesium_terrain {
 
@@ -20,7 +21,11 @@ public:
     /// the parent's open files.
     void reopen_with(DemChunks::Open open);
 
-    /// False only if the raster has nothing between the samples, as in the gaps of a mosaic.
+    /// From now on, what lies between a mosaic's sheets is nodata, whatever the band reads there.
+    /// `sheets` outlives this.
+    void limit_to(const Sheets& sheets) { sheets_ = &sheets; }
+
+    /// False only if the raster has nothing between the samples. Call limit_to() first.
     bool may_have_data(const SampleWindow& window) const;
 
     Excerpt excerpt(const SampleWindow& window) const override;
@@ -40,6 +45,7 @@ private:
     Grid<float> read(int band_number, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
 
     mutable std::shared_ptr<GDALDataset> dataset_;
+    const Sheets* sheets_ = nullptr;
     DemChunks::Open reopen_;
     std::unique_ptr<DemChunks> chunks_;
     mutable ForkWatch fork_;

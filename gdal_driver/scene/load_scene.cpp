@@ -38,7 +38,15 @@ double height_unit_m(GDALDataset& dem, const Options& options) {
     if (const auto in_feet = options.choice<bool>("TERRAIN_UNIT")) {
         return *in_feet ? metres_per_foot : 1;
     }
-    return declared_height_unit_m(dem);
+    check_value_type(dem);
+    const HeightUnit unit = height_unit_of(dem);
+    if (!unit.doubt.empty()) {
+        CPLError(CE_Warning, CPLE_AppDefined,
+                 "%s: %s. Its heights are drawn in units of %g m; TERRAIN_UNIT (--terrain-unit) "
+                 "settles that",
+                 without_secrets(dem.GetDescription()).c_str(), unit.doubt.c_str(), unit.metres);
+    }
+    return unit.metres;
 }
 
 /// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.

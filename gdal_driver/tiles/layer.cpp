@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "core/terrain/coverage.hpp"
 #include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/arcgis_store.hpp"
 #include "gdal_driver/stores/folder_store.hpp"
 #include "gdal_driver/stores/ion.hpp"
+#include "gdal_driver/stores/mbtiles_coverage.hpp"
 #include "gdal_driver/stores/mbtiles_store.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/stores/web_store.hpp"
@@ -53,6 +55,12 @@ TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOp
     }
     options.apply_to(layer.manifest);
     layer.store = about(layer.name, [&] { return make_store(folder, layer.manifest, dialect); });
+    if (!layer.manifest.coverage.empty()) {
+        Manifest layout;
+        layout.tiling = layer.manifest.tiling;
+        layout.url_templates = {coverage_template};
+        layer.coverage_files = make_store(folder, layout, WebStore::Dialect::plain);
+    }
     return layer;
 }
 
@@ -107,6 +115,9 @@ TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
     options.apply_to(layer.manifest);
     store->set_row_order(layer.manifest.row_order);
     layer.store = std::move(store);
+    if (!layer.manifest.coverage.empty()) {
+        layer.coverage_files = std::make_shared<MbtilesCoverage>(path);
+    }
     return layer;
 }
 

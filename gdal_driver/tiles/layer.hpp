@@ -18,6 +18,7 @@ struct TileLayer {
     Manifest manifest;
     std::shared_ptr<TileStore> store;
     bool has_manifest = true;
+    std::shared_ptr<const TileSource> coverage_files;  ///< Null unless the manifest lists some.
 };
 
 /// Thrown for a layer.json or zip file that is some other program's.

@@ -6,6 +6,7 @@
 #include "core/terrain/sample_points.hpp"
 #include "gdal_driver/crs.hpp"
 #include "gdal_driver/datasets.hpp"
+#include "gdal_driver/datum_tag.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/height_band.hpp"
@@ -101,7 +102,7 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
             const std::array lon{surface.tiling().lon_deg(middle.east)};
             const std::array lat{surface.tiling().lat_deg(middle.south)};
             datum->shifted(0, datum->offsets_m(lon, lat).front(), lon[0], lat[0]);
-            heights->SetMetadataItem("VERTICAL_CRS", options.vertical_crs->c_str());
+            heights->tag_datum(*options.vertical_crs);
         }
         heights->add_overviews(Content::heights, oversample);
         return heights;
@@ -178,9 +179,38 @@ void TerrainDataset::describe(const Manifest& manifest) {
     if (is_placed_) {
         set("LEVEL", std::to_string(level()));
     }
-    const auto& extensions = manifest.extensions;
-    declares_water_ =
-        std::find(extensions.begin(), extensions.end(), "watermask") != extensions.end();
+    extensions_ = manifest.extensions;
+}
+
+bool TerrainDataset::declares(std::string_view extension) const {
+    return std::ranges::find(extensions_, extension) != extensions_.end();
+}
+
+void TerrainDataset::tag_datum(const std::string& definition) {
+    SetMetadataItem(datum_tag, definition.c_str());
+    const RasterFrame& frame = view_.frame;
+    std::vector<double> lons;
+    std::vector<double> lats;
+    for (const double down : {0.25, 0.5, 0.75}) {
+        for (const double across : {0.25, 0.5, 0.75}) {
+            const Position post = frame.position(std::floor(across * nRasterXSize) + 0.5,
+                                                 std::floor(down * nRasterYSize) + 0.5);
+            lons.push_back(std::remainder(frame.tiling.lon_deg(post.east), 360));
+            lats.push_back(frame.tiling.lat_deg(post.south));
+        }
+    }
+    std::vector<double> heights_m(lons.size());
+    try {
+        sample(lons, lats, heights_m, level());
+    } catch (const Error&) {
+        return;  // It is an error for whoever needs those tiles.
+    }
+    const std::vector<double> datum_m = view_.datum->offsets_m(lons, lats);
+    std::vector<DatumSample> samples(lons.size());
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+        samples[i] = {lons[i], lats[i], heights_m[i], datum_m[i]};
+    }
+    SetMetadataItem(datum_samples_tag, describe_samples(samples).c_str());
 }
 
 void TerrainDataset::list_subdatasets(const char* domain) {
@@ -188,7 +218,8 @@ void TerrainDataset::list_subdatasets(const char* domain) {
     // nobody is asked to choose where there is no water.
     if (domain == nullptr || !EQUAL(domain, "SUBDATASETS") || shown_name_.empty() ||
         std::exchange(has_listed_subdatasets_, true) ||
-        !(declares_water_ || guarded(false, [this] { return shows_water(*view_.surface); }))) {
+        !(declares("watermask") ||
+          guarded(false, [this] { return shows_water(*view_.surface); }))) {
         return;
     }
     const std::string heights = concat(driver_name, ":\"", shown_name_, '"');

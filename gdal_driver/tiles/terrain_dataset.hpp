@@ -32,6 +32,10 @@ public:
     /// Throws if the dataset is a single tile that could not be placed.
     const Surface& placed_surface() const;
     int level() const { return view_.detail.level; }
+    bool has_given_extent() const { return has_given_extent_; }
+
+    /// Whether layer.json lists this extension of the tiles.
+    bool declares(std::string_view extension) const;
 
     /// Heights at points, also outside the raster, down to `level` or else LEVEL.
     void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
@@ -51,6 +55,7 @@ private:
 
     SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
     void add_overviews(Content content, std::int64_t oversample);
+    void tag_datum(const std::string& definition);
     void describe(const Manifest& manifest);
     void list_subdatasets(const char* domain);
 
@@ -60,7 +65,7 @@ private:
     int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
     bool has_given_extent_ = false;
-    bool declares_water_ = false;
+    std::vector<std::string> extensions_;
     bool has_listed_subdatasets_ = false;
     TilesetFiles files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;

@@ -95,6 +95,8 @@ const OptionTable& tile_option_table() {
          {"DRAWN", "SAMPLE_TERRAIN"}},
         {"VERTICAL_CRS", text,
          "Give heights above this vertical CRS, such as EGM96, instead of the ellipsoid"},
+        {"SHOW_FILL", flag,
+         "Give Cesium's own heights, instead of nodata, where the writer had no data"},
         {"TOKEN", text,
          "An access token for Cesium ion, ArcGIS, or a server that takes a bearer token"},
         {"HEADER", list, "An HTTP header for the tileset's own server, as Name: value"},
@@ -144,6 +146,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
 
     Surface::Options& surface = parsed.surface;
     surface.format.heightmap = parse_format(options);
+    surface.shows_fill = options.flag("SHOW_FILL").value_or(false);
     surface.threads = configured_threads();
     surface.mercator_rows =
         options.choice<MercatorRows>("MERCATOR_ROWS").value_or(surface.mercator_rows);

@@ -1,7 +1,10 @@
 #include "gdal_driver/tiles/tileset.hpp"
 
+#include <cpl_error.h>
+
 #include <algorithm>
 
+#include "core/terrain/coverage.hpp"
 #include "core/terrain/indexed_source.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/single_tile.hpp"
@@ -12,8 +15,9 @@ namespace {
 /// Gives each tile from the first layer that has it.
 class LayerStack final : public TileSource {
 public:
-    void add(std::shared_ptr<const TileSource> source, std::vector<TileRegion> levels) {
-        layers_.push_back({std::move(source), std::move(levels)});
+    void add(std::shared_ptr<const TileSource> source, std::vector<TileRegion> levels,
+             std::unique_ptr<CoverageFiles> coverage) {
+        layers_.push_back({std::move(source), std::move(levels), std::move(coverage)});
     }
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override {
@@ -26,17 +30,24 @@ public:
         return std::nullopt;
     }
 
-    std::string name(const TileKey& key) const override {
-        const auto first = std::find_if(layers_.begin(), layers_.end() - 1,
-                                        [&](const Entry& l) { return may_have(l, key); });
-        return first->source->name(key);
+    std::string name(const TileKey& key) const override { return layer_of(key).source->name(key); }
+
+    std::optional<Coverage> coverage(const TileKey& key) const override {
+        const auto& files = layer_of(key).coverage;
+        return files ? files->of(key) : std::nullopt;
     }
 
 private:
     struct Entry {
         std::shared_ptr<const TileSource> source;
         std::vector<TileRegion> levels;
+        std::unique_ptr<CoverageFiles> coverage;
     };
+
+    const Entry& layer_of(const TileKey& key) const {
+        return *std::find_if(layers_.begin(), layers_.end() - 1,
+                             [&](const Entry& l) { return may_have(l, key); });
+    }
 
     /// The last layer is asked for whatever is left, which includes roots that nobody lists.
     bool may_have(const Entry& layer, const TileKey& key) const {
@@ -47,6 +58,20 @@ private:
 
     std::vector<Entry> layers_;
 };
+
+std::unique_ptr<CoverageFiles> coverage_of(const TileLayer& layer) {
+    if (!layer.coverage_files) {
+        return nullptr;
+    }
+    // People upload only what Cesium needs, and that still is terrain.
+    const auto warn = [](const std::string& file) {
+        CPLError(CE_Warning, CPLE_AppDefined,
+                 "%s is missing, so the fill around the tileset's data reads as ground; copy its "
+                 "coverage folder too, or open it with SHOW_FILL=YES",
+                 file.c_str());
+    };
+    return std::make_unique<CoverageFiles>(layer.coverage_files, layer.manifest.coverage, warn);
+}
 
 void inherit(const Manifest& parent, Manifest& top) {
     if (!parent.attribution.empty()) {
@@ -147,7 +172,7 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
         auto [source, survey] = survey_layer(layer);
         tileset.known_level = std::max(tileset.known_level, survey.known_level);
         unite(levels, survey.levels);
-        stack->add(std::move(source), std::move(survey.levels));
+        stack->add(std::move(source), std::move(survey.levels), coverage_of(layer));
     }
 
     for (const TileRegion& level : levels) {

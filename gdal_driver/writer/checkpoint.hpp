@@ -1,5 +1,7 @@
 #pragma once
 
+// The record of a finished part of a write. It lives only until the tileset is finished.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,17 +11,20 @@
 
 namespace cesium_terrain {
 
-struct WrittenTile {
+enum class FileKind { tile, coverage };
+
+struct WrittenFile {
     TileKey key;
+    FileKind kind = FileKind::tile;
     std::size_t size = 0;
-    Bytes file;  ///< Empty if it is in its place already.
+    Bytes bytes;  ///< Empty if it is in its place already.
 };
 
-/// The record of a finished subtree. It lives only until the tileset is finished.
 struct Checkpoint {
     std::uint32_t source_checksum = 0;
     SubtreeTop top;
-    std::vector<WrittenTile> tiles;
+    std::vector<WrittenFile> files;
+    bool has_water = false;
 
     void save(const std::string& path) const;
 

@@ -1,22 +1,17 @@
 #pragma once
 
-// What is to be written, from the source and the creation options.
+// What the tiles are to be like, from the creation options.
 
-#include <gdal_priv.h>
-
-#include <string>
+#include <functional>
 
 #include "core/writer/level_encoder.hpp"
 #include "gdal_driver/options.hpp"
 
 namespace cesium_terrain {
 
-/// Throws unless it has one band of real numbers, and perhaps alpha.
-void check_is_dem(GDALDataset& dem);
-
-/// What the source's heights are above; empty for the ellipsoid.
-std::string vertical_crs_of(GDALDataset& dem, const Options& options);
-
-TileRecipe parse_recipe(GDALDataset& dem, const Options& options, bool to_folder);
+/// The options, over the defaults in `recipe`. `usual_level` gives the deepest level on a tiling,
+/// for when MAXZOOM is not given.
+TileRecipe parse_recipe(const Options& options, TileRecipe recipe,
+                        const std::function<int(const Tiling&)>& usual_level);
 
 }  // namespace cesium_terrain

@@ -10,10 +10,11 @@
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/files.hpp"
+#include "gdal_driver/scene/map_grid.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/writer/destination.hpp"
-#include "gdal_driver/writer/post_source.hpp"
-#include "gdal_driver/writer/recipe.hpp"
+#include "gdal_driver/writer/tile_maker.hpp"
+#include "gdal_driver/writer/work_lock.hpp"
 #include "gdal_driver/writer/writer_options.hpp"
 
 namespace cesium_terrain {
@@ -21,80 +22,133 @@ namespace {
 
 /// Whether any of a dataset's files belongs to the tileset at `path`.
 bool has_file_of(const std::vector<std::string>& files, const std::string& path) {
-    const auto tileset_of = [](const std::string& file) {
-        return file.ends_with("layer.json") ? folder_of(file) : file;
-    };
-    return std::any_of(
-        files.begin(), files.end(), [&, target = tileset_of(path)](const std::string& file) {
-            std::error_code absent;
-            return tileset_of(file) == target ||
-                   std::filesystem::equivalent(tileset_of(file), target, absent) ||
-                   (file.ends_with(".terrain") &&
-                    std::filesystem::equivalent(folder_of(file) + "/../..", target, absent));
-        });
+    const std::string target = without_manifest_name(path);
+    return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
+        std::error_code absent;
+        return without_manifest_name(file) == target ||
+               std::filesystem::equivalent(without_manifest_name(file), target, absent) ||
+               (file.ends_with(".terrain") &&
+                std::filesystem::equivalent(folder_of(file) + "/../..", target, absent));
+    });
 }
+
+/// What layer.json needs to know of the files that were written.
+class Inventory {
+public:
+    void add(const std::vector<WrittenFile>& files, bool has_water) {
+        for (const FileKind kind : {FileKind::tile, FileKind::coverage}) {
+            std::vector<TileKey> keys;
+            for (const WrittenFile& file : files) {
+                keys.insert(keys.end(), file.kind == kind ? 1 : 0, file.key);
+            }
+            const std::vector<TileRegion> regions = regions_of(keys);
+            auto& levels = ranges_[int(kind)];
+            levels.resize(std::max(levels.size(), regions.size()));
+            for (std::size_t level = 0; level < regions.size(); ++level) {
+                std::ranges::copy(regions[level].ranges(), std::back_inserter(levels[level]));
+            }
+        }
+        has_water_ = has_water_ || has_water;
+    }
+
+    std::vector<TileRegion> levels_of(FileKind kind) const {
+        return {ranges_[int(kind)].begin(), ranges_[int(kind)].end()};
+    }
+    bool has_water() const { return has_water_; }
+
+private:
+    std::array<std::vector<std::vector<TileRange>>, 2> ranges_;
+    bool has_water_ = false;
+};
 
 class Job {
 public:
-    Job(GDALDataset& dem, const Options& options, Destination& destination, Progress progress)
+    Job(GDALDataset& dem, const Options& options, const TileMaker& maker, Destination& destination,
+        Share share, Progress progress)
         : dem_(dem),
           options_(options),
+          maker_(maker),
           destination_(destination),
-          progress_(progress),
-          share_(Share::parse(options)),
-          recipe_(parse_recipe(dem, options, destination.is_folder())),
-          source_(dem, recipe_.tiling, recipe_.deepest_level, vertical_crs_of(dem, options)),
-          roots_(source_.roots(subtree_level(recipe_.deepest_level))) {}
+          share_(share),
+          progress_(progress) {}
 
+    /// Returns whether the tileset is finished.
     bool run() {
         progress_.report(0);
+        if (share_.keeps_earlier_work && share_.kind != Share::Kind::shard &&
+            !exists(destination_.job_path())) {
+            if (const std::optional<Manifest> old = destination_.finished_tileset()) {
+                confirm_is_own(*old);
+                progress_.allows(1);
+                return true;
+            }
+        }
         open_work_folder();
-        std::vector<TileKey> to_do = unfinished_roots();
+        const std::vector<TileKey> to_do = unfinished_parts();
         if (share_.kind == Share::Kind::finish && !to_do.empty()) {
-            throw Error(to_do.size(), " of ", roots_.size(),
+            throw Error(to_do.size(), " of ", parts_.size(),
                         " subtrees are missing; run every shard first");
         }
-        try {
-            in_turn(
-                to_do, [this](const TileKey& root) { write_subtree(root); }, true);
-        } catch (const HeightOutOfRange&) {
-            destination_.discard();
-            throw;
-        }
-        progress_.report(0.99);  // The last chance to cancel before an old tileset is replaced.
+        write_parts(to_do);
         if (share_.kind != Share::Kind::shard) {
             finish();
+        } else {
+            progress_.report(0.99);
         }
         progress_.allows(1);
         return share_.kind != Share::Kind::shard;
     }
 
 private:
-    std::string checkpoint_path(const TileKey& root) const {
-        return join_path(destination_.work_folder(), concat(root.y, '/', root.x));
-    }
-
-    std::uint32_t checksum_under(const TileKey& root, const PostGrid& posts) const {
-        return checksum_of(posts) ^ (recipe_.water_mask ? crc32(recipe_.water_mask(root)) : 0);
+    std::string checkpoint_path(const TileKey& part) const {
+        return join_path(destination_.work_folder(), concat(part.level, '-', part.y, '/', part.x));
     }
 
     /// Everything that the bytes depend on, as far as that is cheap to know.
-    Bytes signature() const {
+    Bytes sign() const {
+        constexpr int writer_version = 2;
         const MapGrid grid = MapGrid::of(dem_);
-        std::string text =
-            concat(grid.width, ' ', grid.height, ' ', roots_.size(), ' ', recipe_.deepest_level,
-                   ' ', recipe_.tiling.epsg_code(), ' ', int(recipe_.encoding), ' ', recipe_.fill_m,
-                   ' ', recipe_.gzip, ' ', recipe_.normals, ' ', recipe_.max_error_m.value_or(-1),
-                   ' ', vertical_crs_of(dem_, options_));
+        std::string text = concat(
+            "version ", writer_version, '\n', grid.width, ' ', grid.height, ' ', parts_.size(), ' ',
+            recipe_.deepest_level, ' ', recipe_.tiling.epsg_code(), ' ', int(recipe_.encoding), ' ',
+            recipe_.gzip, ' ', recipe_.normals, ' ', recipe_.max_error_m.value_or(-1), ' ',
+            options_.text("FILL") ? concat(recipe_.fill_m) : "-", ' ', maker_.heights().unit_m, ' ',
+            maker_.heights().vertical_crs);
         for (const double term : grid.transform) {
             text += concat(' ', std::hexfloat, term);
         }
-        for (const char* name : {"WATER_MASK", "NAME", "ATTRIBUTION"}) {
-            text += '\n' + without_secrets(options_.text(name).value_or(""));
+        text += concat('\n', options_.text("WATER_MASK").has_value());
+        for (const char* name : {"NAME", "ATTRIBUTION"}) {
+            text += '\n' + options_.text(name).value_or("");
         }
-        text += concat(
-            '\n', roots_.empty() ? 0 : checksum_of(source_.posts_under(roots_[roots_.size() / 2])));
+        text += concat('\n', maker_.fingerprint());
         return {text.begin(), text.end()};
+    }
+
+    /// One number for the source and the options, from the checksum of each part.
+    std::string checksum_from(const std::map<TileKey, std::uint32_t>& of_parts) const {
+        std::string text(signature_.begin(), signature_.end());
+        for (const auto& [part, checksum] : of_parts) {
+            text += ' ' + std::to_string(checksum);
+        }
+        return concat(std::hex, crc32(Bytes(text.begin(), text.end())));
+    }
+
+    /// There is nothing to resume. That is no failure if the tileset is this very job's.
+    void confirm_is_own(const Manifest& finished) const {
+        std::map<TileKey, std::uint32_t> of_parts;
+        std::mutex mutex;
+        const auto measure = [&](const TileKey& part) {
+            const std::uint32_t checksum = maker_.source_checksum(part);
+            const std::lock_guard lock(mutex);
+            of_parts[part] = checksum;
+        };
+        in_turn(finished.checksum.empty() ? std::vector<TileKey>() : parts_, measure, true);
+        if (finished.checksum != checksum_from(of_parts)) {
+            throw Error(
+                "there is no write to resume, but a finished tileset from another source "
+                "or other options; to replace it, write without RESUME");
+        }
     }
 
     [[noreturn]] void refuse_to_mix(const char* what) const {
@@ -103,123 +157,160 @@ private:
     }
 
     void open_work_folder() {
-        const Bytes own = signature();
-        const std::string path = join_path(destination_.work_folder(), "job");
-        const auto earlier =
-            share_.keeps_earlier_work ? read_file(path, std::size_t{1} << 20) : std::nullopt;
-        if (earlier && *earlier != own) {
-            refuse_to_mix("another source or other options");
-        }
-        if (!earlier && share_.kind == Share::Kind::finish) {
+        const std::string path = destination_.job_path();
+        const auto check_earlier = [&] {
+            const auto earlier = read_file(path, std::size_t{1} << 20);
+            if (earlier && *earlier != signature_) {
+                refuse_to_mix("another source, other options or another release");
+            }
+            return earlier.has_value();
+        };
+        const bool has_earlier = share_.keeps_earlier_work && check_earlier();
+        if (!has_earlier && share_.kind == Share::Kind::finish) {
             throw Error("no shard has been written there");
         }
-        if (!earlier && share_.kind == Share::Kind::whole) {
+        if (!has_earlier && share_.kind == Share::Kind::whole) {
             destination_.discard();
         }
         destination_.begin();
-        if (!earlier) {
+        if (!has_earlier) {
             // Shards may start at the same moment, so each has a draft of its own.
-            write_file(concat(path, '-', share_.index), own);
+            write_file(concat(path, '-', share_.index), signature_);
+            check_earlier();
             move_file(concat(path, '-', share_.index), path);
         }
     }
 
-    /// Threads take the subtrees in order, so that they share the rows that GDAL has just read.
-    void in_turn(const std::vector<TileKey>& roots, const std::function<void(const TileKey&)>& work,
+    /// Threads take the parts in order, so that they share the rows that GDAL has just read.
+    void in_turn(const std::vector<TileKey>& parts, const std::function<void(const TileKey&)>& work,
                  bool reports) const {
         const std::thread::id caller = std::this_thread::get_id();
-        workers_.for_each_in_turn(roots.size(), [&](std::size_t i) {
-            work(roots[i]);
+        workers_.for_each_in_turn(parts.size(), [&](std::size_t i) {
+            work(parts[i]);
             if (std::this_thread::get_id() == caller) {
-                progress_.report(reports ? 0.99 * double(i + 1) / double(roots.size()) : 0);
+                progress_.report(reports ? 0.99 * double(i + 1) / double(parts.size()) : 0);
             }
         });
     }
 
-    /// This run's subtrees, less those that an earlier one finished from the same heights.
-    std::vector<TileKey> unfinished_roots() const {
+    /// This run's parts, less those that an earlier one finished from the same heights.
+    std::vector<TileKey> unfinished_parts() const {
         const auto first_of = [this](std::size_t shard) {
-            return roots_.begin() + std::ptrdiff_t(roots_.size() * shard / share_.count);
+            return parts_.begin() + std::ptrdiff_t(parts_.size() * shard / share_.count);
         };
         std::vector<TileKey> own(first_of(share_.index), first_of(share_.index + 1));
         std::unordered_set<TileKey, TileKeyHash> finished;
         std::mutex mutex;
-        const auto verify = [&](const TileKey& root) {
-            const auto checkpoint = Checkpoint::load(checkpoint_path(root));
-            const auto is_there = [this](const WrittenTile& tile) {
-                return destination_.still_has(tile);
+        const auto verify = [&](const TileKey& part) {
+            const auto checkpoint = Checkpoint::load(checkpoint_path(part));
+            const auto is_there = [this](const WrittenFile& file) {
+                return destination_.still_has(file);
             };
-            if (!checkpoint ||
-                !std::all_of(checkpoint->tiles.begin(), checkpoint->tiles.end(), is_there)) {
+            if (!checkpoint || !std::ranges::all_of(checkpoint->files, is_there)) {
                 return;
             }
             // The last step of many shards must not have to read the whole source again.
             if (share_.kind != Share::Kind::finish &&
-                checkpoint->source_checksum != checksum_under(root, source_.posts_under(root))) {
+                checkpoint->source_checksum != maker_.source_checksum(part)) {
                 refuse_to_mix("a source with other heights or water");
             }
             const std::lock_guard lock(mutex);
-            finished.insert(root);
+            finished.insert(part);
         };
         if (share_.keeps_earlier_work) {
             in_turn(own, verify, false);
         }
-        std::erase_if(own, [&](const TileKey& root) { return finished.contains(root); });
+        std::erase_if(own, [&](const TileKey& part) { return finished.contains(part); });
         return own;
     }
 
-    void write_subtree(const TileKey& root) const {
-        PostGrid posts = source_.posts_under(root);
-        Checkpoint checkpoint;
-        checkpoint.source_checksum = checksum_under(root, posts);
-        checkpoint.top =
-            build_subtree(recipe_, root, std::move(posts), [&](const TileKey& key, Bytes file) {
-                checkpoint.tiles.push_back(destination_.put(key, std::move(file)));
-            });
-        checkpoint.save(checkpoint_path(root));
+    void write_parts(const std::vector<TileKey>& parts) const {
+        std::atomic<bool> has_finished_work = share_.keeps_earlier_work;
+        try {
+            const auto write = [&](const TileKey& part) {
+                if (write_part(part)) {
+                    has_finished_work = true;
+                }
+            };
+            in_turn(parts, write, true);
+        } catch (const HeightOutOfRange& error) {
+            if (!has_finished_work) {
+                destination_.discard();
+                throw;
+            }
+            throw Error(error.what(), ". What is finished is kept for RESUME=YES");
+        }
     }
 
-    Checkpoint load(const TileKey& root) const {
-        auto checkpoint = Checkpoint::load(checkpoint_path(root));
+    /// Returns whether the part has any tile.
+    bool write_part(const TileKey& part) const {
+        Checkpoint checkpoint;
+        CoverageByTile coverage;
+        TileMaker::Summary summary = maker_.make_part(part, [&](EncodedTile tile) {
+            checkpoint.has_water = checkpoint.has_water || tile.has_water;
+            put(std::move(tile), coverage, checkpoint.files);
+        });
+        put_coverage(part, coverage, checkpoint.files);
+        checkpoint.source_checksum = summary.source_checksum;
+        checkpoint.top = std::move(summary.top);
+        checkpoint.save(checkpoint_path(part));
+        return !checkpoint.files.empty();
+    }
+
+    void put(EncodedTile tile, CoverageByTile& coverage, std::vector<WrittenFile>& files) const {
+        files.push_back(destination_.put(tile.key, FileKind::tile, std::move(tile.file)));
+        if (tile.coverage) {
+            coverage.emplace(tile.key, std::move(*tile.coverage));
+        }
+    }
+
+    void put_coverage(const TileKey& key, const CoverageByTile& coverage,
+                      std::vector<WrittenFile>& files) const {
+        if (!coverage.empty()) {
+            files.push_back(
+                destination_.put(key, FileKind::coverage, encode_coverage(key, coverage)));
+        }
+    }
+
+    Checkpoint load(const TileKey& part) const {
+        auto checkpoint = Checkpoint::load(checkpoint_path(part));
         if (!checkpoint) {
-            throw Error(checkpoint_path(root), ": has gone missing; run again with RESUME=YES");
+            throw Error(checkpoint_path(part), ": has gone missing; run again with RESUME=YES");
         }
         return std::move(*checkpoint);
     }
 
     void finish() const {
-        std::vector<std::vector<TileRange>> ranges(recipe_.deepest_level + 1);
-        const auto top_of = [&](const TileKey& root) {
-            Checkpoint checkpoint = load(root);
-            std::vector<TileKey> keys(checkpoint.tiles.size());
-            std::transform(checkpoint.tiles.begin(), checkpoint.tiles.end(), keys.begin(),
-                           [](const WrittenTile& t) { return t.key; });
-            for (int level = 0; const TileRegion& region : regions_of(keys)) {
-                ranges[level].insert(ranges[level].end(), region.ranges().begin(),
-                                     region.ranges().end());
-                ++level;
+        Inventory inventory;
+        std::map<TileKey, std::uint32_t> checksums;
+        const auto top_of = [&](const TileKey& part) {
+            Checkpoint checkpoint = load(part);
+            if (checksums.emplace(part, checkpoint.source_checksum).second) {
+                inventory.add(checkpoint.files, checkpoint.has_water);
             }
             return std::move(checkpoint.top);
         };
-        std::vector<WrittenTile> upper;
-        build_top(recipe_, roots_, top_of, [&](const TileKey& key, Bytes file) {
-            upper.push_back(destination_.put(key, std::move(file)));
-            ranges[key.level].push_back(range_of(key));
+        std::vector<WrittenFile> upper;
+        maker_.make_top(top_of, [&](EncodedTile tile) {
+            const TileKey key = tile.key;
+            CoverageByTile coverage;
+            put(std::move(tile), coverage, upper);
+            put_coverage(key, coverage, upper);
         });
-        if (ranges.back().empty()) {
+        inventory.add(upper, false);
+        Manifest manifest = describe(inventory);
+        manifest.checksum = checksum_from(checksums);
+        if (recipe_.deepest_level > 0 && manifest.available.size() == 1) {
             destination_.discard();
             throw Error("has no height on any post of level ", recipe_.deepest_level,
                         ": it is all nodata, off the tiling, or too small for that MAXZOOM");
         }
-        Manifest manifest = describe();
-        manifest.available = {ranges.begin(), ranges.end()};
+        progress_.report(0.99);  // The last chance to cancel before an old tileset is replaced.
         destination_.publish(manifest, write_manifest(manifest, recipe_.fill_m),
-                             [&](const Destination::VisitTile& visit) {
-                                 std::for_each(upper.begin(), upper.end(), visit);
-                                 for (const TileKey& root : roots_) {
-                                     const Checkpoint checkpoint = load(root);
-                                     std::for_each(checkpoint.tiles.begin(), checkpoint.tiles.end(),
-                                                   visit);
+                             [&](const Destination::VisitFile& visit) {
+                                 std::ranges::for_each(upper, visit);
+                                 for (const TileKey& part : parts_) {
+                                     std::ranges::for_each(load(part).files, visit);
                                  }
                              });
         if (recipe_.gzip && destination_.is_folder()) {
@@ -227,25 +318,31 @@ private:
                      "The tiles are gzipped: Cesium can read them only if the server sends "
                      "\"Content-Encoding: gzip\" with each .terrain file");
         }
+        if (const std::string advice = maker_.heights().advice(maker_.bounds()); !advice.empty()) {
+            CPLError(CE_Warning, CPLE_AppDefined, "%s", advice.c_str());
+        }
     }
 
-    Manifest describe() const {
+    Manifest describe(const Inventory& inventory) const {
         Manifest manifest;
         manifest.format.encoding = recipe_.encoding;
         manifest.tiling = recipe_.tiling;
         manifest.url_templates = {"{z}/{x}/{y}.terrain"};
+        manifest.available = inventory.levels_of(FileKind::tile);
+        manifest.coverage = inventory.levels_of(FileKind::coverage);
         manifest.name = options_.text("NAME").value_or("terrain");
         const char* credit = dem_.GetMetadataItem("ATTRIBUTION");
         manifest.attribution =
             options_.text("ATTRIBUTION").value_or(credit != nullptr ? credit : "");
         const double limit_deg = recipe_.tiling.lat_deg(0);
-        manifest.bounds = source_.bounds();
+        manifest.bounds = maker_.bounds();
         manifest.bounds->south_deg = std::max(manifest.bounds->south_deg, -limit_deg);
         manifest.bounds->north_deg = std::min(manifest.bounds->north_deg, limit_deg);
         if (recipe_.normals) {
             manifest.extensions.emplace_back("octvertexnormals");
         }
-        if (recipe_.water_mask && recipe_.encoding == Encoding::mesh) {
+        if (recipe_.encoding == Encoding::mesh &&
+            (inventory.has_water() || options_.text("WATER_MASK"))) {
             manifest.extensions.emplace_back("watermask");
         }
         return manifest;
@@ -253,12 +350,13 @@ private:
 
     GDALDataset& dem_;
     const Options& options_;
+    const TileMaker& maker_;
     Destination& destination_;
-    Progress progress_;
     Share share_;
-    TileRecipe recipe_;
-    PostSource source_;
-    std::vector<TileKey> roots_;
+    Progress progress_;
+    const TileRecipe& recipe_ = maker_.recipe();
+    const std::vector<TileKey>& parts_ = maker_.parts();
+    const Bytes signature_ = sign();
     Workers workers_{configured_threads()};
 };
 
@@ -273,11 +371,27 @@ bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creat
     const Options options(writer_option_table(), creation_options);
     const std::unique_ptr<Destination> destination = Destination::at(path);
     return about(concat("writing ", name.empty() ? "the source" : name, " to ", path), [&] {
-        check_is_dem(dem);
+        if (options.flag("APPEND_SUBDATASET").value_or(false)) {
+            throw Error(
+                "a tileset has no subdatasets to append to; write one mosaic of all sources");
+        }
+        if (dem.GetRasterCount() == 0) {
+            throw Error("has no band; name one of its subdatasets");
+        }
+        const Share share = Share::parse(options);
+        const WorkLock lock(destination->work_folder(), share.index, share.count);
+        if (destination->has_unfinished_swap()) {
+            lock.claim_all();
+            destination->finish_swap();
+        }
         // Takes back GDAL's notice of a whole copy: only what has data is read, within our own
         // limit.
         dem.AdviseRead(0, 0, 1, 1, 1, 1, GDT_Float32, 1, nullptr, nullptr);
-        return Job(dem, options, *destination, progress).run();
+        const Sheets sheets(dem);
+        const bool gzip = !destination->is_folder();
+        auto maker = copy_tileset(dem, sheets, options, gzip);
+        maker = maker ? std::move(maker) : tile_dem(dem, sheets, options, gzip);
+        return Job(dem, options, *maker, *destination, share, progress).run();
     });
 }
 

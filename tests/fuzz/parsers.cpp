@@ -11,6 +11,7 @@
 #include "core/buildings/triangulate.hpp"
 #include "core/error.hpp"
 #include "core/terrain/availability.hpp"
+#include "core/terrain/coverage.hpp"
 #include "core/terrain/lerc1.hpp"
 #include "core/terrain/lerc_format.hpp"
 #include "core/terrain/manifest.hpp"
@@ -50,9 +51,27 @@ std::vector<Bytes> tile_seeds(Encoding encoding) {
     posts.at(16, 32) = 400;
     TileRecipe recipe;
     recipe.encoding = encoding;
-    recipe.normals = encoding == Encoding::mesh;
-    const Bytes tile = LevelEncoder(recipe, key, posts).encode(key, 0);
+    RimSlopes slopes;
+    slopes.fill(std::vector<float>(tile_posts));
+    const Bytes tile = LevelEncoder(recipe, key, Posts::from(posts), slopes, 0).encode(key, 0).file;
     return {tile, gzip(tile)};
+}
+
+constexpr TileKey covered_key{9, 500, 120};
+
+std::vector<Bytes> coverage_seeds() {
+    Coverage kinds(coverage_side, coverage_side, PostKind::bridged);
+    kinds.view().part(0, 0, 30, 40).fill(PostKind::outside);
+    const Bytes file =
+        encode_coverage(covered_key, {{covered_key, kinds}, {covered_key.child(1), kinds}});
+    return {file, gunzip(file, std::size_t{1} << 20).value()};
+}
+
+void exercise_coverage(Input input) {
+    const CoverageByTile tiles = decode_coverage(covered_key, input);
+    require(
+        decode_coverage(covered_key, encode_coverage(covered_key, tiles)).size() == tiles.size(),
+        "what was decoded can be encoded again");
 }
 
 /// A grid of heights is the same as its points, one by one. The places are off any mesh's edges.
@@ -250,11 +269,12 @@ std::vector<Bytes> cityjson_seeds() {
 }  // namespace
 
 std::span<const Parser> all_parsers() {
-    static constexpr std::array<Parser, 7> parsers = {{
+    static constexpr std::array<Parser, 8> parsers = {{
         {"heightmap", heightmap_seeds, exercise_heightmap},
         {"mesh", [] { return tile_seeds(Encoding::mesh); }, exercise_mesh},
         {"lerc1", lerc1_seeds, exercise_lerc1},
         {"manifest", manifest_seeds, exercise_manifest},
+        {"coverage", coverage_seeds, exercise_coverage},
         {"zip", zip_seeds, exercise_zip},
         {"cityjson", cityjson_seeds, exercise_cityjson},
         {"height_text",

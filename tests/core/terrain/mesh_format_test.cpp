@@ -13,9 +13,12 @@ namespace {
 Bytes some_mesh(bool with_extensions) {
     TileRecipe recipe;
     recipe.encoding = Encoding::mesh;
-    recipe.normals = with_extensions;
-    return LevelEncoder(recipe, {12, 4000, 1000}, PostGrid(tile_posts, tile_posts, 5))
-        .encode({12, 4000, 1000}, 0);
+    RimSlopes slopes;
+    slopes.fill(std::vector<float>(tile_posts));
+    return LevelEncoder(recipe, {12, 4000, 1000}, Posts::from(PostGrid(tile_posts, tile_posts, 5)),
+                        with_extensions ? std::optional(slopes) : std::nullopt, 0)
+        .encode({12, 4000, 1000}, 0)
+        .file;
 }
 
 }  // namespace

@@ -45,9 +45,8 @@ def test_heights_are_rounded_in_their_unit_with_a_stated_fill(tmp_path):
     band = dem.GetRasterBand(1)
     band.SetScale(0.5), band.SetOffset(-7), band.SetUnitType("ft")
     tiles = write_checked(dem, tmp_path / "tiles", FILL=100, ATTRIBUTION='"Ours" <b>é</b>')
-    assert cesium_terrain.sample(tiles, [7.1, 7.25], [45.9, 45.75]) == pytest.approx(
-        [150.2, 100]
-    )  # 150.27
+    heights = cesium_terrain.sample(open_raster(tiles, SHOW_FILL="YES"), [7.1, 7.25], [45.9, 45.75])
+    assert heights == pytest.approx([150.2, 100])  # 150.27
     manifest = manifest_of(tiles)
     assert (manifest["fill"], manifest["attribution"]) == (100, '"Ours" <b>é</b>')
     assert manifest["bounds"] == pytest.approx([7, 45.5, 7.5, 46])
