@@ -89,6 +89,19 @@ def test_write_and_check(run, tmp_path):
     assert "missing-root" in (tmp_path / "report.json").read_text()
 
 
+def test_write_keeps_a_tilesets_format_and_logs_an_unknown_datum(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", hills(64, 50), step=30)
+    feedback = QgsProcessingFeedback()
+    values = {"INPUT": str(dem), "FORMAT": 1, "UNIT": "ft", "OUTPUT": str(tmp_path / "a")}
+    processing.run("cesiumterrain:write", values, feedback=feedback)
+    assert "VERTICAL_CRS=EGM96" in feedback.textLog()
+    values = {"INPUT": str(tmp_path / "a/layer.json"), "OUTPUT": str(tmp_path / "b")}
+    processing.run("cesiumterrain:write", values)
+    copy = gdal.Open(str(tmp_path / "b"))
+    assert copy.GetMetadataItem("FORMAT") == "quantized-mesh-1.0"
+    assert copy.ReadAsArray().max() == pytest.approx(50 * 0.3048, abs=0.5)
+
+
 def test_a_local_time_needs_its_offset(tower):
     values = {k: str(v) for k, v in tower.items()} | {"LAYER": 2, "TIME": "2027-03-20T12:31:00"}
     with pytest.raises(QgsProcessingException, match="UTC offset"):

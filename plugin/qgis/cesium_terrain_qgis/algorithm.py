@@ -6,6 +6,7 @@ import inspect
 import shlex
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -149,12 +150,21 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
+
+        def pass_on(severity: int, _: int, message: str) -> None:
+            if severity == gdal.CE_Warning:
+                feedback.pushWarning(message)
+
+        # GDAL's warnings would go to a terminal that nobody sees.
+        gdal.PushErrorHandler(pass_on)
         try:
             return self.work(Run(self, self._with_server_layer(values), context, feedback))
         except (cesium_terrain.TerrainError, TypeError, ValueError) as error:
             if feedback.isCanceled():
                 return {}
             raise QgsProcessingException(str(error)) from None
+        finally:
+            gdal.PopErrorHandler()
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError

@@ -27,6 +27,8 @@ import cesium_terrain
 
 from .algorithm import Algorithm, Run, Values, further_options, number
 
+_AS_THE_SOURCE = "as a source tileset, or else heightmap"
+
 
 def _terrain_parameters() -> list[QgsProcessingParameterDefinition]:
     return [
@@ -108,10 +110,15 @@ class WriteTileset(Algorithm):
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
             QgsProcessingParameterRasterLayer("INPUT", "DEM"),
-            QgsProcessingParameterEnum("FORMAT", "Format", ["heightmap", "mesh"], defaultValue=0),
+            QgsProcessingParameterEnum(
+                "FORMAT", "Format", ["heightmap", "mesh", _AS_THE_SOURCE], defaultValue=2
+            ),
             number("MAXZOOM", "Deepest level, if not the first that loses no detail", whole=True),
             QgsProcessingParameterString(
                 "VERTICAL_CRS", "What the DEM's heights are above, such as EGM96", optional=True
+            ),
+            QgsProcessingParameterString(
+                "UNIT", "Unit of the DEM's heights if it does not say, such as ft", optional=True
             ),
             further_options("NORMALS=YES"),
             QgsProcessingParameterFolderDestination("OUTPUT", "Tileset"),
@@ -123,7 +130,8 @@ class WriteTileset(Algorithm):
         if dem is None:
             raise QgsProcessingException(gdal.GetLastErrorMsg())
         given = {
-            "format": run.choice("FORMAT"),
+            "format": None if run.choice("FORMAT") == _AS_THE_SOURCE else run.choice("FORMAT"),
+            "unit": run.get("UNIT", "String"),
             "maxzoom": run.get("MAXZOOM", "Int"),
             "vertical_crs": run.get("VERTICAL_CRS", "String"),
         }

@@ -165,9 +165,6 @@ def test_sources_that_are_refused(tmp_path):
 @pytest.mark.parametrize("kind", ["HEIGHTMAP", "MESH"])
 @pytest.mark.parametrize("name", ["bilbao/DEM.tif", "monaco/N43E007.hgt.zip"])
 def test_real_dems(outside_data, tmp_path, name, kind):
-    assert (
-        manifest_of(write_checked(outside_data / "scenes" / name, tmp_path / "tiles", FORMAT=kind))[
-            "maxzoom"
-        ]
-        >= 12
-    )
+    options = {"FORMAT": kind, "VERTICAL_CRS": "NONE"}  # PROJ may lack the geoid's grid.
+    tiles = write_checked(outside_data / "scenes" / name, tmp_path / "tiles", **options)
+    assert manifest_of(tiles)["maxzoom"] >= 12
