@@ -45,21 +45,40 @@ Grid<int> number_voids(const PostGrid& heights_m) {
     return numbers;
 }
 
-/// Rows and columns leave streaks, which a few rounds of averaging take out.
+/// Rows and columns leave streaks. Averaging takes them out: first among posts that are far apart,
+/// and then among ever closer ones (a cascadic multigrid for Laplace's equation). The rim stays.
 void smooth_bridges(Posts& posts) {
+    constexpr int widest_step = 32;
     constexpr int rounds = 12;
     const int side = posts.kinds.width();
-    std::array<std::vector<float*>, 2> by_colour;  // As on a chessboard, so that no side is first.
-    for (int y = 1; y + 1 < side; ++y) {
-        for (int x = 1; x + 1 < side; ++x) {
-            if (posts.kinds.at(x, y) == PostKind::bridged) {
-                by_colour[(x + y) % 2].push_back(&posts.heights_m.at(x, y));
+    for (int step = widest_step; step > 0; step /= 2) {
+        const std::ptrdiff_t across = step;
+        const std::ptrdiff_t down = across * side;
+        std::array<std::vector<float*>, 2> by_colour;  // As on a chessboard.
+        for (int y = step; y + 1 < side; y += step) {
+            for (int x = step; x + 1 < side; x += step) {
+                const PostKind* const kind = &posts.kinds.at(x, y);
+                float* const height_m = &posts.heights_m.at(x, y);
+                const auto is_bridged = [kind](std::ptrdiff_t i) {
+                    return kind[i] == PostKind::bridged;
+                };
+                // A long step must not reach over the shore, to ground that is far from the void.
+                if (!is_bridged(0) || (step > 1 && !(is_bridged(-across) && is_bridged(across) &&
+                                                     is_bridged(-down) && is_bridged(down)))) {
+                    continue;
+                }
+                // A post that is new at this step starts between those of the step before.
+                const std::ptrdiff_t between = x / step % 2 * across + y / step % 2 * down;
+                if (is_bridged(-between) && is_bridged(between)) {
+                    *height_m = (height_m[-between] + height_m[between]) / 2;
+                }
+                by_colour[(x + y) / step % 2].push_back(height_m);
             }
         }
-    }
-    for (int half_round = 0; half_round < 2 * rounds; ++half_round) {
-        for (float* height_m : by_colour[half_round % 2]) {
-            *height_m = (height_m[-1] + height_m[1] + height_m[-side] + height_m[side]) / 4;
+        for (int half_round = 0; half_round < 2 * rounds; ++half_round) {
+            for (float* own : by_colour[half_round % 2]) {
+                *own = (own[-across] + own[across] + own[-down] + own[down]) / 4;
+            }
         }
     }
 }
