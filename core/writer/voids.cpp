@@ -3,51 +3,59 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <utility>
+#include <string_view>
 
 namespace cesium_terrain {
 namespace {
 
 constexpr int no_void = -1;
 
-/// For each post, the number of the void that it is in. Posts that share a row or a column and
-/// follow each other are in the same void.
-Grid<int> number_voids(const PostGrid& heights_m) {
-    Grid<int> numbers(heights_m.width(), heights_m.height(), no_void);
-    std::vector<int> joined_to;
-    const auto first_of = [&joined_to](int number) {
-        while (joined_to[number] != number) {
-            number = joined_to[number] = joined_to[joined_to[number]];
+/// Consecutive outside posts of a row, and the number of the void that they are in.
+struct VoidRun {
+    int y;
+    int begin;
+    int end;
+    int number;
+};
+
+/// From north to south. Runs that share a column in neighbouring rows are in the same void.
+std::vector<VoidRun> find_voids(const Coverage& kinds) {
+    std::vector<VoidRun> runs;
+    const auto first_of = [&runs](int number) {
+        while (runs[number].number != number) {
+            number = runs[number].number = runs[runs[number].number].number;
         }
         return number;
     };
-    for (int y = 0; y < numbers.height(); ++y) {
-        for (int x = 0; x < numbers.width(); ++x) {
-            if (!std::isnan(heights_m.at(x, y))) {
-                continue;
+    std::size_t above = 0;
+    for (int y = 0; y < kinds.height(); ++y) {
+        const std::string_view row(reinterpret_cast<const char*>(kinds.row(y)), kinds.width());
+        const std::size_t row_start = runs.size();
+        constexpr char outside = char(PostKind::outside);
+        for (std::size_t begin = row.find(outside); begin != std::string_view::npos;) {
+            const std::size_t end = std::min(row.find(char(PostKind::measured), begin), row.size());
+            const VoidRun own{y, int(begin), int(end), int(runs.size())};
+            runs.push_back(own);
+            while (above < row_start && runs[above].end <= own.begin) {
+                ++above;
             }
-            const int west = x > 0 ? numbers.at(x - 1, y) : no_void;
-            const int north = y > 0 ? numbers.at(x, y - 1) : no_void;
-            if (west == no_void && north == no_void) {
-                numbers.at(x, y) = joined_to.emplace_back(int(joined_to.size()));
-                continue;
+            for (std::size_t i = above; i < row_start && runs[i].begin < own.end; ++i) {
+                const int joined = first_of(own.number);
+                runs[joined].number = first_of(int(i));
             }
-            numbers.at(x, y) = std::max(west, north);
-            if (west != north && west != no_void && north != no_void) {
-                const int joined = first_of(west);
-                joined_to[joined] = first_of(north);
-            }
+            begin = row.find(outside, end);
         }
+        above = row_start;
     }
-    for (int& number : numbers) {
-        number = number == no_void ? no_void : first_of(number);
+    for (VoidRun& run : runs) {
+        run.number = first_of(run.number);
     }
-    return numbers;
+    return runs;
 }
 
 /// Rows and columns leave streaks. Averaging takes them out: first among posts that are far apart,
 /// and then among ever closer ones (a cascadic multigrid for Laplace's equation). The rim stays.
-void smooth_bridges(Posts& posts) {
+void smooth_bridges(Posts& posts, const std::vector<VoidRun>& runs) {
     constexpr int widest_step = 32;
     constexpr int rounds = 12;
     const int side = posts.kinds.width();
@@ -55,16 +63,20 @@ void smooth_bridges(Posts& posts) {
         const std::ptrdiff_t across = step;
         const std::ptrdiff_t down = across * side;
         std::array<std::vector<float*>, 2> by_colour;  // As on a chessboard.
-        for (int y = step; y + 1 < side; y += step) {
-            for (int x = step; x + 1 < side; x += step) {
+        for (const auto& [y, begin, end, number] : runs) {
+            if (y % step != 0 || y == 0 || y == side - 1) {
+                continue;
+            }
+            const int first = std::max(step, (begin + step - 1) / step * step);
+            for (int x = first; x < std::min(end, side - 1); x += step) {
                 const PostKind* const kind = &posts.kinds.at(x, y);
                 float* const height_m = &posts.heights_m.at(x, y);
                 const auto is_bridged = [kind](std::ptrdiff_t i) {
                     return kind[i] == PostKind::bridged;
                 };
                 // A long step must not reach over the shore, to ground that is far from the void.
-                if (!is_bridged(0) || (step > 1 && !(is_bridged(-across) && is_bridged(across) &&
-                                                     is_bridged(-down) && is_bridged(down)))) {
+                if (step > 1 && !(is_bridged(-across) && is_bridged(across) && is_bridged(-down) &&
+                                  is_bridged(down))) {
                     continue;
                 }
                 // A post that is new at this step starts between those of the step before.
@@ -97,19 +109,37 @@ struct VoidBridge::Outline {
     std::array<std::vector<int>, 4> voids;
     std::array<std::vector<Shore>, 4> shores;
 
-    Outline(const PostGrid& heights_m, const Grid<int>& numbers) {
+    Outline(const PostGrid& heights_m, const std::vector<VoidRun>& runs) {
         const int last = heights_m.width() - 1;
+        voids.fill(std::vector<int>(last + 1, no_void));
+        // How many outside posts there are, in a line from each side.
+        std::array<std::vector<int>, 4> depths;
+        depths.fill(std::vector<int>(last + 1));
+        const auto deepen = [&](Rim::Side side, const VoidRun& run, int depth) {
+            for (int x = run.begin; x < run.end; ++x) {
+                depths[side][x] += int(depths[side][x] == depth);
+            }
+            if (depth == 0) {
+                std::fill_n(&voids[side][run.begin], run.end - run.begin, run.number);
+            }
+        };
+        for (const VoidRun& run : runs) {
+            deepen(Rim::north, run, run.y);
+            for (const Rim::Side side : {Rim::west, Rim::east}) {
+                if (side == Rim::west ? run.begin == 0 : run.end > last) {
+                    voids[side][run.y] = run.number;
+                    depths[side][run.y] = run.end - run.begin;
+                }
+            }
+        }
+        std::for_each(runs.rbegin(), runs.rend(),
+                      [&](const VoidRun& run) { deepen(Rim::south, run, last - run.y); });
         for (const Rim::Side side : Rim::sides) {
             for (int line = 0; line <= last; ++line) {
-                glm::ivec2 post = Rim::post(side, line, last);
-                voids[side].push_back(numbers.at(post.x, post.y));
-                Shore& shore = shores[side].emplace_back();
-                for (int i = 0; i <= last && shore.distance < 0; ++i, post -= Rim::outward(side)) {
-                    if (const float height_m = heights_m.at(post.x, post.y);
-                        !std::isnan(height_m)) {
-                        shore = {i, height_m};
-                    }
-                }
+                const int depth = depths[side][line];
+                const glm::ivec2 post = Rim::post(side, line, last) - Rim::outward(side) * depth;
+                shores[side].push_back(depth > last ? Shore()
+                                                    : Shore{depth, heights_m.at(post.x, post.y)});
             }
         }
     }
@@ -162,8 +192,8 @@ VoidBridge::~VoidBridge() = default;
 
 std::shared_ptr<const VoidBridge::Outline> VoidBridge::outline_of(const TileKey& root) const {
     return outlines_.get(root, [&] {
-        const PostGrid heights_m = sample_(root);
-        return std::make_shared<Outline>(heights_m, number_voids(heights_m));
+        const Posts posts = Posts::from(sample_(root));
+        return std::make_shared<Outline>(posts.heights_m, find_voids(posts.kinds));
     });
 }
 
@@ -223,64 +253,73 @@ VoidBridge::Shore VoidBridge::shore_beyond(TileKey root, Rim::Side side, int lin
     return {};
 }
 
+/// The outside posts of a row or a column from `begin` to `end`, as a line between two shores.
+struct VoidBridge::Span {
+    int begin = 0;
+    int end = 0;
+    Shore before;
+    Shore after;
+
+    /// The height at a post times its weight, and the weight. A line strays from the ground by
+    /// about the product of its lengths to either hand.
+    glm::dvec2 weighted_height_at(int post) const {
+        if (before.distance < 0 || after.distance < 0) {
+            return {0, 0};
+        }
+        const double back = before.distance + (post - begin);
+        const double ahead = after.distance + (end - 1 - post);
+        const double height_m = (before.height_m * ahead + after.height_m * back) / (back + ahead);
+        return glm::dvec2(height_m, 1) / (back * ahead);
+    }
+};
+
 void VoidBridge::bridge(const TileKey& root, Posts& posts) const {
-    if (!has_any(std::as_const(posts.kinds).view(), PostKind::outside)) {
+    std::vector<VoidRun> runs = find_voids(posts.kinds);
+    if (runs.empty()) {
         return;
     }
-    const Grid<int> numbers = number_voids(posts.heights_m);
     const auto outline =
-        outlines_.get(root, [&] { return std::make_shared<Outline>(posts.heights_m, numbers); });
-    std::vector<bool> is_open(*std::max_element(numbers.begin(), numbers.end()) + 1);
-    std::set<int> on_rim;
+        outlines_.get(root, [&] { return std::make_shared<Outline>(posts.heights_m, runs); });
+    std::set<int> open;
     for (const std::vector<int>& voids : outline->voids) {
-        on_rim.insert(voids.begin(), voids.end());
+        open.insert(voids.begin(), voids.end());
     }
-    on_rim.erase(no_void);
-    for (const int number : on_rim) {
-        is_open[number] = !is_enclosed({root, number});
-    }
-    const auto is_to_bridge = [&](int number) { return number != no_void && !is_open[number]; };
-    if (std::none_of(numbers.begin(), numbers.end(), is_to_bridge)) {
+    std::erase_if(open, [&](int number) {
+        return number == no_void || is_enclosed({root, number});
+    });
+    std::erase_if(runs, [&](const VoidRun& run) { return open.contains(run.number); });
+    if (runs.empty()) {
         return;
     }
 
-    // Each post lies on a line between two shores in its row, and on another in its column. A line
-    // strays from the ground by about the product of its two lengths, which gives its weight.
-    const int last = numbers.width() - 1;
-    Grid<glm::dvec2> sums(last + 1, last + 1, {0, 0});
-    for (const Rim::Side from : {Rim::west, Rim::north}) {
-        for (int line = 0; line <= last; ++line) {
-            const auto at = [&](auto& grid, int i) -> auto& {
-                return from == Rim::west ? grid.at(i, line) : grid.at(line, i);
-            };
-            for (int begin = 0, end = 0; begin <= last; begin = end + 1) {
-                for (end = begin; end <= last && is_to_bridge(at(numbers, end));) {
+    const int side = posts.kinds.width();
+    const auto span_of = [&](Rim::Side from, int line, int begin, int end) {
+        const auto shore_at = [&](int post, Rim::Side beyond) {
+            if (post < 0 || post == side) {
+                return shore_beyond(root, beyond, line);
+            }
+            return Shore{1, from == Rim::west ? posts.heights_m.at(post, line)
+                                              : posts.heights_m.at(line, post)};
+        };
+        return Span{begin, end, shore_at(begin - 1, from), shore_at(end, Rim::opposite(from))};
+    };
+    std::vector<Span> columns(side);
+    for (const VoidRun& run : runs) {
+        const Span row = span_of(Rim::west, run.y, run.begin, run.end);
+        for (int x = run.begin; x < run.end; ++x) {
+            if (columns[x].end <= run.y) {
+                int end = run.y + 1;
+                while (end < side && posts.kinds.at(x, end) == PostKind::outside) {
                     ++end;
                 }
-                if (end == begin) {
-                    continue;
-                }
-                const Shore before = begin > 0 ? Shore{1, at(posts.heights_m, begin - 1)}
-                                               : shore_beyond(root, from, line);
-                const Shore after = end <= last ? Shore{1, at(posts.heights_m, end)}
-                                                : shore_beyond(root, Rim::opposite(from), line);
-                for (int i = begin; i < end && before.distance > 0 && after.distance > 0; ++i) {
-                    const double back = before.distance + (i - begin);
-                    const double ahead = after.distance + (end - 1 - i);
-                    const double height_m =
-                        (before.height_m * ahead + after.height_m * back) / (back + ahead);
-                    at(sums, i) += glm::dvec2(height_m, 1) / (back * ahead);
-                }
+                columns[x] = span_of(Rim::north, x, run.y, end);
             }
+            const glm::dvec2 sum = row.weighted_height_at(x) + columns[x].weighted_height_at(run.y);
+            posts.heights_m.at(x, run.y) = float(sum.x / sum.y);
+            posts.kinds.at(x, run.y) = PostKind::bridged;
         }
     }
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-        if (const glm::dvec2 sum = sums.data()[i]; sum.y > 0) {
-            posts.heights_m.data()[i] = float(sum.x / sum.y);
-            posts.kinds.data()[i] = PostKind::bridged;
-        }
-    }
-    smooth_bridges(posts);
+    smooth_bridges(posts, runs);
 }
 
 }  // namespace cesium_terrain

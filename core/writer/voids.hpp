@@ -30,12 +30,13 @@ public:
     ~VoidBridge();
 
     /// Gives heights to those outside posts under `root` that have no way to the outside, and
-    /// marks them as bridged. A void in a plane is filled with that plane.
+    /// marks them as bridged. All others are measured. A void in a plane is filled with that plane.
     void bridge(const TileKey& root, Posts& posts) const;
 
 private:
     struct Outline;
     struct Shore;
+    struct Span;
 
     /// The part of a void that is under one root, by its number there.
     using Piece = std::pair<TileKey, int>;
