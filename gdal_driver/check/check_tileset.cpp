@@ -6,6 +6,8 @@
 
 #include "core/terrain/indexed_source.hpp"
 #include "core/writer/mesh_encoder.hpp"
+#include "gdal_driver/check/advice.hpp"
+#include "gdal_driver/check/inspection.hpp"
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/single_tile.hpp"
@@ -17,86 +19,42 @@ namespace {
 constexpr std::int64_t most_tiles_on_a_server = 1'000'000;
 constexpr std::int64_t most_listed_tiles = 50'000'000;
 
-enum Side { west, north, east, south };
+using enum Inspection::Side;
 
-/// What the checks need of one tile.
-struct Inspection {
-    bool is_present = false;
-    bool is_gzipped = false;
-    std::string damage;
-    std::optional<std::uint8_t> child_mask;
-    std::array<std::vector<float>, 4> edges;
-    float range_m = 0;
-    std::optional<float> fill_m;
-};
-
-std::optional<float> suspected_fill(const Grid<float>& heights_m, double cliff_m) {
-    for (int y = 1; y + 1 < heights_m.height(); ++y) {
-        for (int x = 1; x + 1 < heights_m.width(); ++x) {
-            const float* own = &heights_m.at(x, y);
-            for (const int step : {1, -1, heights_m.width(), -heights_m.width()}) {
-                if ((*own == 0 || *own == -1000) && own[-step] == *own &&
-                    std::abs(own[step] - *own) > cliff_m) {
-                    return *own;
-                }
-            }
-        }
-    }
-    return std::nullopt;
+std::string name_in(const Manifest& manifest, const TileKey& key) {
+    const TileNumbers numbers = TileNumbers::of(key, manifest.row_order);
+    return concat(*numbers.z, '/', *numbers.x, '/', *numbers.y);
 }
 
-Inspection inspect(const TileLayer& layer, const TileKey& key) {
-    const TileFormat& format = layer.manifest.format;
-    const auto places = [](int cells, int count) {
-        std::vector<double> spread(count + 1);
-        std::generate(spread.begin(), spread.end(),
-                      [&, i = 0]() mutable { return double(cells) * i++ / count; });
-        return spread;
-    };
-    Inspection found{.is_present = true};
-    try {
-        const auto file = layer.store->read(key, format.limit_bytes());
-        if (!file) {
-            return {};
-        }
-        const auto tile = format.decode(*file);
-        found.is_gzipped = has_gzip_header(*file) && gunzip(*file, format.limit_bytes());
-        found.child_mask = tile->child_mask();
-        if (format.encoding == Encoding::heightmap && !found.child_mask) {
-            throw Error("ends before its child mask, which Cesium needs");
-        }
-        const int across = format.cells_across();
-        const int down = format.cells_down();
-        for (const Side side : {west, north, east, south}) {
-            const bool is_upright = side == west || side == east;
-            const auto columns = is_upright ? std::vector<double>(1, side == west ? 0 : across)
-                                            : places(across, across);
-            const auto rows =
-                is_upright ? places(down, down) : std::vector<double>(1, side == north ? 0 : down);
-            found.edges[side].resize(columns.size() * rows.size());
-            tile->fill(columns, rows, NAN,
-                       {found.edges[side].data(), int(columns.size()), int(rows.size()),
-                        std::ssize(columns)});
-        }
-        Grid<float> heights_m(tile_posts, tile_posts);
-        tile->fill(places(across, tile_cells), places(down, tile_cells), NAN, heights_m.view());
-        const auto [lowest, highest] = std::minmax_element(heights_m.begin(), heights_m.end());
-        found.range_m = std::fmax(0.0F, *highest - *lowest);
-        // Steeper than 45° and higher than 50 m is no shore.
-        found.fill_m = suspected_fill(
-            heights_m, std::max(50.0, 4 * cesium_error_m(layer.manifest.tiling, key.level)));
-    } catch (const Error& error) {
-        found.damage = error.what();
+bool lists_tiles(const TileLayer& layer) {
+    return layer.has_manifest &&
+           (!layer.manifest.available.empty() || layer.manifest.metadata_interval > 0);
+}
+
+/// The deepest level that Cesium asks for: the largest "maxzoom" of a stack. There is no limit if a
+/// layer has none, or if nothing lists the tiles.
+int deepest_requested_level(const std::vector<TileLayer>& layers) {
+    int deepest = 0;
+    for (const TileLayer& layer : layers) {
+        const Manifest& manifest = layer.manifest;
+        const bool has_limit = manifest.max_zoom > 0 && manifest.format.encoding != Encoding::lerc;
+        deepest = std::max(deepest, has_limit ? manifest.max_zoom : max_level);
     }
-    return found;
+    return lists_tiles(layers.front()) ? deepest : max_level;
+}
+
+void advise(Report& report, const Circumstances& at_hand) {
+    report.advise([&](Problem problem) { return advice_on(problem, at_hand); });
 }
 
 class LayerCheck {
 public:
-    LayerCheck(const TileLayer& layer, const TileOptions& options, Report& report)
+    LayerCheck(const std::string& path, const TileLayer& layer, const TileOptions& options,
+               Report& report)
         : layer_(layer),
           manifest_(layer.manifest),
           report_(report),
+          at_hand_(path, layer, options),
           workers_(layer.store->can_list() ? options.surface.threads : options.connections,
                    layer.store->can_list() ? Workers::Load::computing : Workers::Load::waiting) {}
 
@@ -114,19 +72,13 @@ public:
             }
         }
         check_child_masks();
+        advise(report_, at_hand_);
         return present_;
     }
 
-    std::string name(const TileKey& key) const {
-        const TileNumbers numbers = TileNumbers::of(key, manifest_.row_order);
-        return concat(*numbers.z, '/', *numbers.x, '/', *numbers.y);
-    }
-
 private:
-    bool has_list() const {
-        return layer_.has_manifest &&
-               (!manifest_.available.empty() || manifest_.metadata_interval > 0);
-    }
+    std::string name(const TileKey& key) const { return name_in(manifest_, key); }
+    bool has_list() const { return lists_tiles(layer_); }
 
     bool is_listed(const TileKey& key) const {
         return key.level < std::ssize(listed_) && listed_[key.level].contains(key.x, key.y);
@@ -178,14 +130,29 @@ private:
         if (has_list() && !is_listed(key) && key.level > 0) {
             report_.add(Problem::present_but_unlisted, {name(key), ""});
         }
+        if (!found.other_format.empty()) {
+            at_hand_.other_format = found.other_format;
+            report_.add(Problem::wrong_format, {name(key), found.other_format});
+            return;
+        }
         if (!found.damage.empty()) {
             report_.add(Problem::damaged, {name(key), found.damage});
             return;
         }
-        if (found.is_gzipped) {
+        ++at_hand_.sound_tiles;
+        // Gzip is the rule in MBTiles, whose servers send the header by themselves.
+        if (found.is_gzipped && at_hand_.store != Circumstances::Store::mbtiles) {
+            ++at_hand_.gzipped_tiles;
             report_.add(
                 layer_.store->can_list() ? Problem::gzip_needs_header : Problem::undeclared_gzip,
                 {name(key), ""});
+        }
+        if (!found.culling.sphere.empty()) {
+            at_hand_.true_grid = found.true_grid;
+            report_.add(Problem::wrong_sphere, {name(key), found.culling.sphere});
+        }
+        if (!found.culling.horizon_point.empty()) {
+            report_.add(Problem::wrong_horizon_point, {name(key), found.culling.horizon_point});
         }
         if (found.fill_m) {
             report_.add(Problem::suspected_fill, {name(key), concat("at ", *found.fill_m, " m")});
@@ -199,7 +166,7 @@ private:
         recent_.emplace(key, std::move(found));
     }
 
-    void check_seam(const TileKey& key, const Inspection& own, Side side,
+    void check_seam(const TileKey& key, const Inspection& own, Inspection::Side side,
                     const TileKey& neighbour) {
         const auto other = recent_.find(neighbour);
         if (other == recent_.end()) {
@@ -252,6 +219,7 @@ private:
     const TileLayer& layer_;
     const Manifest& manifest_;
     Report& report_;
+    Circumstances at_hand_;
     Workers workers_;
     std::vector<TileRegion> listed_;
     std::set<TileKey> present_;
@@ -270,14 +238,14 @@ Report check_tileset(const std::string& name, const TileOptions& options, Progre
     const std::vector<TileLayer> layers = open_layers(path, options);
     std::set<TileKey> present;
     for (const TileLayer& layer : layers) {
-        present.merge(LayerCheck(layer, options, report).check_tiles([&](double done) {
+        present.merge(LayerCheck(path, layer, options, report).check_tiles([&](double done) {
             progress.report((double(&layer - layers.data()) + done) / double(layers.size()));
         }));
     }
-    const LayerCheck top(layers.front(), options, report);
+    const auto name_of = [&](const TileKey& key) { return name_in(layers.front().manifest, key); };
     for (std::int64_t x = 0; x < layers.front().manifest.tiling.columns(0); ++x) {
         if (!present.contains({0, x, 0})) {
-            report.add(Problem::missing_root, {top.name({0, x, 0}), ""});
+            report.add(Problem::missing_root, {name_of({0, x, 0}), ""});
         }
     }
     if (!layers.front().manifest.tiling.is_geographic() && layers.front().store->can_list()) {
@@ -285,15 +253,22 @@ Report check_tileset(const std::string& name, const TileOptions& options, Progre
         wider.projection = Projection::geographic;
         for (const TileKey& key : open_layers(path, wider).front().store->all_tiles()) {
             if (key.level > 0 && key.x >= layers.front().manifest.tiling.columns(key.level)) {
-                report.add(Problem::outside_grid, {top.name(key), ""});
+                report.add(Problem::outside_grid, {name_of(key), ""});
             }
         }
     }
+    const int deepest_requested = deepest_requested_level(layers);
+    Circumstances at_hand(path, layers.front(), options);
     for (const TileKey& key : present) {
+        at_hand.deepest_level = std::max(at_hand.deepest_level, key.level);
+        if (key.level > deepest_requested) {
+            report.add(Problem::past_max_zoom, {name_of(key), ""});
+        }
         if (key.level > 1 && !present.contains(key.parent())) {
-            report.add(Problem::missing_parent, {top.name(key), "lacks " + top.name(key.parent())});
+            report.add(Problem::missing_parent, {name_of(key), "lacks " + name_of(key.parent())});
         }
     }
+    advise(report, at_hand);
     progress.allows(1);
     return report;
 }

@@ -8,43 +8,17 @@
 namespace cesium_terrain {
 namespace {
 
-struct Explanation {
-    const char* kind;
-    const char* effect;
-    const char* remedy;
-};
-
 /// In the order of Problem.
-constexpr std::array<Explanation, 14> explanations = {{
-    {"missing-root", "A root tile is missing, so Cesium cannot draw that half of the globe",
-     "Add a flat tile there, or write the tileset again with gdal_translate -of CesiumTerrain"},
-    {"missing-parent", "Tiles have no parent, so Cesium never reaches them",
-     "Write the coarser levels too"},
-    {"listed-but-absent", "Tiles are listed as available but absent, so their requests fail",
-     "Add the files, or take them out of the list"},
-    {"present-but-unlisted", "Tiles are not listed as available, so Cesium never asks for them",
-     "Add them to \"available\" in layer.json"},
-    {"outside-grid", "Tiles lie outside the grid of EPSG:3857, so Cesium never asks for them",
-     "Set \"projection\" in layer.json to EPSG:4326, if that is what they were made for"},
-    {"no-availability", "Nothing tells Cesium that these are meshes and which of them exist",
-     "Write a layer.json with \"format\": \"quantized-mesh-1.0\" and \"available\""},
-    {"child-mask", "Child masks disagree with the files, so Cesium misses tiles or asks in vain",
-     "Add \"available\" to layer.json, which overrides the masks"},
-    {"damaged", "Tiles cannot be read", "Write or copy them again"},
-    {"undeclared-gzip",
-     "The server sends gzipped tiles without saying so, and Cesium reads them as noise",
-     "Have it send \"Content-Encoding: gzip\" with .terrain files, or unzip them"},
-    {"crack", "Neighbours disagree on their shared edge", "Write them in one run from one mosaic"},
-    {"unused-child-mask",
-     "Child masks disagree with the files; Cesium goes by \"available\" instead",
-     "Nothing, unless other clients read them"},
-    {"small-crack", "Neighbours disagree on their edge by less than Cesium's error for the level",
-     "Nothing: Cesium hides these with skirts"},
-    {"suspected-fill", "Flat ground at 0 or -1000 m ends in a cliff, as nodata would",
-     "Extend the source, or fill its gaps first"},
-    {"gzip", "The tiles are gzipped",
-     "Make sure that the server sends \"Content-Encoding: gzip\" with them"},
-}};
+constexpr std::array kinds = {"missing-root",      "missing-parent",
+                              "listed-but-absent", "present-but-unlisted",
+                              "maxzoom",           "outside-grid",
+                              "no-availability",   "child-mask",
+                              "wrong-format",      "damaged",
+                              "undeclared-gzip",   "bounding-sphere",
+                              "horizon-point",     "crack",
+                              "unused-child-mask", "small-crack",
+                              "suspected-fill",    "gzip"};
+static_assert(kinds.size() == std::size_t(Problem::gzip_needs_header) + 1);
 
 bool is_fault(Problem problem) {
     return problem <= Problem::crack;
@@ -62,6 +36,14 @@ void Report::add(Problem problem, Case found) {
     finding.cases.resize(std::min(finding.cases.size(), most_cases));
 }
 
+void Report::advise(const std::function<Advice(Problem)>& advice_on) {
+    for (auto& [problem, finding] : findings_) {
+        if (finding.advice.effect.empty()) {
+            finding.advice = advice_on(problem);
+        }
+    }
+}
+
 bool Report::has_faults() const {
     return !findings_.empty() && is_fault(findings_.begin()->first);
 }
@@ -71,9 +53,8 @@ std::string Report::text() const {
     std::string text;
     std::size_t faults = 0;
     for (const auto& [problem, finding] : findings_) {
-        const Explanation& explanation = explanations.at(int(problem));
         faults += is_fault(problem) ? 1 : 0;
-        text += concat(is_fault(problem) ? "Fault: " : "Note: ", explanation.effect, " (",
+        text += concat(is_fault(problem) ? "Fault: " : "Note: ", finding.advice.effect, " (",
                        finding.count, ").\n");
         for (std::size_t i = 0; i < std::min(shown, finding.cases.size()); ++i) {
             const Case& found = finding.cases[i];
@@ -82,7 +63,7 @@ std::string Report::text() const {
         }
         text += concat(
             finding.count > shown ? concat("    and ", finding.count - shown, " more\n") : "",
-            "  To mend: ", explanation.remedy, ".\n\n");
+            "  To mend: ", finding.advice.remedy, "\n\n");
     }
     return concat(text, tiles_, " tiles checked: ", faults == 0 ? "no" : concat(faults),
                   faults == 1   ? " kind of fault"
@@ -94,7 +75,6 @@ std::string Report::text() const {
 std::string Report::json() const {
     Json findings = Json::array();
     for (const auto& [problem, finding] : findings_) {
-        const Explanation& explanation = explanations.at(int(problem));
         Json cases = Json::array();
         for (const Case& found : finding.cases) {
             cases.push_back({{"tile", found.tile}, {"detail", found.detail}});
@@ -102,10 +82,10 @@ std::string Report::json() const {
                 cases.back()["size_m"] = found.size_m;
             }
         }
-        findings.push_back({{"kind", explanation.kind},
+        findings.push_back({{"kind", kinds.at(int(problem))},
                             {"fault", is_fault(problem)},
-                            {"effect", explanation.effect},
-                            {"remedy", explanation.remedy},
+                            {"effect", finding.advice.effect},
+                            {"remedy", finding.advice.remedy},
                             {"count", finding.count},
                             {"cases", cases}});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,17 +12,26 @@ enum class Problem {
     missing_parent,
     listed_but_absent,
     present_but_unlisted,
+    past_max_zoom,
     outside_grid,
     no_availability,
     wrong_child_mask,
+    wrong_format,
     damaged,
     undeclared_gzip,
+    wrong_sphere,
+    wrong_horizon_point,
     crack,
     // Cesium copes with those below.
     unused_child_mask,
     small_crack,
     suspected_fill,
     gzip_needs_header,
+};
+
+struct Advice {
+    std::string effect;
+    std::string remedy;  ///< If it has a command, that is its end, after ": ".
 };
 
 /// What `cesium-terrain check` found.
@@ -37,6 +47,9 @@ public:
     void add(Problem problem, Case found);
     void count_tile() { ++tiles_; }
 
+    /// Asks for advice on each problem that has been found since the last call.
+    void advise(const std::function<Advice(Problem)>& advice_on);
+
     bool has_faults() const;
     std::string text() const;
     std::string json() const;
@@ -45,6 +58,7 @@ private:
     struct Finding {
         std::size_t count = 0;
         std::vector<Case> cases;
+        Advice advice;
     };
 
     std::size_t tiles_ = 0;

@@ -1,0 +1,20 @@
+#pragma once
+
+// Whether a mesh's header would make CesiumJS cull the tile while it is in view.
+
+#include <string>
+
+#include "core/terrain/mesh_format.hpp"
+#include "core/terrain/tiling.hpp"
+
+namespace cesium_terrain {
+
+/// What is wrong with each of the two; empty if nothing is.
+struct CullingFaults {
+    std::string sphere;
+    std::string horizon_point;
+};
+
+CullingFaults culling_faults(const QuantizedMesh& mesh, const Tiling& tiling, const TileKey& key);
+
+}  // namespace cesium_terrain
