@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from . import _native
-from ._native import Name, Progress
+from ._native import Name
+from ._progress import Progress, run_reporting
 from ._rasters import known_pairs
 
 
@@ -20,11 +21,10 @@ def check(tileset: Name, *, progress: Progress | None = None, **options: object)
     """
     given = known_pairs("CesiumTerrain", "DMD_OPENOPTIONLIST", options) if options else []
     report = ctypes.c_char_p()
-    with _native.reporting(progress) as callback:
-        _native.library.CesiumTerrainCheck(
-            os.fsencode(tileset),
-            _native.text_list(given),
-            _native.Callback(callback),
-            ctypes.byref(report),
-        )
+    run_reporting(
+        lambda callback: _native.library.CesiumTerrainCheck(
+            os.fsencode(tileset), _native.text_list(given), callback, ctypes.byref(report)
+        ),
+        progress,
+    )
     return dict(json.loads(report.value or b""))

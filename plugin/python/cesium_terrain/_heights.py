@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _native
-from ._native import Name, Progress
+from ._native import Name
+from ._progress import Progress, run_reporting
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -38,14 +39,16 @@ def sample(
     Raises:
         TerrainError: The terrain cannot be opened, or a tile under a point is damaged.
     """
-    lons, lats = np.broadcast_arrays(_as_doubles(lon), _as_doubles(lat))
-    heights = np.empty(lons.shape)
+    with _native.allocating("sampling the terrain", "give fewer points at a time"):
+        lons, lats = np.broadcast_arrays(_as_doubles(lon), _as_doubles(lat))
+        heights = np.empty(lons.shape)
+        lons, lats = np.ascontiguousarray(lons), np.ascontiguousarray(lats)
     _native.library.CesiumTerrainSample(
         *_native.handle_and_name(path_or_dataset),
         None if level is None else ctypes.byref(ctypes.c_int(level)),
         heights.size,
-        np.ascontiguousarray(lons),
-        np.ascontiguousarray(lats),
+        lons,
+        lats,
         heights,
     )
     return heights
@@ -69,13 +72,15 @@ def drape(
     """
     options = _native.pairs({"crs": crs, "layer": layer, "field": field, "overwrite": overwrite})
     off_terrain = ctypes.c_size_t()
-    with _native.reporting(progress) as callback:
-        _native.library.CesiumTerrainDrape(
+    run_reporting(
+        lambda callback: _native.library.CesiumTerrainDrape(
             *_native.handle_and_name(terrain),
             os.fsencode(source),
             os.fsencode(destination),
             _native.text_list(options),
-            _native.Callback(callback),
+            callback,
             ctypes.byref(off_terrain),
-        )
+        ),
+        progress,
+    )
     return off_terrain.value

@@ -4,25 +4,37 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ._module import load
+from ._progress import Callback
 
 if TYPE_CHECKING:
     from osgeo import gdal
 
 Name = str | os.PathLike[str]
-Progress = Callable[[float], bool | None]
-"""Is told the share that is done, from 0 to 1, and may return False to cancel."""
 
 
 class TerrainError(RuntimeError):
     """The work failed or was cancelled. The message names the file and the cause."""
+
+
+class _OutOfMemoryError(TerrainError, MemoryError):
+    """There is no room for an array."""
+
+
+@contextmanager
+def allocating(job: str, way_out: str) -> Iterator[None]:
+    """Name the job and the way out if NumPy runs out of memory."""
+    try:
+        yield
+    except MemoryError as error:
+        raise _OutOfMemoryError(f"out of memory while {job}; {way_out}") from error
 
 
 def _raise_if_any(error: bytes | None, *_: object) -> Any:  # noqa: ANN401
@@ -32,7 +44,6 @@ def _raise_if_any(error: bytes | None, *_: object) -> Any:  # noqa: ANN401
 
 _doubles = np.ctypeslib.ndpointer(np.float64, flags="C_CONTIGUOUS")
 _texts = POINTER(c_char_p)
-Callback = ctypes.CFUNCTYPE(c_int, c_double, c_char_p, c_void_p)
 
 _ARGUMENTS: dict[str, list[Any]] = {
     "Sample": [c_void_p, c_char_p, POINTER(c_int), c_size_t, _doubles, _doubles, _doubles],
@@ -80,7 +91,11 @@ def _text(value: object, joiner: str) -> str:
         return "|".join(pairs(value))
     if isinstance(value, list | tuple):
         is_one_value = any(isinstance(item, int | float | np.number) for item in value)
-        return ("," if is_one_value else joiner).join(_text(item, ",") for item in value)
+        text = ("," if is_one_value else joiner).join(_text(item, ",") for item in value)
+        # A file called "a|b" must not be taken for the list of a and b.
+        if joiner == "|" and len(value) > 1 and os.path.exists(text):
+            return "||".join(_text(item, ",") for item in value)
+        return text
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
@@ -91,23 +106,3 @@ def pairs(options: Mapping[str, object]) -> list[str]:
         for name, value in options.items()
         if value is not None
     ]
-
-
-@contextmanager
-def reporting(progress: Progress | None) -> Iterator[Callable[..., int]]:
-    """Yield a callback for GDAL. What is raised in it, Ctrl-C included, cancels and comes out."""
-    raised: list[BaseException] = []
-
-    def callback(done: float, *_: object) -> int:
-        try:
-            answer = None if progress is None else progress(done)
-            return int(not isinstance(answer, bool | np.bool_) or bool(answer))
-        except BaseException as error:
-            raised.append(error)
-            return 0
-
-    try:
-        yield callback
-    finally:
-        if raised:
-            raise raised[0] from None

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 from xml.etree import ElementTree
 
 from . import _native
-from ._native import Name, Progress, TerrainError
+from ._native import Name, TerrainError
+from ._progress import Progress, run_reporting
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -92,7 +93,11 @@ def shade(
         raise TypeError("a window is for an array; read it from the dataset instead")
     scene = _open("TerrainShade", terrain, options)
     sides = [] if window is None else [int(side) for side in window]
-    return scene if as_dataset else _checked(lambda: scene.ReadAsArray(*sides))
+    if as_dataset:
+        return scene
+    job = f"drawing a map of {scene.RasterXSize} by {scene.RasterYSize} pixels"
+    with _native.allocating(job, "give a smaller window or a coarser resolution, or use save()"):
+        return _checked(lambda: scene.ReadAsArray(*sides))
 
 
 def save(
@@ -106,13 +111,13 @@ def save(
 ) -> None:
     """Write a raster to a file that appears whole or not at all, by default in its name's format."""
     options = {"format": format, "overwrite": overwrite, "co": _native.pairs(creation_options)}
-    with _native.reporting(progress) as callback:
-        _native.library.CesiumTerrainSave(
-            _native.handle_of(dataset),
-            os.fsencode(path),
-            _native.text_list(_native.pairs(options)),
-            _native.Callback(callback),
-        )
+    given = _native.text_list(_native.pairs(options))
+    run_reporting(
+        lambda callback: _native.library.CesiumTerrainSave(
+            _native.handle_of(dataset), os.fsencode(path), given, callback
+        ),
+        progress,
+    )
 
 
 def write_tileset(
@@ -128,10 +133,9 @@ def write_tileset(
     given = known_pairs("CesiumTerrain", "DMD_CREATIONOPTIONLIST", options)
     is_name = isinstance(source, str | os.PathLike)
     dem = _checked(lambda: gdal.Open(os.fspath(source))) if is_name else source
-    with _native.reporting(progress) as callback:
-        _native.library.CesiumTerrainWrite(
-            _native.handle_of(dem),
-            os.fsencode(destination),
-            _native.text_list(given),
-            _native.Callback(callback),
-        )
+    run_reporting(
+        lambda callback: _native.library.CesiumTerrainWrite(
+            _native.handle_of(dem), os.fsencode(destination), _native.text_list(given), callback
+        ),
+        progress,
+    )
