@@ -9,6 +9,7 @@
 #include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/table_syntax.hpp"
+#include "gdal_driver/tables.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -72,11 +73,18 @@ std::vector<std::string> field_names(const OGRFeatureDefn& fields) {
 
 GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                   const std::vector<std::string>& open_options) {
-    const ErrorTrap trap;
-    if (const std::string lowered = lower_case(name);
-        lowered.ends_with(".csv") || lowered.ends_with(".tsv") || lowered.ends_with(".psv")) {
+    if (is_table(name) && kind == GDAL_OF_VECTOR) {
+        return open_table(name, CoordinateNames(), open_options);
+    }
+    if (is_table(name)) {
         check_table_syntax(name);
     }
+    return open_as_it_is(name, kind, open_options);
+}
+
+GDALDatasetUniquePtr open_as_it_is(const std::string& name, unsigned kind,
+                                   const std::vector<std::string>& open_options) {
+    const ErrorTrap trap;
     GDALDatasetUniquePtr dataset(
         GDALDataset::Open((kind == GDAL_OF_VECTOR ? vector_name(name) : name).c_str(),
                           kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL, nullptr,
@@ -87,6 +95,7 @@ GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
             status.st_size == 0) {
             throw Error(name, ": is empty");
         }
+        trap.check_memory();
         throw Error(trap.cause_in(name));
     }
 
@@ -131,6 +140,9 @@ GDALDriver& output_driver(const std::string& path, const std::string& format,
     const std::string lower_path = lower_case(path);
     if (lower_path.ends_with(".json") && EQUAL(capability, GDAL_DCAP_VECTOR)) {
         return output_driver(path, "GeoJSON", capability);
+    }
+    if (lower_path.ends_with(".tsv") && EQUAL(capability, GDAL_DCAP_VECTOR)) {
+        return output_driver(path, "CSV", capability);
     }
     for (int i = 0; i < drivers.GetDriverCount(); ++i) {
         GDALDriver& driver = *drivers.GetDriver(i);

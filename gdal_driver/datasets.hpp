@@ -27,6 +27,10 @@ std::vector<std::string> field_names(const OGRFeatureDefn& fields);
 GDALDatasetUniquePtr open_dataset(const std::string& name, unsigned kind,
                                   const std::vector<std::string>& open_options = {});
 
+/// As open_dataset, but with no regard for how tables are saved.
+GDALDatasetUniquePtr open_as_it_is(const std::string& name, unsigned kind,
+                                   const std::vector<std::string>& open_options);
+
 /// As open_dataset, for a raster with at least one band.
 std::shared_ptr<GDALDataset> open_raster(const std::string& name,
                                          const std::vector<std::string>& options = {});

@@ -7,6 +7,8 @@
 
 #include "core/error.hpp"
 #include "gdal_driver/compat.hpp"
+#include "gdal_driver/files.hpp"
+#include "gdal_driver/stores/url.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -24,9 +26,65 @@ const char* gdal_type_name(OptionType type) {
             return "string-select";
         case OptionType::text:
         case OptionType::list:
+        case OptionType::settings:
             break;
     }
     return "string";
+}
+
+using Pieces = std::vector<std::string_view>;
+
+/// The text from the beginning of one piece to the end of a later one.
+std::string_view spanning(std::string_view first, std::string_view last) {
+    return {&first.front(), &last.back() + 1};
+}
+
+/// A server is never asked, since the name may hold what is meant for another.
+bool is_on_this_machine(std::string_view name) {
+    const std::string path(name);
+    return !is_url(path) && path.find("://") == std::string::npos && VSIIsLocal(path.c_str()) &&
+           exists(path);
+}
+
+/// Joins each longest run of pieces that is the name of a file.
+Pieces joined_into_paths(const Pieces& pieces) {
+    constexpr std::size_t most_bars = 16;
+    Pieces paths;
+    for (std::size_t first = 0, last = 0; first < pieces.size(); first = last + 1) {
+        last = std::min(first + most_bars, pieces.size() - 1);
+        while (last > first && !is_on_this_machine(spanning(pieces[first], pieces[last]))) {
+            --last;
+        }
+        paths.push_back(spanning(pieces[first], pieces[last]));
+    }
+    // If none is there, the message about that should have the whole name.
+    const auto may_open = [](std::string_view path) {
+        return path.find_first_of(":{") != std::string_view::npos || path.starts_with("/vsi") ||
+               is_on_this_machine(path);
+    };
+    return paths.size() < 2 || std::any_of(paths.begin(), paths.end(), may_open)
+               ? paths
+               : Pieces{spanning(pieces.front(), pieces.back())};
+}
+
+/// The "=" or ":" after the name that a piece begins with, or else nothing.
+std::optional<char> mark_after_name(std::string_view piece) {
+    const std::size_t end = piece.find_first_of("=:");
+    return end != 0 && end != std::string_view::npos && piece.find_first_of(" /\\;&") > end
+               ? std::optional(piece[end])
+               : std::nullopt;
+}
+
+Pieces joined_into_settings(const Pieces& pieces) {
+    Pieces settings;
+    for (const std::string_view piece : pieces) {
+        if (settings.empty() || mark_after_name(piece) == mark_after_name(settings.back())) {
+            settings.push_back(piece);
+        } else {
+            settings.back() = spanning(settings.back(), piece);
+        }
+    }
+    return settings;
 }
 
 }  // namespace
@@ -118,13 +176,26 @@ std::optional<std::vector<double>> Options::numbers(const char* name, std::size_
 
 std::vector<std::string> Options::list(const char* name) const {
     const CPLStringList repeats(CSLFetchNameValueMultiple(given_.List(), name));
+    const OptionSpec* spec = spec_of(name);
+    const bool has_settings = spec != nullptr && spec->type == OptionType::settings;
     std::vector<std::string> values;
     for (int i = 0; i < repeats.size(); ++i) {
-        for (const std::string_view value : split(repeats[i], "|")) {
-            values.emplace_back(value);
+        const std::string_view whole = repeats[i];
+        Pieces pieces = split(whole, "|");
+        if (has_settings) {
+            pieces = joined_into_settings(pieces);
+        } else if (whole.find('|') != std::string_view::npos) {
+            pieces = is_on_this_machine(whole) ? Pieces{whole} : joined_into_paths(pieces);
         }
+        values.insert(values.end(), pieces.begin(), pieces.end());
     }
     return values;
+}
+
+const OptionSpec* Options::spec_of(const char* name) const {
+    const auto found = std::find_if(table_.begin(), table_.end(),
+                                    [name](const OptionSpec& spec) { return spec.name == name; });
+    return found != table_.end() ? &*found : nullptr;
 }
 
 std::optional<int> Options::choice_index(const char* name) const {
@@ -132,9 +203,7 @@ std::optional<int> Options::choice_index(const char* name) const {
     if (!given) {
         return std::nullopt;
     }
-    const auto& choices = std::find_if(table_.begin(), table_.end(), [&](const OptionSpec& spec) {
-                              return spec.name == name;
-                          })->choices;
+    const auto& choices = spec_of(name)->choices;
     const auto found = std::find_if(choices.begin(), choices.end(), [&](const std::string& choice) {
         return lower_case(choice) == lower_case(*given);
     });

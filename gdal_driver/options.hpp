@@ -9,8 +9,9 @@
 
 namespace cesium_terrain {
 
-/// A toggle is a flag that may be on by default, so the command line can also turn it off.
-enum class OptionType { text, integer, number, flag, toggle, choice, list };
+/// A toggle is a flag that may be on by default, so the command line can also turn it off. Two
+/// kinds repeat: a list, as of paths, and settings, which are each NAME=VALUE or Name: value.
+enum class OptionType { text, integer, number, flag, toggle, choice, list, settings };
 
 /// One row of a dataset's option table, from which come GDAL's option list, the command-line flags
 /// and their help.
@@ -43,7 +44,8 @@ public:
     std::optional<std::vector<double>> numbers(const char* name, std::size_t count,
                                                const char* form) const;
 
-    /// Every value, whether the option was repeated or its values were joined with "|".
+    /// Every value, whether the option was repeated or its values were joined with "|". A "|" stays
+    /// in a setting unless another name follows it, and in a path if there is a file of that name.
     std::vector<std::string> list(const char* name) const;
 
     /// The value of `Enum` whose place in the enum is that of the choice in the table.
@@ -56,6 +58,7 @@ public:
     [[noreturn]] void reject(const char* name, const std::string& expected) const;
 
 private:
+    const OptionSpec* spec_of(const char* name) const;
     std::optional<int> choice_index(const char* name) const;
 
     const OptionTable& table_;

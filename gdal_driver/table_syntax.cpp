@@ -12,9 +12,15 @@
 namespace cesium_terrain {
 namespace {
 
-/// It does not know which of the first line's separators GDAL will choose, so it allows for each.
+/// If GDAL is to choose among the first line's separators, it allows for each.
 class TableScan {
 public:
+    explicit TableScan(const TableStart& start) : first_line_(start.line), line_(start.line) {
+        if (start.separator) {
+            separators_.assign(*start.separator == ' ' ? 0 : 1, *start.separator);
+        }
+    }
+
     void take(char letter) {
         if (letter == '\0') {
             throw Error("line ", line_, " has a NUL byte; remove it, or save the table as UTF-8");
@@ -38,14 +44,13 @@ public:
     }
 
 private:
-    static constexpr std::string_view separators = ",;\t|";
-    using Counts = std::array<int, separators.size()>;
+    using Counts = std::array<int, 4>;
 
     bool has_separator() const { return first_counts_ != Counts{}; }
 
     bool separates(char letter) const {
-        const std::size_t kind = separators.find(letter);
-        return kind < separators.size() && (is_first_line_ || first_counts_[kind] > 0);
+        const std::size_t kind = separators_.find(letter);
+        return kind < separators_.size() && (is_first_line_ || first_counts_[kind] > 0);
     }
 
     void take_quote() {
@@ -68,7 +73,7 @@ private:
             counts_ = {};
             has_text_ = false;
         } else if (separates(letter)) {
-            ++counts_[separators.find(letter)];
+            ++counts_[separators_.find(letter)];
             has_text_ = false;
         } else if (letter == ' ') {
             has_text_ = has_text_ && has_separator();  // Spaces may be the separator.
@@ -81,13 +86,15 @@ private:
         const auto is_past = [](int count, int first) { return first == 0 || count > first; };
         if (!std::exchange(has_text_, true) && has_separator() &&
             std::equal(counts_.begin(), counts_.end(), first_counts_.begin(), is_past)) {
-            throw Error(
-                "line ", line_, " has more cells than line 1; the header must be the first ",
-                "line and name each column, and a cell with the separator in it needs quotes");
+            throw Error("line ", line_, " has more cells than line ", first_line_,
+                        "; a header must ",
+                        "name each column, and a cell with the separator in it needs quotes");
         }
     }
 
-    std::int64_t line_ = 1;
+    std::string separators_ = ",;\t|";
+    std::int64_t first_line_;
+    std::int64_t line_;
     std::int64_t quoted_since_ = 0;  ///< The line of the open quote, if there is one.
     bool follows_space_ = false;     ///< That quote does.
     char last_ = '\0';
@@ -99,11 +106,14 @@ private:
 
 }  // namespace
 
-void check_table_syntax(const std::string& path) {
+void check_table_syntax(const std::string& path, const TableStart& start) {
     const std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)> file(VSIFOpenL(path.c_str(), "rb"),
                                                                 &VSIFCloseL);
     about(path, [&] {
-        TableScan scan;
+        TableScan scan(start);
+        if (file) {
+            VSIFSeekL(file.get(), start.offset, SEEK_SET);
+        }
         std::string text(1 << 16, ' ');
         for (bool is_first = true; file && !text.empty(); is_first = false) {
             text.resize(VSIFReadL(text.data(), 1, text.size(), file.get()));

@@ -11,6 +11,11 @@
 namespace cesium_terrain {
 namespace {
 
+int pixel_bytes(GDALDataset& source) {
+    return GDALGetDataTypeSizeBytes(source.GetRasterBand(1)->GetRasterDataType()) *
+           source.GetRasterCount();
+}
+
 void check_fits(GDALDataset& source, GDALDriver& driver) {
     if (EQUAL(driver.GetDescription(), "VRT")) {
         throw Error(
@@ -18,8 +23,7 @@ void check_fits(GDALDataset& source, GDALDriver& driver) {
     }
     const GDALDataType pixel_type = source.GetRasterBand(1)->GetRasterDataType();
     if (const auto refusal =
-            oversize(source.GetRasterXSize(), source.GetRasterYSize(),
-                     GDALGetDataTypeSizeBytes(pixel_type) * source.GetRasterCount(),
+            oversize(source.GetRasterXSize(), source.GetRasterYSize(), pixel_bytes(source),
                      "choose a smaller extent or a coarser resolution")) {
         throw Error(*refusal);
     }
@@ -39,7 +43,7 @@ const OptionTable& output_option_table() {
     using enum OptionType;
     static const OptionTable table = {
         {"FORMAT", text, "The output's GDAL driver. Default: by extension"},
-        {"CO", list, "A creation option, as NAME=VALUE"},
+        {"CO", settings, "A creation option, as NAME=VALUE"},
         {"OVERWRITE", flag, "Replace the output if it exists"},
     };
     return table;
@@ -73,12 +77,20 @@ void write_raster(GDALDataset& source, const RasterOutput& output,
         arguments.insert(arguments.end(), {"-co", options[i]});
     }
 
-    const StagedOutput staged(output.path, output.overwrite, inputs);
-    GDALDatasetUniquePtr written = translate(source, staged.working_path(), arguments, progress);
-    const ErrorTrap trap;
-    written.reset();
-    about(output.path, [&] { trap.check(); });
-    staged.commit();
+    StagedOutput staged(output.path, driver, output.overwrite, inputs);
+    if (format == "GTiff" && EQUAL(options.FetchNameValueDef("COMPRESS", "NONE"), "NONE") &&
+        options.FetchNameValue("SPARSE_OK") == nullptr &&
+        options.FetchNameValue("NBITS") == nullptr) {
+        staged.require_room(double(source.GetRasterXSize()) * source.GetRasterYSize() *
+                            pixel_bytes(source));
+    }
+    const auto write = [&](const std::string& working_path) {
+        GDALDatasetUniquePtr written = translate(source, working_path, arguments, progress);
+        const ErrorTrap trap;
+        written.reset();
+        about(output.path, [&] { trap.check(); });
+    };
+    staged.write(write, progress);
 }
 
 }  // namespace cesium_terrain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ogr_feature.h>
+#include <ogrsf_frmts.h>
 
 #include <memory>
 
@@ -14,15 +14,16 @@ public:
     /// Whether the header names them.
     static bool are_named_in(const OGRFeatureDefn& fields, const LayerSampling& job);
 
-    /// Without a header, they are the first two. Throws if a header does not name them.
-    CoordinateColumns(const OGRFeatureDefn& fields, const LayerSampling& job);
+    /// Without a header, they are the first two. Throws if a header does not name them, or if the
+    /// first could be an id, for which it may read the table.
+    CoordinateColumns(OGRLayer& table, const LayerSampling& job, bool in_degrees);
 
-    /// Null for a row that leaves both empty.
+    /// Null for a row in which either is missing.
     std::unique_ptr<OGRGeometry> point_of(const OGRFeature& row) const;
 
 private:
-    int x_;
-    int y_;
+    int x_ = 0;
+    int y_ = 1;
     const char* hint_ = "";
 };
 

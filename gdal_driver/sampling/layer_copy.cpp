@@ -9,6 +9,7 @@
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/sampling/coordinate_columns.hpp"
 #include "gdal_driver/sampling/draper.hpp"
+#include "gdal_driver/sampling/spreadsheet_text.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -33,14 +34,15 @@ std::string id_name_of(GDALDataset& input, OGRLayer& layer) {
 class LayerCopy {
 public:
     LayerCopy(const TerrainDataset& terrain, GDALDataset& input, OGRLayer& source,
-              GDALDataset& output, const LayerSampling& job)
+              GDALDataset& output, const std::string& working_folder, const LayerSampling& job)
         : source_(source),
+          is_formula_(formula_test_for(*output.GetDriver())),
           given_crs_(job.crs.empty() ? std::nullopt : std::optional(crs_from_user(job.crs))),
           draper_(terrain, given_crs_ ? &*given_crs_ : source.GetSpatialRef()) {
         if (source.GetGeomType() == wkbNone || !job.x_column.empty()) {
-            columns_.emplace(*source.GetLayerDefn(), job);
+            columns_.emplace(source, job, draper_.crs().IsGeographic() != 0);
         }
-        create_layer(output, id_name_of(input, source), job);
+        create_layer(output, working_folder, id_name_of(input, source), job);
     }
 
     /// One batch is written while the next is read.
@@ -101,7 +103,8 @@ private:
         }
     }
 
-    void create_layer(GDALDataset& output, const std::string& id_name, const LayerSampling& job) {
+    void create_layer(GDALDataset& output, const std::string& working_folder,
+                      const std::string& id_name, const LayerSampling& job) {
         const OGRwkbGeometryType type =
             columns_ ? wkbPoint : OGR_GT_GetLinear(source_.GetGeomType());
         is_points_ = wkbFlatten(type) == wkbPoint;
@@ -115,6 +118,9 @@ private:
             if (!columns_) {
                 options.AddString(is_points_ ? "GEOMETRY=AS_XY" : "GEOMETRY=AS_WKT");
             }
+            if (lower_case(job.output).ends_with(".tsv")) {
+                options.AddString("SEPARATOR=TAB");
+            }
         }
         // GeoJSON's ids may repeat, which a database's key must not.
         const std::string format = output.GetDriverName();
@@ -122,6 +128,10 @@ private:
             (format == "GPKG" || format == "SQLite")) {
             options.AddNameValue("FID", id_name.c_str());
             keeps_ids_ = true;
+        }
+        if (format == "FlatGeobuf" && !working_folder.empty()) {
+            // Its draft would go to the current folder, where a failed write is not seen.
+            options.AddNameValue("TEMPORARY_DIR", working_folder.c_str());
         }
         keeps_ids_ = keeps_ids_ || (id_name == "id" && is_geojson(output.GetDriver()));
         // Drivers may keep a reference, so the CRS lives on the heap.
@@ -163,6 +173,9 @@ private:
     /// Its index, or -1 if the format cannot take it.
     int try_add_field(const OGRFieldDefn* like) {
         OGRFieldDefn field(like);
+        if (is_formula_ != nullptr && is_formula_(like->GetNameRef())) {
+            field.SetName(concat('\'', like->GetNameRef()).c_str());
+        }
         const int index = target_->GetLayerDefn()->GetFieldCount();
         return target_->CreateField(&field) == OGRERR_NONE ? index : -1;
     }
@@ -187,9 +200,21 @@ private:
         }
     }
 
+    void keep_text_from_running(OGRFeature& feature) const {
+        for (int i = 0; i < feature.GetFieldCount(); ++i) {
+            if (feature.GetFieldDefnRef(i)->GetType() == OFTString &&
+                is_formula_(feature.GetFieldAsString(i))) {
+                feature.SetField(i, concat('\'', feature.GetFieldAsString(i)).c_str());
+            }
+        }
+    }
+
     void write(const OGRFeature& from, std::unique_ptr<OGRGeometry> geometry) {
         OGRFeature feature(target_->GetLayerDefn());
         feature.SetFieldsFrom(&from, field_map_.data());
+        if (is_formula_ != nullptr) {
+            keep_text_from_running(feature);
+        }
         if (keeps_ids_) {
             feature.SetFID(from.GetFID());
         } else if (id_field_ >= 0) {
@@ -208,6 +233,7 @@ private:
     }
 
     OGRLayer& source_;
+    FormulaTest is_formula_;
     std::optional<OGRSpatialReference> given_crs_;
     Draper draper_;
     std::optional<CoordinateColumns> columns_;
@@ -223,9 +249,9 @@ private:
 }  // namespace
 
 void copy_layer(const TerrainDataset& terrain, GDALDataset& input, OGRLayer& layer,
-                GDALDataset& output, const LayerSampling& job, SamplingCounts& counts,
-                const std::function<void()>& on_batch) {
-    LayerCopy(terrain, input, layer, output, job).run(counts, on_batch);
+                GDALDataset& output, const std::string& working_folder, const LayerSampling& job,
+                SamplingCounts& counts, const std::function<void()>& on_batch) {
+    LayerCopy(terrain, input, layer, output, working_folder, job).run(counts, on_batch);
 }
 
 }  // namespace cesium_terrain

@@ -13,9 +13,10 @@ inline bool is_csv(const GDALDriver* driver) {
 }
 
 /// Copies one of the input's layers to a new one of the output, with the terrain's heights. It adds
-/// to `counts`, and calls `on_batch` after each batch of features.
+/// to `counts`, and calls `on_batch` after each batch of features. `working_folder` is where the
+/// output is being written, if it is a file.
 void copy_layer(const TerrainDataset& terrain, GDALDataset& input, OGRLayer& layer,
-                GDALDataset& output, const LayerSampling& job, SamplingCounts& counts,
-                const std::function<void()>& on_batch);
+                GDALDataset& output, const std::string& working_folder, const LayerSampling& job,
+                SamplingCounts& counts, const std::function<void()>& on_batch);
 
 }  // namespace cesium_terrain

@@ -1,19 +1,16 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
-#include <vector>
 
 #include "gdal_driver/sampling/draper.hpp"
+#include "gdal_driver/sampling/sample_layers.hpp"
 
 namespace cesium_terrain {
 
-/// What people call the two coordinate columns, the least ambiguous first.
-extern const std::vector<std::string> x_column_names;
-extern const std::vector<std::string> y_column_names;
-
-/// Reads lines of "x y" and writes a height for each, or "nan" where there is no terrain. It
-/// answers whenever the input pauses, so another program can converse with it.
-void sample_lines(const Draper& draper, std::istream& in, std::ostream& out);
+/// Reads lines of "x y", or a table with a header, and writes a height for each row, or "nan" where
+/// there is no terrain. It answers whenever the input pauses, so another program can converse with
+/// it. Of the job, only the names of the columns count.
+void sample_lines(const Draper& draper, const LayerSampling& job, std::istream& in,
+                  std::ostream& out);
 
 }  // namespace cesium_terrain

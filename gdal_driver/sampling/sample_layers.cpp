@@ -9,18 +9,15 @@
 #include "gdal_driver/sampling/coordinate_columns.hpp"
 #include "gdal_driver/sampling/layer_copy.hpp"
 #include "gdal_driver/staged_output.hpp"
+#include "gdal_driver/tables.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-GDALDatasetUniquePtr open_table(const LayerSampling& job) {
-    // GDAL would take a header with a number in it, such as a year, for a row.
-    auto table = open_dataset(job.input, GDAL_OF_VECTOR, {"KEEP_GEOM_COLUMNS=NO", "HEADERS=YES"});
-    OGRLayer* const layer = table->GetLayer(0);
-    return layer != nullptr && (layer->GetGeomType() != wkbNone ||
-                                CoordinateColumns::are_named_in(*layer->GetLayerDefn(), job))
-               ? std::move(table)
-               : open_dataset(job.input, GDAL_OF_VECTOR, {"KEEP_GEOM_COLUMNS=NO"});
+GDALDatasetUniquePtr open_input(const LayerSampling& job) {
+    return is_table(job.input) ? open_table(job.input, CoordinateNames(job.x_column, job.y_column),
+                                            {"KEEP_GEOM_COLUMNS=NO"})
+                               : open_dataset(job.input, GDAL_OF_VECTOR);
 }
 
 std::vector<OGRLayer*> layers_to_copy(GDALDataset& input, GDALDriver& output,
@@ -49,7 +46,8 @@ const OptionTable& sampling_option_table() {
     static const OptionTable table = {
         {"CRS", text, "The input's CRS. Default: its own, else EPSG:4326"},
         {"LAYER", text, "The input's layer. Default: all"},
-        {"X_COLUMN", text, "A table's longitude or easting column"},
+        {"X_COLUMN", text,
+         "A table's longitude or easting column; without a header, field_1 and so on"},
         {"Y_COLUMN", text, "A table's latitude or northing column"},
         {"FIELD", text, "The new field for points. Default: height, or else terrain_height"},
         {"FORMAT", text, "The output's OGR driver. Default: by extension"},
@@ -74,14 +72,11 @@ LayerSampling LayerSampling::parse(std::string input, std::string output, CSLCon
 
 SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling& job,
                              Progress progress) {
-    const bool from_csv = is_csv(GDALDriver::FromHandle(
-        GDALIdentifyDriverEx(job.input.c_str(), GDAL_OF_VECTOR, nullptr, nullptr)));
-    const GDALDatasetUniquePtr input =
-        from_csv ? open_table(job) : open_dataset(job.input, GDAL_OF_VECTOR);
+    const GDALDatasetUniquePtr input = open_input(job);
 
     const bool to_stdout = job.output.empty() || job.output == "-";
     const std::string path = to_stdout ? "/vsistdout/" : job.output;
-    const char* stdout_format = from_csv ? "CSV" : "GeoJSON";
+    const char* stdout_format = is_csv(input->GetDriver()) ? "CSV" : "GeoJSON";
     GDALDriver& driver = output_driver(
         path, to_stdout && job.format.empty() ? stdout_format : job.format, GDAL_DCAP_VECTOR);
     const auto layers = about(job.input, [&] { return layers_to_copy(*input, driver, job); });
@@ -89,33 +84,38 @@ SamplingCounts sample_layers(const TerrainDataset& terrain, const LayerSampling&
     const std::vector<std::string> tiles = terrain.files();
     inputs.insert(inputs.end(), tiles.begin(), tiles.end());
     inputs.insert(inputs.end(), {job.input, TerrainDataset::path_in(terrain.GetDescription())});
-    const StagedOutput staged(path, job.overwrite, inputs);
+    StagedOutput staged(path, driver, job.overwrite, inputs);
 
     SamplingCounts counts;
-    const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
-    GDALDatasetUniquePtr output(
-        driver.Create(staged.working_path().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
-    about(path, [&] { trap.check(output != nullptr); });
-    const bool in_transaction =
-        output->TestCapability(ODsCTransactions) != 0 && output->StartTransaction() == OGRERR_NONE;
-    about(job.input, [&] {
+    const auto copy_layers = [&](GDALDataset& output) {
         double known_count = 0;  // Counting some formats would take a pass of its own.
         for (OGRLayer* layer : layers) {
             known_count += double(std::max<GIntBig>(0, layer->GetFeatureCount(FALSE)));
         }
         for (OGRLayer* layer : layers) {
-            copy_layer(terrain, *input, *layer, *output, job, counts, [&] {
+            copy_layer(terrain, *input, *layer, output, staged.working_folder(), job, counts, [&] {
+                staged.check();
                 progress.report(
                     known_count > 0 ? std::min(0.99, double(counts.features) / known_count) : 0);
             });
         }
-        trap.check();
-    });
-    const bool committed = !in_transaction || output->CommitTransaction() == OGRERR_NONE;
-    output.reset();
-    about(path, [&] { trap.check(committed); });
-    staged.commit();
-    progress.allows(1);
+    };
+    const auto write = [&](const std::string& working_path) {
+        const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+        GDALDatasetUniquePtr output(
+            driver.Create(working_path.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+        about(path, [&] { trap.check(output != nullptr); });
+        const bool in_transaction = output->TestCapability(ODsCTransactions) != 0 &&
+                                    output->StartTransaction() == OGRERR_NONE;
+        about(job.input, [&] {
+            copy_layers(*output);
+            trap.check();
+        });
+        const bool committed = !in_transaction || output->CommitTransaction() == OGRERR_NONE;
+        output.reset();
+        about(path, [&] { trap.check(committed); });
+    };
+    staged.write(write, progress);
     return counts;
 }
 

@@ -84,7 +84,9 @@ Lighting parse_lighting(const Options& options, bool in_colour, const SkyAngles&
         lighting.lights.push_back({.from = Light::From::eye, .colour = Colour(float(*intensity))});
     }
     for (const std::string& text : options.list("LIGHT")) {
-        lighting.lights.push_back(parse_light(text));
+        for (const std::string_view light : split(text, "|")) {  // Unlike a path, it has no bar.
+            lighting.lights.push_back(parse_light(std::string(light)));
+        }
     }
     return lighting;
 }

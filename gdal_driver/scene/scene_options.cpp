@@ -6,7 +6,7 @@ using enum OptionType;
 
 const OptionTable& scene_option_table() {
     static const OptionTable table = {
-        {"TERRAIN_OPTION", list, "An open option for the terrain, as NAME=VALUE"},
+        {"TERRAIN_OPTION", settings, "An open option for the terrain, as NAME=VALUE"},
         {"TERRAIN_UNIT",
          choice,
          "The unit of a DEM's heights. Default: as it declares, else m",

@@ -32,6 +32,7 @@ Command check_command() {
             .operands = {{"TILESET", "A folder, layer.json, MBTiles file or URL"}},
             .groups = {{"Output", report_table}, {"Tileset", access}},
             .examples = {"tiles", "https://example.com/terrain/ --json"},
+            .task = Task::checking,
             .run = run};
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "gdal_driver/errors.hpp"
 #include "gdal_driver/options.hpp"
 
 namespace cesium_terrain {
@@ -31,6 +32,7 @@ struct Command {
     std::vector<Operand> operands;
     std::vector<Group> groups;
     std::vector<std::string> examples;  ///< What follows the command's name.
+    Task task;                          ///< What it does with its first operand.
     int (*run)(const Invocation&);      ///< Returns the exit status.
 };
 

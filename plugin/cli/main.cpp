@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "gdal_driver/drivers.hpp"
+#include "gdal_driver/write_watch.hpp"
 #include "plugin/cli/manual.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/words.hpp"
@@ -38,7 +39,7 @@ CLI::Option* add_flag(CLI::App& parser, const OptionSpec& spec, CPLStringList& o
             [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, spec.help);
     }
     CLI::Option* flag =
-        spec.type == OptionType::list
+        spec.type == OptionType::list || spec.type == OptionType::settings
             ? parser.add_option("--" + name)->description(spec.help)->each(add)->take_all()
             : parser.add_option_function<std::string>("--" + name, add, spec.help);
     return flag->type_name(value_name(spec));
@@ -68,6 +69,7 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
 void start_gdal() {
     register_drivers();  // Ours first: a driver that is registered late is asked last.
     GDALAllRegister();
+    install_write_watch();
     // These commands pass over each block once, so GDAL's 5% of the memory would only go to waste.
     constexpr std::int64_t block_cache_bytes = 96 << 20;
     if (CPLGetConfigOption("GDAL_CACHEMAX", nullptr) == nullptr) {
@@ -102,7 +104,8 @@ int run(int argc, char** argv) {
         ++chosen;
     }
     start_gdal();
-    return commands[chosen].run(given[chosen]);
+    return during(commands[chosen].task, given[chosen].operands[0],
+                  [&] { return commands[chosen].run(given[chosen]); });
 }
 
 }  // namespace
@@ -111,7 +114,12 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     using namespace cesium_terrain;
     try {
-        return run(argc, argv);
+        fail_on_file_size_limit();
+        const int status = run(argc, argv);
+        if (!std::cout.flush()) {
+            throw Error("standard output cannot be written");
+        }
+        return status;
     } catch (const std::exception& error) {
         end_if_interrupted();
         std::cerr << program_name << ": " << error.what() << '\n';

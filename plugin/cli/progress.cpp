@@ -8,9 +8,11 @@ namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
 
+/// Only Ctrl-C is repeated on purpose. A closing terminal and `timeout` each send their signal
+/// twice.
 void interrupt(int signal) {
     interrupted = signal;
-    std::signal(signal, SIG_DFL);
+    std::signal(signal, signal == SIGINT ? SIG_DFL : interrupt);
 }
 
 int CPL_STDCALL silent(double /*done*/, const char* /*message*/, void* /*data*/) {
@@ -34,12 +36,28 @@ int CPL_STDCALL bar(double done, const char* message, void* data) {
 Progress start_progress(bool quiet) {
     std::signal(SIGINT, interrupt);
     std::signal(SIGTERM, interrupt);
+#ifndef _WIN32
+    for (const int signal : {SIGHUP, SIGPIPE}) {
+        struct sigaction current = {};
+        if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler != SIG_IGN) {
+            std::signal(signal, interrupt);  // Under nohup it stays ignored.
+        }
+    }
+#endif
     return {quiet ? silent : bar};
+}
+
+void fail_on_file_size_limit() {
+#ifndef _WIN32
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
 }
 
 void end_if_interrupted() {
     if (interrupted != 0) {
-        std::raise(interrupted);
+        const int signal = interrupted;
+        std::signal(signal, SIG_DFL);
+        std::raise(signal);
     }
 }
 

@@ -4,9 +4,13 @@
 
 namespace cesium_terrain {
 
-/// GDAL's progress bar on standard error, or none. From now on Ctrl-C and SIGTERM cancel through
-/// it, so that unfinished output is removed; a second one ends the program at once.
+/// GDAL's progress bar on standard error, or none. From now on Ctrl-C, SIGTERM, SIGHUP and SIGPIPE
+/// cancel through it, so that unfinished output is removed. A second Ctrl-C ends the program at
+/// once.
 Progress start_progress(bool quiet);
+
+/// Makes a write past the limit on a file's size fail as on a full disk, and not end the program.
+void fail_on_file_size_limit();
 
 /// If a signal has cancelled the work, ends the program by that signal, as shells expect.
 void end_if_interrupted();

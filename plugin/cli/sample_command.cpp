@@ -20,7 +20,7 @@ int run(const Invocation& given) {
         }
         const auto crs = job.crs.empty() ? std::nullopt : std::optional(crs_from_user(job.crs));
         std::ios::sync_with_stdio(false);
-        sample_lines(Draper(*terrain, crs ? &*crs : nullptr), std::cin, std::cout);
+        sample_lines(Draper(*terrain, crs ? &*crs : nullptr), job, std::cin, std::cout);
         return 0;
     }
     const SamplingCounts counts = sample_layers(*terrain, job, start_progress(true));
@@ -45,6 +45,7 @@ Command sample_command() {
         .groups = {{"Input and output", sampling_option_table()}, {"Terrain", tile_option_table()}},
         .examples = {"tiles < points.txt", "tiles stations.csv with_heights.csv",
                      "tiles roads.gpkg draped.gpkg"},
+        .task = Task::sampling,
         .run = run};
 }
 

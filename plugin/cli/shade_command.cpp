@@ -35,6 +35,7 @@ Command shade_command() {
         .examples = {"tiles town.png --buildings buildings.gpkg",
                      "dem.tif shadow.tif --layer shadow --time 2027-03-21T15:00+01:00",
                      "flat hours.tif --buildings city.osm.pbf --layer sun-hours --time 2027-06-21"},
+        .task = Task::drawing,
         .run = run};
 }
 

@@ -31,8 +31,9 @@ int run(const Invocation& given) {
         refuse_to_replace(output.path, output.overwrite, shoot.files());
     }
     const Progress progress = start_progress(given.quiet);
+    const Progress within_frame = start_progress(true);
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
-        write_raster(*shoot.draw(frame), outputs[frame], shoot.files(), {});
+        write_raster(*shoot.draw(frame), outputs[frame], shoot.files(), within_frame);
         progress.report(double(frame + 1) / double(outputs.size()));
     }
     if (!given.quiet && !shoot.building_summary().empty()) {
@@ -52,6 +53,7 @@ Command view_command() {
         .examples = {"tiles town.png --buildings buildings.gpkg",
                      "tiles street.png --buildings buildings.gpkg --eye 7.42,43.735 --heading 30",
                      "dem.tif orbit.png --frames 36 --lines track.gpx"},
+        .task = Task::viewing,
         .run = run};
 }
 

@@ -10,6 +10,7 @@
 #include "gdal_driver/sampling/sample_layers.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 #include "gdal_driver/write_raster.hpp"
+#include "gdal_driver/write_watch.hpp"
 #include "gdal_driver/writer/write_tileset.hpp"
 
 #ifdef _WIN32
@@ -41,10 +42,10 @@ std::string module_path() {
 }
 
 template <class Work>
-const char* error_of(Work&& work) {
+const char* error_of(Task task, const char* name, Work&& work) {
     thread_local std::string message;
     const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
-    if (guarded(false, [&] { return work(), true; })) {
+    if (guarded(false, task, name, [&] { return work(), true; })) {
         return nullptr;
     }
     message = trap.cause();
@@ -71,6 +72,7 @@ EXPORTED void GDALRegister_CesiumTerrain() {
     }
     guarded(false, [] {
         register_drivers();
+        install_write_watch();
         GDALDriverH driver = GDALGetDriverByName(TerrainDataset::driver_name);
         GDALSetMetadataItem(driver, "VERSION", PROJECT_VERSION, "MODULE");
         GDALSetMetadataItem(driver, "PATH", module_path().c_str(), "MODULE");
@@ -92,7 +94,7 @@ EXPORTED void CesiumTerrainRegisterLate() {
 EXPORTED const char* CesiumTerrainSample(GDALDatasetH dataset, const char* name, const int* level,
                                          std::size_t count, const double* lon_deg,
                                          const double* lat_deg, double* heights_m) {
-    return error_of([&] {
+    return error_of(Task::sampling, name, [&] {
         terrain_of(dataset, name)
             ->sample({lon_deg, count}, {lat_deg, count}, {heights_m, count},
                      level != nullptr ? std::optional(*level) : std::nullopt);
@@ -103,7 +105,7 @@ EXPORTED const char* CesiumTerrainSample(GDALDatasetH dataset, const char* name,
 EXPORTED const char* CesiumTerrainDrape(GDALDatasetH dataset, const char* name, const char* input,
                                         const char* output, CSLConstList options,
                                         GDALProgressFunc progress, std::size_t* off_terrain) {
-    return error_of([&] {
+    return error_of(Task::sampling, name, [&] {
         *off_terrain = sample_layers(*terrain_of(dataset, name),
                                      LayerSampling::parse(input, output, options), {progress})
                            .off_terrain;
@@ -113,7 +115,7 @@ EXPORTED const char* CesiumTerrainDrape(GDALDatasetH dataset, const char* name, 
 /// Writes any raster whole or not at all. `options` are those of output_option_table().
 EXPORTED const char* CesiumTerrainSave(GDALDatasetH dataset, const char* path, CSLConstList options,
                                        GDALProgressFunc progress) {
-    return error_of([&] {
+    return error_of(Task::saving, path, [&] {
         GDALDataset& source = *GDALDataset::FromHandle(dataset);
 
         write_raster(source, RasterOutput::parse(path, options), files_of(source), {progress});
@@ -123,7 +125,7 @@ EXPORTED const char* CesiumTerrainSave(GDALDatasetH dataset, const char* path, C
 /// As the driver's CreateCopy, but GDAL does not first delete a raster that is in the way.
 EXPORTED const char* CesiumTerrainWrite(GDALDatasetH dataset, const char* name,
                                         CSLConstList options, GDALProgressFunc progress) {
-    return error_of([&] {
+    return error_of(Task::tiling, name, [&] {
         write_tileset(*GDALDataset::FromHandle(dataset), TerrainDataset::path_in(name), options,
                       {progress});
     });
@@ -132,7 +134,7 @@ EXPORTED const char* CesiumTerrainWrite(GDALDatasetH dataset, const char* name,
 /// Checks a tileset. The report lasts as an error would.
 EXPORTED const char* CesiumTerrainCheck(const char* name, CSLConstList open_options,
                                         GDALProgressFunc progress, const char** json_report) {
-    return error_of([&] {
+    return error_of(Task::checking, name, [&] {
         thread_local std::string json;
         json = check_tileset(name, TileOptions::parse(open_options), {progress}).json();
         *json_report = json.c_str();

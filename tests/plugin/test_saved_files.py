@@ -43,13 +43,6 @@ def test_tables(tiles, text):
     assert [float(row["height"]) for row in rows] == [250]
 
 
-@pytest.mark.parametrize("first", ["Survey of 2026", "Survey,,", "sep=,"])
-def test_a_title_above_the_header(tiles, first):
-    said = sample_table(tiles, f"{first}\nlon,lat\n7.5,43.5\n", status=1).stderr
-    assert "in.csv" in said
-    assert "the header must be the first line" in said
-
-
 @pytest.mark.parametrize(("encoding", "line"), [("utf-8", 3), ("utf-16", 1)])
 def test_a_nul_loses_no_row_in_silence(tiles, tmp_path, encoding, line):
     (tmp_path / "in.csv").write_text("name,lon,lat\na,7,43\nb\0,7,43\n", encoding)
@@ -118,7 +111,7 @@ def test_text_stays_text(tiles, tmp_path):
     point = {"type": "Point", "coordinates": [7, 43]}
     points = write_buildings(tmp_path / "a.geojson", (point, {"a": AWKWARD, "b": "007"}), epsg=4326)
     printed = run("cesium-terrain", "sample", tiles, points, "--format", "CSV").stdout
-    assert next(csv.DictReader(printed.splitlines()))["a"] == AWKWARD
+    assert next(csv.DictReader(printed.splitlines()))["a"] == f"'{AWKWARD}"
     assert ',"007",' in printed
 
 
