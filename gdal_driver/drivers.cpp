@@ -40,23 +40,24 @@ int identify_shade(GDALOpenInfo* info) {
 
 template <class Dataset, int (*identify)(GDALOpenInfo*)>
 GDALDataset* open(GDALOpenInfo* info) {
-    return guarded<GDALDataset*>(nullptr, [info]() -> GDALDataset* {
-        const int claim = identify(info);
-        if (claim == GDAL_IDENTIFY_FALSE) {
-            return nullptr;
-        }
-        if (info->eAccess == GA_Update) {
-            throw Error(without_secrets(info->pszFilename), ": opens read-only");
-        }
-        try {
-            return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
-        } catch (const NotTerrain&) {
-            if (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename)) {
-                return nullptr;  // Left to other drivers.
+    return guarded<GDALDataset*>(
+        nullptr, Task::opening, info->pszFilename, [info]() -> GDALDataset* {
+            const int claim = identify(info);
+            if (claim == GDAL_IDENTIFY_FALSE) {
+                return nullptr;
             }
-            throw;
-        }
-    });
+            if (info->eAccess == GA_Update) {
+                throw Error(without_secrets(info->pszFilename), ": opens read-only");
+            }
+            try {
+                return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
+            } catch (const NotTerrain&) {
+                if (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename)) {
+                    return nullptr;  // Left to other drivers.
+                }
+                throw;
+            }
+        });
 }
 
 template <class Dataset, int (*identify)(GDALOpenInfo*)>
@@ -74,7 +75,7 @@ std::unique_ptr<GDALDriver> make_driver(const char* long_name, const OptionTable
 
 GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, OptionList options,
                          GDALProgressFunc progress, void* progress_data) {
-    return guarded<GDALDataset*>(nullptr, [&]() -> GDALDataset* {
+    return guarded<GDALDataset*>(nullptr, Task::tiling, name, [&]() -> GDALDataset* {
         const std::string path = TerrainDataset::path_in(name);
         if (write_tileset(*source, path, options, {progress, progress_data})) {
             return TerrainDataset::open(path, nullptr).release();

@@ -146,6 +146,11 @@ Vec3 horizon_point(std::span<const Vec3> points, const Vec3& direction) {
                               (length * beyond);
         least_cosine = std::min(least_cosine, cosine);
     }
+    // No point can stand for Web Mercator's root, which is the whole globe, and Cesium never hides
+    // one that is not a number.
+    if (least_cosine < -0.5) {
+        return Vec3(NAN);
+    }
     return axis / std::max(least_cosine, 1 / far_away);
 }
 

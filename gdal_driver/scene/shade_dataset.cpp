@@ -78,7 +78,7 @@ private:
     }
 
     CPLErr IReadBlock(int block_x, int block_y, void* data) override {
-        return guarded(CE_Failure, [&] {
+        return guarded(CE_Failure, Task::drawing, map().GetDescription(), [&] {
             const auto tile = map().renderer_->tile(map().size(), {block_x, block_y});
             std::copy_n(values_in(*tile, {0, 0}),
                         tile_side * tile_side * GDALGetDataTypeSizeBytes(eDataType),
@@ -180,7 +180,7 @@ CPLErr ShadeDataset::IRasterIO(GDALRWFlag direction, int x, int y, int width, in
             }
         }
     };
-    return guarded(CE_Failure, [&] {
+    return guarded(CE_Failure, Task::drawing, GetDescription(), [&] {
         const bool has_fractions = extra->bFloatingPointWindowValidity != 0 &&
                                    (Vec2(extra->dfXOff, extra->dfYOff) != Vec2(first) ||
                                     Vec2(extra->dfXSize, extra->dfYSize) != Vec2(count));

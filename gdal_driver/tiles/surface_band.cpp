@@ -36,7 +36,7 @@ CPLErr SurfaceBand::AdviseRead(int x, int y, int /*width*/, int /*height*/, int 
 }
 
 CPLErr SurfaceBand::IReadBlock(int block_x, int block_y, void* data) {
-    return guarded(CE_Failure, [&] {
+    return guarded(CE_Failure, Task::reading, poDS->GetDescription(), [&] {
         view_.guard->check(*this, block_x * nBlockXSize, block_y * nBlockYSize);
         int width = 0;
         int height = 0;
@@ -68,7 +68,7 @@ CPLErr SurfaceBand::IRasterIO(GDALRWFlag direction, int x, int y, int width, int
                         buffer_type,
                         pixel_space,
                         line_space};
-    return guarded(CE_Failure, [&] {
+    return guarded(CE_Failure, Task::reading, poDS->GetDescription(), [&] {
         if (!buffer.shrinks(window)) {
             view_.guard->check(*this, x, y);
         }

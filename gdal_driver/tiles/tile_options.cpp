@@ -99,7 +99,7 @@ const OptionTable& tile_option_table() {
          "Give Cesium's own heights, instead of nodata, where the writer had no data"},
         {"TOKEN", text,
          "An access token for Cesium ion, ArcGIS, or a server that takes a bearer token"},
-        {"HEADER", list, "An HTTP header for the tileset's own server, as Name: value"},
+        {"HEADER", settings, "An HTTP header for the tileset's own server, as Name: value"},
         {"CONNECTIONS", integer,
          "The most requests to make at once, if the server keeps up. Default: 100"},
 

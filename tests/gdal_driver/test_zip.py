@@ -1,7 +1,6 @@
 """Tilesets in zip files, as people and their programs make them."""
 
 import json
-import subprocess
 import zipfile
 
 import pytest
@@ -81,11 +80,9 @@ def test_every_interface_takes_it(tiles):
     assert gdal.IdentifyDriver(str(archive)).ShortName == "CesiumTerrain"
     assert cesium_terrain.sample(archive, 18, 24) == cesium_terrain.sample(tiles, 18, 24)
     assert_same(f"TerrainShade:{archive}", f"TerrainShade:{tiles}")
-    reports = [
-        subprocess.run(["cesium-terrain", "check", name], capture_output=True, check=False).stdout
-        for name in (archive, tiles)
-    ]
-    assert reports[0] == reports[1] != b""
+    reports = [cesium_terrain.check(name)["findings"] for name in (archive, tiles)]
+    zipped, plain = ([(found["kind"], found["cases"]) for found in report] for report in reports)
+    assert zipped == plain != []
 
 
 def test_a_parent_beside_it(tmp_path):
