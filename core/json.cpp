@@ -24,13 +24,17 @@ void check_nesting(std::string_view text) {
 
 }  // namespace
 
+std::string as_utf8(std::string_view bytes) {
+    return Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 Json parse_json(std::string_view text) {
     check_nesting(text);
     try {
         return Json::parse(text);
     } catch (const Json::exception& error) {
         const std::string_view message = error.what();
-        throw Error("not valid JSON:", message.substr(message.find(']') + 1, 200));
+        throw Error("not valid JSON:", as_utf8(message.substr(message.find(']') + 1, 200)));
     }
 }
 

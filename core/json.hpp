@@ -13,6 +13,9 @@ using Json = nlohmann::json;
 
 inline constexpr int deepest_json_nesting = 64;
 
+/// The bytes as a browser decodes them: what is not UTF-8 becomes the replacement character.
+std::string as_utf8(std::string_view bytes);
+
 /// Throws an Error that says where the text is wrong, or that it is nested past any real use.
 Json parse_json(std::string_view text);
 

@@ -134,7 +134,7 @@ bool is_terrain_manifest(std::string_view text) {
 }
 
 Manifest parse_manifest(std::string_view text) {
-    const Json root = parse_json(text);
+    const Json root = parse_json(as_utf8(text));
     Manifest manifest;
     manifest.format.encoding = parse_encoding(root);
     manifest.url_templates = parse_templates(root);
@@ -169,7 +169,7 @@ Manifest parse_manifest(std::string_view text) {
 std::vector<TileRegion> parse_tile_metadata(std::string_view json, const Tiling& tiling,
                                             int first_level) {
     return json.empty() ? std::vector<TileRegion>() : about("metadata", [&] {
-        return parse_available(parse_json(json), tiling, first_level);
+        return parse_available(parse_json(as_utf8(json)), tiling, first_level);
     });
 }
 
