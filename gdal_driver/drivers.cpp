@@ -8,6 +8,7 @@
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/address.hpp"
 #include "gdal_driver/tiles/layer.hpp"
+#include "gdal_driver/tiles/layout.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 #include "gdal_driver/writer/write_tileset.hpp"
 #include "gdal_driver/writer/writer_options.hpp"
@@ -15,21 +16,34 @@
 namespace cesium_terrain {
 namespace {
 
-int identify_terrain(GDALOpenInfo* info) {
+/// Whether the user has allowed this driver and no other, as with -if.
+bool is_forced(const GDALOpenInfo& info) {
+    return CSLCount(info.papszAllowedDrivers) == 1 &&
+           EQUAL(info.papszAllowedDrivers[0], TerrainDataset::driver_name);
+}
+
+int recognize_terrain(GDALOpenInfo* info) {
     return guarded(GDAL_IDENTIFY_FALSE, [info] {
         const bool is_folder = info->bIsDirectory != 0;
         if (without_prefix(info->pszFilename, TerrainDataset::driver_name)) {
             return GDAL_IDENTIFY_TRUE;
         }
+        if (!is_folder && info->fpL == nullptr && !is_url(info->pszFilename)) {
+            // It is not there, and opening it says why. To a writer it must not seem to be there.
+            return info->eAccess != GA_Update && is_unfinished(info->pszFilename)
+                       ? GDAL_IDENTIFY_UNKNOWN
+                       : GDAL_IDENTIFY_FALSE;
+        }
         // To tell, its list of files must be read, which is most of the work of opening it.
-        if ((is_folder || info->fpL != nullptr) && is_zip(info->pszFilename)) {
+        if (is_zip(info->pszFilename)) {
             return info->eAccess == GA_Update ? GDAL_IDENTIFY_FALSE : GDAL_IDENTIFY_UNKNOWN;
         }
-        return (is_folder || info->fpL != nullptr || is_url(info->pszFilename)) &&
-                       is_tileset(info->pszFilename, is_folder)
-                   ? GDAL_IDENTIFY_TRUE
-                   : GDAL_IDENTIFY_FALSE;
+        return is_tileset(info->pszFilename, is_folder) ? GDAL_IDENTIFY_TRUE : GDAL_IDENTIFY_FALSE;
     });
+}
+
+int identify_terrain(GDALOpenInfo* info) {
+    return is_forced(*info) ? GDAL_IDENTIFY_TRUE : recognize_terrain(info);
 }
 
 int identify_shade(GDALOpenInfo* info) {
@@ -50,9 +64,16 @@ GDALDataset* open(GDALOpenInfo* info) {
                 throw Error(without_secrets(info->pszFilename), ": opens read-only");
             }
             try {
-                return Dataset::open(info->pszFilename, info->papszOpenOptions).release();
+                // With the prefix, a VRT that names a forced dataset can open it again.
+                const bool needs_prefix =
+                    is_forced(*info) && recognize_terrain(info) != GDAL_IDENTIFY_TRUE;
+                return Dataset::open(concat(needs_prefix ? concat(Dataset::driver_name, ':') : "",
+                                            info->pszFilename),
+                                     info->papszOpenOptions)
+                    .release();
             } catch (const NotTerrain&) {
-                if (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename)) {
+                if (!is_forced(*info) &&
+                    (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename))) {
                     return nullptr;  // Left to other drivers.
                 }
                 throw;

@@ -8,8 +8,10 @@
 namespace cesium_terrain {
 namespace {
 
-/// As deep as a tileset is taken to go where that is unknown: cells of a few millimetres.
-constexpr int deepest_guess = 24;
+/// The tile is there, but cannot tell what lies below it.
+struct DamagedTile : Error {
+    using Error::Error;
+};
 
 }  // namespace
 
@@ -25,9 +27,8 @@ IndexedSource::IndexedSource(std::shared_ptr<const TileSource> store, const Mani
     : store_(std::move(store)),
       tiling_(manifest.tiling),
       format_(manifest.format),
-      has_metadata_(manifest.metadata_interval > 0),
-      interval_(std::max(1, manifest.metadata_interval)),
-      stated_level_(has_metadata_ ? manifest.max_zoom : 0) {}
+      hints_{manifest.metadata_interval, manifest.max_zoom, manifest.bounds},
+      interval_(std::max(1, manifest.metadata_interval)) {}
 
 std::optional<Bytes> IndexedSource::read(const TileKey& key, std::size_t limit_bytes) const {
     if (!is_listed(key)) {
@@ -66,13 +67,17 @@ std::shared_ptr<const IndexedSource::Index> IndexedSource::index(const TileKey& 
         if (!file) {
             return nullptr;
         }
-        auto below = about(name(key), [&] { return read_listing(key, *file); });
-        return std::make_shared<Index>(Index{std::move(*file), std::move(below)});
+        try {
+            auto below = read_listing(key, *file);
+            return std::make_shared<Index>(Index{std::move(*file), std::move(below)});
+        } catch (const Error& error) {
+            throw DamagedTile(name(key), ": ", error.what());
+        }
     });
 }
 
 std::vector<TileRegion> IndexedSource::read_listing(const TileKey& key, const Bytes& file) const {
-    if (has_metadata_) {
+    if (hints_.metadata_interval > 0) {
         return parse_tile_metadata(parse_mesh(file).metadata, tiling_, key.level + 1);
     }
     const auto mask = format_.decode(file)->child_mask().value_or(all_children);
@@ -85,46 +90,19 @@ std::vector<TileRegion> IndexedSource::read_listing(const TileKey& key, const By
     return {TileRegion(children)};
 }
 
-Survey IndexedSource::survey(std::size_t most_tiles) const {
-    Survey survey{{TileRegion(std::array{TileRange{0, 0, tiling_.columns(0), 1}})}};
-    TileRegion frontier = survey.levels.front();
-    bool is_exact = true;
-    std::vector<std::vector<TileRange>> listed(2 * max_level + 1);  // For each level.
-    for (int level = 0; !frontier.empty() && level < deepest_guess; level += interval_) {
-        is_exact = is_exact && frontier.tile_count() <= std::int64_t(most_tiles);
-        std::vector<TileRange> found;
-        const auto below = std::span(listed).subspan(level + 1);
-        const std::vector<TileRange>& next = below[interval_ - 1];
-        for (const TileKey& key : frontier.keys(level, most_tiles)) {
-            const auto listing = is_exact || next.empty() ? index(key) : nullptr;
-            for (int i = 0; listing && i < std::ssize(listing->below); ++i) {
-                const auto& ranges = listing->below[i].ranges();
-                below[i].insert(below[i].end(), ranges.begin(), ranges.end());
-                const bool is_known = has_metadata_ && !ranges.empty();
-                survey.known_level = std::max(survey.known_level, is_known ? level + 1 + i : 0);
+Survey IndexedSource::survey(std::size_t most_tiles, const Workers& workers) const {
+    const auto list_below = [this](const TileKey& key) -> Listing {
+        try {
+            const auto found = index(key);
+            return found ? Listing(found->below) : std::nullopt;
+        } catch (const DamagedTile&) {
+            if (key.level == 0) {
+                throw;
             }
-            if (listing) {
-                found.push_back(range_of(key));
-                survey.known_level = std::max(survey.known_level, level);
-            }
+            return std::vector<TileRegion>();  // It is an error for whoever reads in its area.
         }
-        if (is_exact) {
-            survey.levels.back() = TileRegion(found);
-            for (const auto& ranges : below.first(interval_)) {
-                survey.levels.emplace_back(ranges);
-            }
-        }
-        frontier = TileRegion(next);
-    }
-    if (!is_exact) {
-        survey.known_level = std::max(survey.known_level, std::min(stated_level_, deepest_guess));
-        for (TileRange box = survey.levels.back().bounds();
-             survey.levels.size() <= deepest_guess;) {
-            box = {2 * box.x_begin, 2 * box.y_begin, 2 * box.x_end, 2 * box.y_end};
-            survey.levels.emplace_back(std::array{box});
-        }
-    }
-    return survey;
+    };
+    return survey_tiles(tiling_, hints_, list_below, std::int64_t(most_tiles), workers);
 }
 
 }  // namespace cesium_terrain

@@ -5,15 +5,10 @@
 
 #include "core/cache.hpp"
 #include "core/terrain/manifest.hpp"
+#include "core/terrain/survey_tiles.hpp"
 #include "core/terrain/tile_source.hpp"
 
 namespace cesium_terrain {
-
-/// Which tiles a source may have, and the deepest level that it is known to have.
-struct Survey {
-    std::vector<TileRegion> levels;
-    int known_level = 0;
-};
 
 /// A source whose tiles tell which tiles lie below them: in their metadata extension on every
 /// n-th level, or else on every level, by a heightmap's child mask or by simply being there.
@@ -24,9 +19,8 @@ public:
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override { return store_->name(key); }
 
-    /// Goes down from the roots for as long as a level has at most `most_tiles` to read. Below
-    /// that, anything under those tiles may exist, and one path is followed for the depth.
-    Survey survey(std::size_t most_tiles) const;
+    /// Searches from the roots down, reading about `most_tiles` at most; see survey_tiles().
+    Survey survey(std::size_t most_tiles, const Workers& workers = Workers(1)) const;
 
 private:
     struct Index {
@@ -43,9 +37,8 @@ private:
     std::shared_ptr<const TileSource> store_;
     Tiling tiling_;
     TileFormat format_;
-    bool has_metadata_;
+    SurveyHints hints_;
     int interval_;
-    int stated_level_;
     mutable Cache<TileKey, Index, TileKeyHash> indices_{std::size_t{16} << 20};
 };
 

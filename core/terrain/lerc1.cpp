@@ -3,6 +3,7 @@
 
 #include "core/terrain/lerc1.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <string_view>
@@ -155,7 +156,10 @@ Grid<float> decode_lerc1(std::span<const std::uint8_t> file, int width, int heig
                     height);
     }
     Grid<float> posts = read_mask(reader, width, height);
-    read_values(reader, 2 * largest_error, posts);
+    // A blank tile need not have any blocks.
+    if (std::find(posts.begin(), posts.end(), 0.0F) != posts.end()) {
+        read_values(reader, 2 * largest_error, posts);
+    }
     return posts;
 }
 

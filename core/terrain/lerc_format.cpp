@@ -8,7 +8,6 @@
 #include <limits>
 
 #include "core/error.hpp"
-#include "core/terrain/heightmap_tile.hpp"
 #include "core/terrain/lerc1.hpp"
 
 namespace cesium_terrain {
@@ -45,15 +44,37 @@ Grid<float> decode_lerc2(std::span<const std::uint8_t> file, int width, int heig
     return posts;
 }
 
-}  // namespace
-
-std::shared_ptr<const Tile> decode_lerc(std::span<const std::uint8_t> file, int width, int height) {
+Grid<float> decode_posts(std::span<const std::uint8_t> file, int width, int height,
+                         std::optional<float> nodata) {
     Grid<float> posts = (is_lerc1(file) ? decode_lerc1 : decode_lerc2)(file, width, height);
     constexpr float nodata_from = 1e30F;
-    std::replace_if(
-        posts.begin(), posts.end(), [](float post) { return std::abs(post) >= nodata_from; },
-        masked);
-    return make_heightmap_tile(std::move(posts), {1, 0}, {});
+    const auto is_nodata = [stated = nodata.value_or(nodata_from)](float post) {
+        return std::abs(post) >= nodata_from || post == stated;
+    };
+    std::replace_if(posts.begin(), posts.end(), is_nodata, masked);
+    return posts;
+}
+
+}  // namespace
+
+std::shared_ptr<const Tile> decode_lerc(std::span<const std::uint8_t> file, int width, int height,
+                                        HeightScale scale, std::optional<float> nodata) {
+    return make_heightmap_tile(decode_posts(file, width, height, nodata), scale, {});
+}
+
+bool is_blank_lerc(std::span<const std::uint8_t> file, int width, int height,
+                   std::optional<float> nodata) {
+    // One value all over packs into less than a bit a post, so real tiles are not decoded twice.
+    constexpr std::size_t header_bytes = 256;
+    if (file.empty() || file.size() > header_bytes + std::size_t(width) * height / 8) {
+        return file.empty();
+    }
+    try {
+        const Grid<float> posts = decode_posts(file, width, height, nodata);
+        return std::all_of(posts.begin(), posts.end(), [](float post) { return std::isnan(post); });
+    } catch (const Error&) {
+        return false;  // It is an error for whoever needs that tile.
+    }
 }
 
 }  // namespace cesium_terrain

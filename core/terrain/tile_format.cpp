@@ -33,7 +33,7 @@ std::size_t TileFormat::typical_bytes() const {
 
 std::shared_ptr<const Tile> TileFormat::decode(std::span<const std::uint8_t> file) const {
     if (encoding == Encoding::lerc) {
-        return decode_lerc(file, heightmap.width, heightmap.height);
+        return decode_lerc(file, heightmap.width, heightmap.height, heightmap.scale, lerc_nodata);
     }
     return encoding == Encoding::mesh ? make_mesh_tile(parse_mesh(file))
                                       : decode_heightmap(file, heightmap);

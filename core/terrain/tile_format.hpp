@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "core/terrain/heightmap_format.hpp"
@@ -12,7 +13,8 @@ enum class Encoding { heightmap, mesh, lerc };
 /// How a tileset's files are to be read.
 struct TileFormat {
     Encoding encoding = Encoding::heightmap;
-    HeightmapFormat heightmap;  ///< Its width and height are LERC's too.
+    HeightmapFormat heightmap;         ///< Its width, height and scale are LERC's too.
+    std::optional<float> lerc_nodata;  ///< A stored value that is no height.
 
     const char* name() const;
     int cells_across() const;

@@ -1,10 +1,9 @@
 #include "gdal_driver/stores/arcgis_store.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/json.hpp"
-#include "core/render/geometry.hpp"
+#include "core/terrain/lerc_format.hpp"
+#include "gdal_driver/stores/arcgis_service.hpp"
 #include "gdal_driver/stores/url.hpp"
 
 namespace cesium_terrain {
@@ -12,120 +11,43 @@ namespace {
 
 constexpr std::int64_t tilemap_side = 128;
 
-double number_in(const Json& object, const char* key) {
-    if (!member(object, key).is_number()) {
-        throw Error("the reply has no number \"", key, '"');
-    }
-    return member(object, key).get<double>();
+/// ArcGIS sends its errors as JSON with the status 200. This is empty for any other reply.
+std::string error_code_of(const Json& reply) {
+    return remark_of(member(reply, "error"), "code");
 }
 
-/// ArcGIS sends its errors with the status 200. Their text is left out, as it may echo the token.
-Json parse_reply(const std::string& text) {
-    Json reply = parse_json(text);
-    if (const Json& error = member(reply, "error"); !error.is_null()) {
-        const std::string code = remark_of(error, "code");
+/// The error's text is left out, as it may echo the token.
+void throw_if_error(const Json& reply) {
+    if (!member(reply, "error").is_null()) {
+        const std::string code = error_code_of(reply);
         throw Error("the service answered with error ", code,
                     code == "498" || code == "499" ? "; it needs a valid TOKEN" : "");
     }
-    return reply;
-}
-
-Projection parse_projection(const Json& service) {
-    const Json& reference = member(service, "spatialReference");
-    const double wkid =
-        number_in(reference, reference.contains("latestWkid") ? "latestWkid" : "wkid");
-    if (wkid != 4326 && wkid != 3857 && wkid != 102100) {
-        throw Error("the service is in wkid ", wkid, ", but Cesium knows 4326 and 3857");
-    }
-    return wkid == 4326 ? Projection::geographic : Projection::web_mercator;
-}
-
-Tiling tiling_over_extent(const Json& service, Projection projection) {
-    const double limit =
-        projection == Projection::geographic ? 360 : std::numbers::pi * earth_radius_m;
-    const auto side = [&](const char* key) {
-        return std::clamp(number_in(member(service, "extent"), key), -limit, limit);
-    };
-    const std::array sides = {side("xmin"), side("ymin"), side("xmax"), side("ymax")};
-    if (sides[0] >= sides[2] || sides[1] >= sides[3]) {
-        throw Error("the service's extent is empty");
-    }
-    return {projection, sides};
-}
-
-/// The service's name for each of the tiling's levels; none if its tiles do not lie on that tiling.
-ArcgisLevels levels_on(const Tiling& tiling, const Json& tile_info) {
-    const Json& origin = member(tile_info, "origin");
-    const Vec2 off(number_in(origin, "x") - tiling.x_of(0),
-                   number_in(origin, "y") - tiling.y_of(0));
-    const Vec2 pixels(number_in(tile_info, "cols"), number_in(tile_info, "rows"));
-    ArcgisLevels levels;
-    for (const Json& lod : member(tile_info, "lods")) {
-        const Vec2 halvings = glm::log2(Vec2(tiling.root_width(), tiling.root_height()) /
-                                        (pixels * number_in(lod, "resolution")));
-        const double level = std::round(halvings.x);
-        if (!(glm::length(off) < 1e-8 * tiling.root_width() &&
-              glm::length(halvings - level) < 1e-7)) {
-            return {};
-        }
-        if (level >= 0 && level <= max_level) {
-            levels[int(level)] = remark_of(lod, "level");
-        }
-    }
-    return levels;
-}
-
-std::pair<Tiling, ArcgisLevels> parse_grid(const Json& service, ArcgisGrid grid) {
-    const Projection projection = parse_projection(service);
-    const Json& tile_info = member(service, "tileInfo");
-    if (grid == ArcgisGrid::extent || !tile_info.contains("origin")) {
-        ArcgisLevels levels;
-        for (int level = 0; level < std::ssize(member(tile_info, "lods")) && level <= max_level;
-             ++level) {
-            levels[level] = std::to_string(level);
-        }
-        return {tiling_over_extent(service, projection), levels};
-    }
-    for (const bool is_world : {true, false}) {
-        const Tiling tiling =
-            is_world ? Tiling(projection) : tiling_over_extent(service, projection);
-        if (ArcgisLevels levels = levels_on(tiling, tile_info); !levels.empty()) {
-            return {tiling, std::move(levels)};
-        }
-    }
-    throw Error(
-        "the service's origin and resolutions fit neither the world's tiles nor its own extent; "
-        "ARCGIS_GRID=EXTENT stretches them over that, as CesiumJS does");
 }
 
 }  // namespace
 
 ArcgisStore::ArcgisStore(Site service, ArcgisGrid grid) : service_(std::move(service)) {
     const auto text = service_.at("?f=pjson").read_json_text();
-    about(service_.name(), [&] {
+    ArcgisService parsed = about(service_.name(), [&] {
         if (!text) {
             throw Error("there is no such service");
         }
-        const Json root = parse_reply(*text);
-        const Json& tiles = member(root, "tileInfo");
-        if (!remark_of(tiles, "format").starts_with("LERC") || member(tiles, "lods").empty()) {
-            throw Error("is not an elevation service: its \"tileInfo\" has no LERC tiles");
-        }
-        const auto posts = [&](const char* key) {
-            return int(std::clamp(number_in(tiles, key), 1.0, 2048.0)) + 1;
-        };
-        manifest_.format = {Encoding::lerc, {.width = posts("cols"), .height = posts("rows")}};
-        std::tie(manifest_.tiling, levels_) = parse_grid(root, grid);
-        manifest_.row_order = RowOrder::from_north;
-        manifest_.name = remark_of(root, "name");
-        manifest_.attribution = remark_of(root, "copyrightText");
-        has_tilemap_ = remark_of(root, "capabilities").find("Tilemap") != std::string::npos;
-        for (const auto& [level, name] : levels_) {
-            manifest_.available.resize(level);
-            manifest_.available.emplace_back(
-                std::array{TileRange{0, 0, manifest_.tiling.columns(level), Tiling::rows(level)}});
-        }
+        const Json root = parse_json(as_utf8(*text));
+        throw_if_error(root);
+        return parse_arcgis_service(root, grid);
     });
+    manifest_ = std::move(parsed.manifest);
+    levels_ = std::move(parsed.levels);
+    has_tilemap_ = parsed.has_tilemap;
+
+    const std::size_t limit_bytes = manifest_.format.limit_bytes();
+    const int first_level = levels_.begin()->first;
+    std::vector<Fetch> likely;
+    for (const TileKey& key : probes_of(manifest_.available[first_level], first_level)) {
+        likely.push_back(site_of(key).fetch(limit_bytes));
+    }
+    service_.witness->prepare(service_.at("tile/99/0/0").fetch(limit_bytes), std::move(likely));
 }
 
 Site ArcgisStore::site_of(const TileKey& key) const {
@@ -145,7 +67,20 @@ std::optional<Bytes> ArcgisStore::read(const TileKey& key, std::size_t limit_byt
             return std::nullopt;
         }
     }
-    return site_of(key).read(limit_bytes);
+    auto file = site_of(key).read_tile(key.level, limit_bytes);
+    if (file && !file->empty() && file->front() == '{') {
+        const Json reply = Json::parse(*file, nullptr, /*allow_exceptions=*/false);
+        if (error_code_of(reply) == "404") {
+            return std::nullopt;
+        }
+        about(name(key), [&] { throw_if_error(reply); });
+    }
+    const TileFormat& format = manifest_.format;
+    if (file &&
+        is_blank_lerc(*file, format.heightmap.width, format.heightmap.height, format.lerc_nodata)) {
+        return std::nullopt;
+    }
+    return file;
 }
 
 /// Null where the reply does not tell, as with error 422 for an empty area. Then the tiles
@@ -155,19 +90,33 @@ std::shared_ptr<const ArcgisStore::Tilemap> ArcgisStore::read_tilemap(const Tile
     const std::int64_t height = std::min(tilemap_side, Tiling::rows(first.level));
     const Site site = service_.at(concat("tilemap/", url_escape(levels_.at(first.level)), '/',
                                          first.y, '/', first.x, '/', width, '/', height));
-    const auto text = site.read_json_text();
+    std::optional<std::string> text;
+    try {
+        text = site.read_json_text();
+    } catch (const Refusal&) {
+        return nullptr;  // The tiles will be refused too, unless it is only absent.
+    }
     if (!text) {
         return nullptr;
     }
-    const Json reply = about(site.name(), [&] { return parse_json(*text); });
+    const Json reply = about(site.name(), [&] { return parse_json(as_utf8(*text)); });
+    // The reply is cut to the part that the service has tiles for, and then says which that is.
+    const auto located = [&](const char* key, std::int64_t asked) {
+        const auto given = parse_integer(remark_of(member(reply, "location"), key));
+        return std::clamp<std::int64_t>(given.value_or(asked), 0,
+                                        std::int64_t{1} << (max_level + 1));
+    };
+    const TileKey corner{first.level, located("left", first.x), located("top", first.y)};
+    const std::int64_t columns = located("width", width);
     const Json& data = member(reply, "data");
-    if (!data.is_array() || std::ssize(data) != width * height) {
+    if (!data.is_array() || std::ssize(data) != columns * located("height", height)) {
         return nullptr;
     }
     std::vector<TileRange> tiles;
-    for (std::int64_t i = 0; i < width * height; ++i) {
+    for (std::int64_t i = 0; i < std::ssize(data); ++i) {
         if (data[i] == 1) {
-            tiles.push_back(range_of({first.level, first.x + i % width, first.y + i / width}));
+            tiles.push_back(
+                range_of({first.level, corner.x + i % columns, corner.y + i / columns}));
         }
     }
     return std::make_shared<Tilemap>(Tilemap{TileRegion(tiles)});

@@ -24,7 +24,7 @@ public:
     /// Reads the service's description.
     ArcgisStore(Site service, ArcgisGrid grid);
 
-    /// Lists every tile of every level; the tilemap tells which exist.
+    /// Lists every tile that touches the service's extent; the tilemap tells which exist.
     const Manifest& manifest() const { return manifest_; }
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;

@@ -13,13 +13,15 @@ public:
     FileTree();
     virtual ~FileTree() = default;
 
-    virtual std::optional<Bytes> read(const std::string& path, std::size_t limit_bytes) const {
-        return read_file(whole(path), limit_bytes);
-    }
+    /// Makes GDAL ask a remote file's server again.
+    static void forget(const std::string& path);
+
+    /// As read_file(), but a server's 403 throws a Refusal.
+    virtual std::optional<Bytes> read(const std::string& path, std::size_t limit_bytes) const;
     virtual std::vector<std::string> list(const std::string& folder) const {
         return list_folder(whole(folder));
     }
-    virtual bool has(const std::string& path) const { return exists(whole(path)); }
+    virtual bool has(const std::string& path) const;
 
 private:
     std::string whole(const std::string& path) const;

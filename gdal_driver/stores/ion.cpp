@@ -14,17 +14,16 @@ std::optional<std::string> ion_asset_of(const std::string& name) {
 }
 
 IonAsset locate_ion_asset(const std::string& server, const std::string& asset,
-                          const std::string& token) {
+                          const std::string& token, const std::vector<std::string>& headers) {
     if (token.empty()) {
         throw Error("Cesium ion needs an access token; give TOKEN, or set CESIUM_ION_TOKEN");
     }
-    const Site api{as_folder_url(server),
-                   std::make_shared<HttpClient>(server, std::vector<std::string>())};
+    const Site api{as_folder_url(server), std::make_shared<HttpClient>(server, headers)};
     const auto ask =
         [site = api.at("v1/assets/" + asset + "/endpoint?access_token=" + url_escape(token))] {
             const auto text = site.read_json_text();
             try {
-                return parse_json(text.value_or(""));
+                return parse_json(as_utf8(text.value_or("")));
             } catch (const Error&) {  // The parser's message would quote the reply, tokens and all.
                 throw Error(site.name(), text ? ": the reply is not JSON"
                                               : ": there is no such asset for this token");
@@ -37,7 +36,7 @@ IonAsset locate_ion_asset(const std::string& server, const std::string& asset,
     IonAsset found{.is_external = !member(endpoint, "externalType").is_null()};
     const std::string url = resolve_url(
         server, remark_of(found.is_external ? member(endpoint, "options") : endpoint, "url"));
-    auto client = std::make_shared<HttpClient>("", std::vector<std::string>());
+    auto client = std::make_shared<HttpClient>(server, headers);
     if (!found.is_external) {
         client->authorize(url, remark_of(endpoint, "accessToken"),
                           [ask] { return remark_of(ask(), "accessToken"); });

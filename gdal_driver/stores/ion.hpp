@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "gdal_driver/stores/site.hpp"
 
@@ -17,7 +18,8 @@ struct IonAsset {
 };
 
 /// Asks Cesium ion where an asset is. The folder's client renews its token when that expires.
+/// `headers` go to `server` and to ion's own host of the asset, but to no external one.
 IonAsset locate_ion_asset(const std::string& server, const std::string& asset,
-                          const std::string& token);
+                          const std::string& token, const std::vector<std::string>& headers);
 
 }  // namespace cesium_terrain

@@ -1,11 +1,30 @@
 #include "gdal_driver/stores/mbtiles_store.hpp"
 
-#include "core/error.hpp"
+#include "core/json.hpp"
 #include "core/terrain/mesh_placement.hpp"
 #include "core/terrain/path_template.hpp"
 #include "gdal_driver/files.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+/// A picture can have a heightmap's size by chance, and a heightmap has nothing else to know it by.
+bool is_picture(std::span<const std::uint8_t> file) {
+    const std::string_view bytes(reinterpret_cast<const char*>(file.data()), file.size());
+    return bytes.starts_with("\x89PNG") ||
+           (bytes.starts_with("\xFF\xD8\xFF") && bytes.ends_with("\xFF\xD9")) ||
+           (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8);
+}
+
+bool is_terrain_tile(std::span<const std::uint8_t> file) {
+    try {
+        return try_parse_mesh(file) || decode_heightmap(file, {});
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+}  // namespace
 
 MbtilesStore::Reader::Reader(const std::string& path)
     : database(path, Database::Access::read),
@@ -14,13 +33,13 @@ MbtilesStore::Reader::Reader(const std::string& path)
 
 MbtilesStore::MbtilesStore(const std::string& path)
     : path_(path),
-      readers_([whole = absolute_path(path)] { return std::make_unique<Reader>(whole); }) {
+      readers_([whole = absolute_path(path)] { return std::make_shared<Reader>(whole); }) {
     metadata_ = readers_.use([](Reader& reader) {
         std::map<std::string, std::string> metadata;
         if (reader.database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'metadata'").step()) {
             for (auto rows = reader.database.prepare("SELECT name, value FROM metadata");
                  rows.step();) {
-                metadata[rows.text(0)] = rows.text(1);
+                metadata[rows.text(0)] = as_utf8(rows.text(1));
             }
         }
         return metadata;
@@ -28,37 +47,39 @@ MbtilesStore::MbtilesStore(const std::string& path)
 }
 
 bool MbtilesStore::holds_terrain() const {
-    const std::string format = lower_case(value("format"));
-    for (const char* word : {"terrain", "heightmap", "quantized-mesh"}) {
-        if (format.find(word) != std::string::npos) {
-            return true;
+    return readers_.use([this](Reader& reader) {
+        int terrain_lead = 0;  // One damaged tile does not decide.
+        bool has_terrain = false;
+        for (auto rows = reader.database.prepare("SELECT tile_data FROM tiles LIMIT 3");
+             rows.step();) {
+            if (is_picture(rows.blob(0))) {
+                return false;
+            }
+            const bool is_terrain = is_terrain_tile(rows.blob(0));
+            has_terrain = has_terrain || is_terrain;
+            terrain_lead += is_terrain ? 1 : -1;
         }
-    }
-    if (format == "png" || format == "jpg" || format == "jpeg" || format == "webp" ||
-        format == "pbf") {
-        return false;
-    }
-    return readers_.use([](Reader& reader) {
-        auto first = reader.database.prepare("SELECT tile_data FROM tiles LIMIT 1");
-        try {
-            return first.step() &&
-                   (try_parse_mesh(first.blob(0)) || decode_heightmap(first.blob(0), {}));
-        } catch (const Error&) {
-            return false;
-        }
+        return (has_terrain && terrain_lead >= 0) || !manifest_text().empty();
     });
 }
 
-std::optional<Manifest> MbtilesStore::manifest() const {
-    for (const auto& [name, text] : metadata_) {
-        if ((name == "json" || name == "layer.json" || name == "layer_json") &&
-            is_terrain_manifest(text)) {
-            Manifest manifest = about(path_, [&json = text] { return parse_manifest(json); });
-            manifest.parent_url.clear();
-            return manifest;
+std::string MbtilesStore::manifest_text() const {
+    for (const char* name : {"json", "layer.json", "layer_json"}) {
+        if (is_terrain_manifest(value(name))) {
+            return value(name);
         }
     }
-    return std::nullopt;
+    return "";
+}
+
+std::optional<Manifest> MbtilesStore::manifest() const {
+    const std::string text = manifest_text();
+    if (text.empty()) {
+        return std::nullopt;
+    }
+    Manifest manifest = about(path_, [&] { return parse_manifest(text); });
+    manifest.parent_url.clear();
+    return manifest;
 }
 
 std::string MbtilesStore::value(const char* name) const {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "core/pool.hpp"
 #include "core/terrain/manifest.hpp"
 #include "core/text.hpp"
+#include "gdal_driver/stores/file_handles.hpp"
 #include "gdal_driver/stores/sqlite.hpp"
 #include "gdal_driver/stores/tile_store.hpp"
 
@@ -20,7 +20,7 @@ class MbtilesStore final : public TileStore {
 public:
     explicit MbtilesStore(const std::string& path);
 
-    /// Whether its metadata, or else its first tile, is terrain's.
+    /// Whether its first tiles are terrain or, unless they are pictures, it has a layer.json.
     bool holds_terrain() const;
 
     /// From a layer.json in the metadata, if there is one.
@@ -51,10 +51,11 @@ private:
     };
 
     std::string value(const char* name) const;
+    std::string manifest_text() const;
 
     std::string path_;
     RowOrder row_order_ = RowOrder::from_south;
-    mutable Pool<Reader> readers_;
+    FileHandles<Reader> readers_;
     std::map<std::string, std::string> metadata_;
 };
 

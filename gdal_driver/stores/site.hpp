@@ -14,6 +14,7 @@ struct Site {
     std::string address;
     std::shared_ptr<const HttpClient> http;  ///< Set if and only if the address is a URL.
     std::shared_ptr<const FileTree> files = std::make_shared<FileTree>();  ///< For any other.
+    std::shared_ptr<Witness> witness = std::make_shared<Witness>();  ///< One for each tileset.
 
     /// What to call it in messages.
     std::string name() const;
@@ -21,14 +22,21 @@ struct Site {
     /// What `reference` names from this folder. A site on a server never leads to a local file.
     Site at(const std::string& reference) const;
 
-    /// As at(), for a folder.
+    /// As at(), for another tileset's folder.
     Site folder_at(const std::string& reference) const;
 
     /// The folder that this file is in.
     Site folder() const;
 
-    /// Nothing if it is absent.
+    /// Nothing if it is plainly absent. On some hosts an absent file throws a Refusal.
     std::optional<Bytes> read(std::size_t limit_bytes, const std::string& accept = "*/*") const;
+
+    /// The same, to be called later.
+    Fetch fetch(std::size_t limit_bytes, const std::string& accept = "*/*") const;
+
+    /// As read(), for a remote file of that level, with the witness to say whether it is absent.
+    std::optional<Bytes> read_tile(int level, std::size_t limit_bytes,
+                                   const std::string& accept = "*/*") const;
 
     /// A JSON document's text, even if it still has a server's compression.
     std::optional<std::string> read_json_text() const;

@@ -7,18 +7,44 @@
 #include "gdal_driver/stores/sqlite_vfs.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+#ifdef _WIN32
+constexpr const char* lockless_files = "win32-none";
+#else
+constexpr const char* lockless_files = "unix-none";
+#endif
+
+}  // namespace
 
 Database::Database(std::string path, Access access)
     : path_(std::move(path)), handle_(nullptr, &sqlite3_close_v2) {
+    open(access, is_virtual(path_) ? virtual_sqlite_files() : nullptr);
+    if (access == Access::read && lacks_room_for_locks()) {
+        // A writer would have made those files, so there is none, and no need for locks. A log that
+        // was copied along with it holds the newest rows, and gets its index in memory.
+        const bool has_log = exists(path_ + "-wal");
+        open(access, has_log ? lockless_files : virtual_sqlite_files());
+        execute("PRAGMA locking_mode = EXCLUSIVE");
+    }
+    execute("PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY");
+}
+
+void Database::open(Access access, const char* file_system) {
     sqlite3* handle = nullptr;
     const int flags =
         access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    const int status =
-        sqlite3_open_v2(absolute_path(path_).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX,
-                        is_virtual(path_) ? virtual_sqlite_files() : nullptr);
+    const int status = sqlite3_open_v2(absolute_path(path_).c_str(), &handle,
+                                       flags | SQLITE_OPEN_NOMUTEX, file_system);
     handle_.reset(handle);
     check(status);
-    execute("PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY");
+}
+
+/// In WAL mode, even a reader makes files beside the database.
+bool Database::lacks_room_for_locks() const {
+    sqlite3_exec(handle_.get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
+    const int status = sqlite3_extended_errcode(handle_.get());
+    return status == SQLITE_READONLY_DIRECTORY || status == SQLITE_CANTOPEN;
 }
 
 void Database::check(int status) const {

@@ -55,6 +55,8 @@ public:
     void execute(const char* sql) const;
 
 private:
+    void open(Access access, const char* file_system);
+    bool lacks_room_for_locks() const;
     void check(int status) const;
 
     std::string path_;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/terrain/tile_region.hpp"
 #include "core/terrain/tile_source.hpp"
 
@@ -46,6 +47,33 @@ inline std::vector<TileKey> probes_of(const TileRegion& region, int level) {
         }
     }
     return keys;
+}
+
+/// The tiles that a tileset is surest to have: its roots, and a few of the first that it lists
+/// below them.
+inline std::vector<TileKey> likely_tiles(const Tiling& tiling,
+                                         const std::vector<TileRegion>& listed) {
+    std::vector<TileKey> keys = {{0, tiling.columns(0) - 1, 0}, {0, 0, 0}};
+    for (int level = 1; level < std::ssize(listed) && keys.size() == 2; ++level) {
+        const std::vector<TileKey> probes = probes_of(listed[level], level);
+        keys.insert(keys.end(), probes.begin(), probes.end());
+    }
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    return keys;
+}
+
+/// What gzip adds to a file's name. Servers such as nginx give that file for the name without it.
+inline constexpr std::string_view gzip_suffix = ".gz";
+
+/// A file with that suffix, less the outer layer if gzip was run on a tile that was gzipped
+/// already.
+inline Bytes gzipped_once(Bytes file, std::size_t limit_bytes) {
+    try {
+        auto inner = gunzip(file, limit_bytes);
+        return inner && has_gzip_header(*inner) ? std::move(*inner) : std::move(file);
+    } catch (const Error&) {
+        return file;  // Its decoder will say what is wrong.
+    }
 }
 
 }  // namespace cesium_terrain

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
+
+#include "gdal_driver/stores/process_wide.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -9,10 +12,15 @@ namespace {
 /// How often a waiting thread looks whether its work is still needed.
 constexpr std::chrono::milliseconds patience{100};
 
+struct InUse {
+    std::mutex mutex;
+    std::map<std::string, std::weak_ptr<Transfers>> by_origin;
+};
+
 /// Whether the reply could be a server's way to say "not so many".
 bool is_refusal(CURL* handle, CURLcode failure) {
     long status = 0;
-    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+    curl().easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
     return failure != CURLE_OK || status == 403 || status == 408 || status >= 420;
 }
 
@@ -20,45 +28,47 @@ bool is_refusal(CURL* handle, CURLcode failure) {
 double reply_seconds(CURL* handle) {
     double asked_s = 0;
     double done_s = 0;
-    curl_easy_getinfo(handle, CURLINFO_PRETRANSFER_TIME, &asked_s);
-    curl_easy_getinfo(handle, CURLINFO_TOTAL_TIME, &done_s);
+    curl().easy_getinfo(handle, CURLINFO_PRETRANSFER_TIME, &asked_s);
+    curl().easy_getinfo(handle, CURLINFO_TOTAL_TIME, &done_s);
     return done_s - asked_s;
 }
 
 }  // namespace
 
-Transfers::~Transfers() {
-    forget_inherited();
+std::shared_ptr<Transfers> Transfers::shared_for(const std::string& origin) {
+    auto& [mutex, by_origin] = process_wide<InUse>();
+    const std::lock_guard lock(mutex);
+    std::erase_if(by_origin, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<Transfers> transfers = by_origin[origin].lock();
+    if (!transfers) {
+        by_origin[origin] = transfers = std::make_shared<Transfers>();
+    }
+    return transfers;
 }
 
-/// Closing a parent's connections would say goodbye in its name.
-void Transfers::forget_inherited() {
+Transfers::~Transfers() {
     if (fork_.has_forked()) {
+        // Closing a parent's connections would say goodbye in its name.
         static_cast<void>(multi_.release());
-        has_driver_ = false;
-        waiting_.clear();
-        running_.clear();
     }
 }
 
 Transfers::Outcome Transfers::perform(CURL* handle) {
     Job job{handle};
     std::unique_lock lock(mutex_);
-    forget_inherited();
     if (!multi_) {
-        multi_.reset(curl_multi_init());
+        multi_.reset(curl().multi_init());
     }
     waiting_.push_back(&job);
     if (has_driver_ && running_.size() < window_.size()) {
-        curl_multi_wakeup(multi_.get());
+        curl().multi_wakeup(multi_.get());
     }
     while (!job.wake.wait_for(lock, patience, [&] { return job.outcome || !has_driver_; })) {
         abandon_if_needless(job);
     }
     if (!job.outcome) {
         has_driver_ = true;
-        while (!job.outcome) {
-            abandon_if_needless(job);
+        for (abandon_if_needless(job); !job.outcome; abandon_if_needless(job)) {
             advance(lock);
         }
         has_driver_ = false;
@@ -81,8 +91,8 @@ void Transfers::start_waiting_jobs() {
     for (; !waiting_.empty() && running_.size() < window_.size(); waiting_.pop_front()) {
         Job& job = *running_.emplace_back(waiting_.front());
         // Without this, idle connections would go on filling a server that has had enough.
-        curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, long(window_.size()));
-        if (curl_multi_add_handle(multi_.get(), job.handle) != CURLM_OK) {
+        curl().multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, long(window_.size()));
+        if (curl().multi_add_handle(multi_.get(), job.handle) != CURLM_OK) {
             finish(job, CURLE_OUT_OF_MEMORY);
         }
     }
@@ -97,10 +107,10 @@ void Transfers::advance(std::unique_lock<std::mutex>& lock) {
     lock.unlock();
     int count = 0;
     const bool works =
-        curl_multi_poll(multi_.get(), nullptr, 0, int(patience.count()), nullptr) == CURLM_OK &&
-        curl_multi_perform(multi_.get(), &count) == CURLM_OK;
+        curl().multi_poll(multi_.get(), nullptr, 0, int(patience.count()), nullptr) == CURLM_OK &&
+        curl().multi_perform(multi_.get(), &count) == CURLM_OK;
     lock.lock();
-    while (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count)) {
+    while (const CURLMsg* done = curl().multi_info_read(multi_.get(), &count)) {
         const auto is_it = [done](const Job* job) { return job->handle == done->easy_handle; };
         finish(**std::find_if(running_.begin(), running_.end(), is_it), done->data.result);
     }
@@ -112,7 +122,7 @@ void Transfers::advance(std::unique_lock<std::mutex>& lock) {
 }
 
 void Transfers::finish(Job& job, CURLcode failure) {
-    curl_multi_remove_handle(multi_.get(), job.handle);
+    curl().multi_remove_handle(multi_.get(), job.handle);
     std::erase(running_, &job);
     const bool is_refused = !job.is_abandoned && is_refusal(job.handle, failure);
     if (is_refused) {

@@ -1,21 +1,22 @@
 #pragma once
 
-#include <curl/curl.h>
-
 #include <condition_variable>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/thread_pool.hpp"
+#include "gdal_driver/stores/gdal_curl.hpp"
 #include "gdal_driver/stores/request_window.hpp"
 
 namespace cesium_terrain {
 
 /// Runs libcurl's transfers side by side, for threads that each wait for one. They share their
 /// connections: over HTTP/2, a single one. One of the waiting threads does the work of all.
+/// A forked child may destroy those that it inherits, but must not use them.
 class Transfers {
 public:
     struct Outcome {
@@ -23,6 +24,9 @@ public:
         /// It failed or was refused among more than RequestWindow::least, perhaps for that reason.
         bool was_crowded_out = false;
     };
+
+    /// Those of every dataset on that origin. The connections close with the last of them.
+    static std::shared_ptr<Transfers> shared_for(const std::string& origin);
 
     Transfers() = default;
     ~Transfers();
@@ -39,14 +43,13 @@ private:
         std::condition_variable wake;
     };
 
-    void forget_inherited();
     void abandon_if_needless(Job& job);
     void start_waiting_jobs();
     void advance(std::unique_lock<std::mutex>& lock);
     void finish(Job& job, CURLcode failure);
 
     std::mutex mutex_;  ///< Guards all but `multi_`, which is the driving thread's.
-    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, &curl_multi_cleanup};
+    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl().multi_cleanup};
     bool has_driver_ = false;
     std::deque<Job*> waiting_;
     std::vector<Job*> running_;

@@ -1,3 +1,5 @@
+// Asks a server for tiles by the templates of its layer.json.
+
 #include "gdal_driver/stores/web_store.hpp"
 
 #include <algorithm>
@@ -15,6 +17,11 @@ std::string replaced(std::string text, std::string_view placeholder, const std::
         text.replace(at, placeholder.size(), value);
     }
     return text;
+}
+
+/// Where the template's path ends, and its query begins.
+std::size_t end_of_path(const std::string& url_template) {
+    return std::min(url_template.size(), url_template.find_first_of("?#"));
 }
 
 }  // namespace
@@ -36,19 +43,39 @@ WebStore::WebStore(Site folder, const Manifest& manifest, Dialect dialect)
         if (dialect == Dialect::ion && !extensions.empty()) {
             url_template += (url_template.find('?') == std::string::npos ? '?' : '&') + extensions;
         }
+        if (dialect == Dialect::ion || !given.substr(0, end_of_path(given)).ends_with(".terrain")) {
+            naming_ = Naming::as_given;
+        }
     }
     if (!folder_.http) {
-        folder_ = site_of({}).folder();
+        folder_ = site_of({}, Naming::as_given).folder();
         folder_.address = without_secrets(folder_.address);
     }
     for (std::int64_t x = 0; x < std::ssize(templates_); ++x) {
-        site_of({0, x, 0});  // A template that leads off the web is refused now.
+        site_of({0, x, 0}, Naming::as_given);  // A template that leads off the web is refused now.
     }
+    likely_ = likely_tiles(manifest.tiling, manifest.available);
+    const auto fetch = [&](const TileKey& key, Naming naming) {
+        return site_of(key, naming).fetch(manifest.format.limit_bytes(), accept_);
+    };
+    std::vector<Fetch> likely;
+    for (const Naming naming : {Naming::as_given, Naming::gzipped}) {
+        for (const TileKey& key : likely_) {
+            likely.push_back(fetch(key, naming));
+        }
+        if (naming_ == Naming::as_given) {
+            break;
+        }
+    }
+    folder_.witness->prepare(fetch(impossible_tile, Naming::as_given), std::move(likely));
 }
 
-Site WebStore::site_of(const TileKey& key) const {
+Site WebStore::site_of(const TileKey& key, Naming naming) const {
     const TileNumbers numbers = TileNumbers::of(key, row_order_);
     std::string reference = templates_[numbers.template_index(templates_.size())];
+    if (naming == Naming::gzipped) {
+        reference.insert(end_of_path(reference), gzip_suffix);
+    }
     for (const auto& [placeholder, number] :
          {std::pair("{z}", numbers.z), std::pair("{x}", numbers.x), std::pair("{y}", numbers.y)}) {
         reference = replaced(reference, placeholder, std::to_string(*number));
@@ -56,8 +83,33 @@ Site WebStore::site_of(const TileKey& key) const {
     return folder_.at(reference);
 }
 
+/// Names with ".gz" are tried only if none of the likely tiles is there without it.
+WebStore::Naming WebStore::settle_naming(std::size_t limit_bytes) const {
+    const auto has_any = [&](Naming naming) {
+        return std::any_of(likely_.begin(), likely_.end(), [&](const TileKey& key) {
+            return site_of(key, naming).read_tile(key.level, limit_bytes, accept_).has_value();
+        });
+    };
+    const std::lock_guard lock(naming_mutex_);
+    if (naming_ == Naming::unknown) {
+        naming_ = !has_any(Naming::as_given) && has_any(Naming::gzipped) ? Naming::gzipped
+                                                                         : Naming::as_given;
+    }
+    return naming_;
+}
+
 std::optional<Bytes> WebStore::read(const TileKey& key, std::size_t limit_bytes) const {
-    return site_of(key).read(limit_bytes, accept_);
+    if (Naming naming = naming_; naming != Naming::gzipped) {
+        auto file = site_of(key, Naming::as_given).read_tile(key.level, limit_bytes, accept_);
+        if (file && naming == Naming::unknown) {
+            naming_.compare_exchange_strong(naming, Naming::as_given);
+        }
+        if (file || settle_naming(limit_bytes) == Naming::as_given) {
+            return file;
+        }
+    }
+    auto file = site_of(key, Naming::gzipped).read_tile(key.level, limit_bytes, accept_);
+    return file ? std::optional(gzipped_once(std::move(*file), limit_bytes)) : std::nullopt;
 }
 
 }  // namespace cesium_terrain

@@ -39,7 +39,7 @@ std::shared_ptr<const FileTree> ZipArchive::holding(const std::string& path) {
 
 ZipArchive::ZipArchive(std::string root, const std::string& file, std::uint64_t file_size)
     : root_(std::move(root)),
-      handles_([whole = absolute_path(file)] { return std::make_unique<Handle>(whole); }),
+      handles_([whole = absolute_path(file)] { return std::make_shared<Handle>(whole); }),
       directory_(file_size, reader(), [](const std::string& name) {
           const char* const encoding =
               CPLGetConfigOption("CPL_ZIP_ENCODING", "CP437");  // As GDAL has it.

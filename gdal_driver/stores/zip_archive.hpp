@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/pool.hpp"
 #include "core/terrain/zip_directory.hpp"
+#include "gdal_driver/stores/file_handles.hpp"
 #include "gdal_driver/stores/file_tree.hpp"
 
 namespace cesium_terrain {
@@ -33,7 +33,7 @@ private:
     ZipDirectory::ReadAt reader() const;
 
     std::string root_;
-    mutable Pool<Handle> handles_;
+    FileHandles<Handle> handles_;
     ZipDirectory directory_;
 };
 

@@ -1,11 +1,45 @@
 #include "gdal_driver/tiles/address.hpp"
 
+#include <cpl_vsi.h>
+
 #include "core/error.hpp"
 #include "gdal_driver/files.hpp"
+#include "gdal_driver/stores/mbtiles_store.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/stores/zip_archive.hpp"
+#include "gdal_driver/tiles/layout.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+std::string first_bytes_of(const std::string& path) {
+    const std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)> file(VSIFOpenL(path.c_str(), "rb"),
+                                                                &VSIFCloseL);
+    std::string start(64, '\0');
+    start.resize(file ? VSIFReadL(start.data(), 1, start.size(), file.get()) : 0);
+    return start;
+}
+
+Site local_site_of(const std::string& path) {
+    if (!exists(path)) {
+        refuse_if_unfinished(path);
+        // A bucket that cannot be listed shows no folders.
+        if (!is_virtual(path) || !exists(join_path(path, manifest_name))) {
+            throw Error(path, ": no such file or folder");
+        }
+        return {path, nullptr};
+    }
+    std::string inner = path;
+    if (is_zip(path)) {
+        inner = path.starts_with(zip_prefix) ? path : concat(zip_prefix, path);
+    } else if (!is_folder(path) && kind_of_file(path) == FileKind::zip) {
+        inner = concat(zip_prefix, '{', path, '}');
+    }
+    auto archive = ZipArchive::holding(inner);
+    return archive ? Site{inner, nullptr, std::move(archive)} : Site{inner, nullptr};
+}
+
+}  // namespace
 
 bool has_extension(const std::string& path, std::string_view extension) {
     return lower_case(without_secrets(path)).ends_with(extension);
@@ -16,6 +50,30 @@ bool is_zip(const std::string& path) {
         return has_extension(path, ".zip") || has_extension(path, ".zip/");
     }
     return has_extension(path, ".zip") && !is_url(path) && !is_folder(path);
+}
+
+bool has_tile_extension(const std::string& path) {
+    return has_extension(path, ".terrain") || has_extension(path, ".terrain.gz");
+}
+
+FileKind kind_of_file(const std::string& path) {
+    if (has_tile_extension(path)) {
+        return FileKind::tile;
+    }
+    if (has_extension(path, ".json") || has_extension(path, ".json.gz")) {
+        return FileKind::manifest;
+    }
+    const std::string start = is_mbtiles(path) || is_zip(path) ? "" : first_bytes_of(path);
+    if (is_mbtiles(path) || start.starts_with("SQLite format 3")) {
+        return FileKind::mbtiles;
+    }
+    if (is_zip(path) || start.starts_with("PK\3\4")) {
+        return FileKind::zip;
+    }
+    const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    return first != std::string::npos && start[first] == '{' && is_manifest({path, nullptr})
+               ? FileKind::manifest
+               : FileKind::tile;
 }
 
 bool is_arcgis(const std::string& url) {
@@ -29,24 +87,18 @@ std::optional<std::string> token_for(const std::string& address, const TileOptio
 
 Site site_of(std::string path, const TileOptions& options) {
     // GDAL's own file system for the web costs several requests a tile.
-    if (constexpr std::string_view curl = "/vsicurl/"; path.starts_with(curl) &&
-                                                       is_url(path.substr(curl.size())) &&
-                                                       path.find(".zip") == std::string::npos) {
+    if (constexpr std::string_view curl = "/vsicurl/";
+        path.starts_with(curl) && is_url(path.substr(curl.size())) &&
+        path.find(".zip") == std::string::npos && !is_mbtiles(path)) {
         path.erase(0, curl.size());
     }
     if (!is_url(path)) {
-        if (!exists(path)) {
-            throw Error(path, ": no such file or folder");
-        }
-        const std::string inner =
-            is_zip(path) && !path.starts_with(zip_prefix) ? concat(zip_prefix, path) : path;
-        auto archive = ZipArchive::holding(inner);
-        return archive ? Site{inner, nullptr, std::move(archive)} : Site{inner, nullptr};
+        return local_site_of(path);
     }
-    auto client = std::make_shared<HttpClient>(path, options.headers);
     if (const auto query = setting_for(path, "CESIUM_TERRAIN_QUERY")) {
         path = derive_url(path, '?' + *query);
     }
+    auto client = std::make_shared<HttpClient>(path, options.headers);
     const auto token = token_for(path, options);
     if (token && is_arcgis(path)) {
         path = derive_url(path, "?token=" + url_escape(*token));

@@ -11,6 +11,15 @@ bool has_extension(const std::string& path, std::string_view extension);
 /// Whether the path names a whole zip file, with or without /vsizip/ before it.
 bool is_zip(const std::string& path);
 
+/// Whether the name is that of a single tile: it ends in .terrain or .terrain.gz.
+bool has_tile_extension(const std::string& path);
+
+enum class FileKind { tile, manifest, mbtiles, zip };
+
+/// What a file that is not on a server holds. Its extension tells or, if that is none of ours, its
+/// content.
+FileKind kind_of_file(const std::string& path);
+
 bool is_arcgis(const std::string& url);
 
 /// From the open option, or else from GDAL's settings for this address.

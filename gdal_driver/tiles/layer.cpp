@@ -30,28 +30,56 @@ std::unique_ptr<TileStore> make_store(const Site& folder, const Manifest& manife
     }
     auto store = std::make_unique<FolderStore>(folder.address, manifest, folder.files);
     store->watch_levels();
+    store->allow_gzipped_names();
+    store->consult(folder.witness, manifest);
     return store;
+}
+
+/// Nothing if it is absent. Where that looks like a refusal, only a tile can show that it is none.
+std::optional<std::string> read_manifest(const Site& folder, const Site& manifest_site,
+                                         WebStore::Dialect dialect) {
+    try {
+        return manifest_site.read_json_text();
+    } catch (const Refusal& refusal) {
+        make_store(folder, Manifest(), dialect);  // It tells the witness of its roots.
+        folder.witness->confirm_absent(refusal);
+        return std::nullopt;
+    }
+}
+
+/// The layout of a tileset without a layer.json.
+Manifest assumed_layout(const Site& folder, WebStore::Dialect dialect) {
+    if (folder.http) {
+        return {};
+    }
+    refuse_if_unfinished(join_path(folder.address, manifest_name), *folder.files);
+    if (auto layout = find_layout(folder)) {
+        return std::move(*layout);
+    }
+    if (make_store(folder, Manifest(), dialect)->can_list()) {
+        throw Error(folder.name(), no_tiles);
+    }
+    return {};
 }
 
 TileLayer open_layer(const Site& folder, const Site& manifest_site, const TileOptions& options,
                      WebStore::Dialect dialect) {
     TileLayer layer;
-    if (const auto text = manifest_site.read_json_text()) {
+    if (const auto text = read_manifest(folder, manifest_site, dialect)) {
         layer.name = manifest_site.name();
         if (folder.http && !is_terrain_manifest(*text)) {
             throw NotTerrain(layer.name, ": does not describe Cesium terrain");
         }
         layer.manifest = about(layer.name, [&] { return parse_manifest(*text); });
-    } else if (auto layout = folder.http ? Manifest() : find_layout(folder)) {
+    } else {
         layer.name = folder.name();
         layer.has_manifest = false;
-        layer.manifest = std::move(*layout);
+        layer.manifest = assumed_layout(folder, dialect);
+        layer.manifest.format.heightmap = options.surface.format.heightmap;
         learn_from(*make_store(folder, layer.manifest, dialect), layer.manifest);
         if (options.row_order || options.projection) {
             layer.manifest.available.clear();
         }
-    } else {
-        throw Error(folder.name(), no_tiles);
     }
     options.apply_to(layer.manifest);
     layer.store = about(layer.name, [&] { return make_store(folder, layer.manifest, dialect); });
@@ -75,7 +103,7 @@ std::vector<TileLayer> open_stack(Site folder, const Site& manifest_site,
         const std::string name = layers.back().name;
         folder = about(name, [&] { return folder.folder_at(last->parent_url); });
         TileLayer parent = about(name + ": parentUrl", [&] {
-            return open_layer(folder, folder.at(manifest_name), options, dialect);
+            return open_layer(folder, manifest_in(folder), options, dialect);
         });
         const auto is_same = [&](const TileLayer& layer) { return layer.name == parent.name; };
         if (layers.size() == most_layers || std::any_of(layers.begin(), layers.end(), is_same)) {
@@ -102,6 +130,7 @@ TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
         layer.manifest.row_order = RowOrder::from_south;  // Its scheme is that of the URLs.
     } else {
         layer.manifest = store->outline();
+        layer.manifest.format.heightmap = options.surface.format.heightmap;
         learn_from(*store, layer.manifest);
         if (options.row_order) {
             layer.manifest.available.clear();
@@ -143,7 +172,8 @@ std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& o
         const IonAsset found = locate_ion_asset(
             CPLGetConfigOption("CESIUM_ION_SERVER", "https://api.cesium.com/"), *asset,
             token_for("ion:" + *asset, options)
-                .value_or(CPLGetConfigOption("CESIUM_ION_TOKEN", "")));
+                .value_or(CPLGetConfigOption("CESIUM_ION_TOKEN", "")),
+            options.headers);
         auto layers =
             open_stack(found.folder, found.folder.at(manifest_name), options,
                        found.is_external ? WebStore::Dialect::plain : WebStore::Dialect::ion);
@@ -151,22 +181,26 @@ std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& o
         return layers;
     }
     const Site site = site_of(path, options);
-    const bool is_file = site.http || !is_folder(path);
+    std::optional<FileKind> kind;  // A folder has none.
+    if (site.http ? has_extension(path, ".json")
+                  : is_zip(path) || (!is_folder(path) && exists(path))) {
+        kind = kind_of_file(path);
+    }
     std::vector<TileLayer> layers;
     if (is_arcgis(site.address)) {
         auto store = std::make_unique<ArcgisStore>(Site{as_folder_url(site.address), site.http},
                                                    options.arcgis_grid);
         layers.push_back({site.name(), store->manifest(), nullptr});
         layers.back().store = std::move(store);
-    } else if (is_file && !site.http && is_mbtiles(path)) {
+    } else if (kind == FileKind::mbtiles) {
         layers.push_back(open_mbtiles(path, options));
-    } else if (is_file && has_extension(path, ".json")) {
+    } else if (kind == FileKind::manifest) {
         layers = open_stack(site.folder(), site, options, WebStore::Dialect::plain);
     } else {
-        const Site folder = site.http      ? Site{as_folder_url(site.address), site.http}
-                            : is_zip(path) ? tileset_in_zip(path, site)
-                                           : site;
-        layers = open_stack(folder, folder.at(manifest_name), options, WebStore::Dialect::plain);
+        const Site folder = site.http               ? Site{as_folder_url(site.address), site.http}
+                            : kind == FileKind::zip ? tileset_in_zip(path, site)
+                                                    : site;
+        layers = open_stack(folder, manifest_in(folder), options, WebStore::Dialect::plain);
     }
     return layers;
 }
@@ -181,7 +215,7 @@ bool is_tileset(const std::string& path, bool path_is_folder) {
         }
         const bool is_named_so =
             lower_case(CPLGetFilename(without_secrets(path).c_str())) == manifest_name;
-        return has_extension(path, ".terrain") ||
+        return has_tile_extension(path) ||
                (is_named_so && (is_url(path) || is_manifest({path, nullptr})));
     } catch (const Error&) {
         return false;  // What cannot be read cannot be claimed.

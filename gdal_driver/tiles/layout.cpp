@@ -1,11 +1,14 @@
 #include "gdal_driver/tiles/layout.hpp"
 
+#include <cpl_conv.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/terrain/mesh_placement.hpp"
 #include "gdal_driver/stores/folder_store.hpp"
+#include "gdal_driver/stores/mbtiles_store.hpp"
 
 namespace cesium_terrain {
 
@@ -22,17 +25,33 @@ void learn_from(const Bytes& file, const TileNumbers& numbers, Manifest& manifes
 void learn_from(const TileStore& store, Manifest& manifest) {
     std::vector<TileKey> keys =
         store.can_list() ? store.all_tiles() : std::vector<TileKey>{{0, 0, 0}, {0, 1, 0}};
-    constexpr std::ptrdiff_t tries = 3;
-    const auto last = keys.begin() + std::min(tries, std::ssize(keys));
-    std::partial_sort(keys.begin(), last, keys.end(), std::greater());
-    for (auto key = keys.begin(); key != last && manifest.format.encoding != Encoding::mesh;
+    // A few of the deepest, and one of the coarsest in case those are all damaged.
+    constexpr std::size_t deep_tries = 3;
+    std::vector<TileKey> tries(std::min(deep_tries, keys.size()));
+    std::partial_sort_copy(keys.begin(), keys.end(), tries.begin(), tries.end(), std::greater());
+    if (keys.size() > deep_tries) {
+        tries.push_back(*std::min_element(keys.begin(), keys.end()));
+    }
+    std::string first_failure;
+    bool has_terrain = false;
+    for (auto key = tries.begin(); key != tries.end() && manifest.format.encoding != Encoding::mesh;
          ++key) {
         try {
-            learn_from(store.read(*key, QuantizedMesh::limit_bytes).value_or(Bytes{}),
-                       TileNumbers::of(*key, RowOrder::from_south), manifest);
-        } catch (const Error&) {
-            continue;  // It is an error for whoever needs that tile.
+            if (const auto file = store.read(
+                    *key, std::max(QuantizedMesh::limit_bytes, manifest.format.limit_bytes()))) {
+                learn_from(*file, TileNumbers::of(*key, RowOrder::from_south), manifest);
+                if (!has_terrain && manifest.format.encoding != Encoding::mesh) {
+                    about(store.name(*key) + ": is not Cesium terrain",
+                          [&] { manifest.format.decode(*file); });
+                }
+                has_terrain = true;
+            }
+        } catch (const Error& error) {
+            first_failure = first_failure.empty() ? error.what() : first_failure;
         }
+    }
+    if (!has_terrain && !first_failure.empty()) {
+        throw Error(first_failure);
     }
     manifest.available = store.can_list() && manifest.row_order == RowOrder::from_south
                              ? regions_of(keys)
@@ -43,13 +62,37 @@ std::optional<Manifest> find_layout(const Site& folder) {
     for (const char* url_template : usual_templates) {
         Manifest manifest;
         manifest.url_templates = {url_template};
-        if (FolderStore(folder.address, manifest, folder.files).find_tiles([](const TileKey&) {
-                return true;
-            })) {
+        FolderStore store(folder.address, manifest, folder.files);
+        store.allow_gzipped_names();
+        if (store.find_tiles([](const TileKey&) { return true; })) {
             return manifest;
         }
     }
     return std::nullopt;
+}
+
+Site manifest_in(const Site& folder) {
+    Site plain = folder.at(manifest_name);
+    Site gzipped = folder.at(concat(manifest_name, gzip_suffix));
+    const bool is_gzipped =
+        !folder.http && !folder.files->has(plain.address) && folder.files->has(gzipped.address);
+    return is_gzipped ? std::move(gzipped) : std::move(plain);
+}
+
+bool is_unfinished(const std::string& path, const FileTree& files) {
+    const bool is_named_manifest = std::string_view(CPLGetFilename(path.c_str())) == manifest_name;
+    return (is_named_manifest || is_mbtiles(path)) &&
+           files.has(is_named_manifest ? join_path(folder_of(path), ".unfinished")
+                                       : path + ".unfinished") &&
+           !files.has(path);
+}
+
+void refuse_if_unfinished(const std::string& path, const FileTree& files) {
+    if (is_unfinished(path, files)) {
+        throw Error(is_mbtiles(path) ? path : folder_of(path),
+                    ": the write of this tileset is unfinished; if it is not still running, "
+                    "run it again with RESUME=YES to finish it");
+    }
 }
 
 bool is_manifest(const Site& file) {
@@ -58,7 +101,8 @@ bool is_manifest(const Site& file) {
 }
 
 bool holds_tileset(const Site& folder) {
-    return find_layout(folder) || is_manifest(folder.at(manifest_name));
+    return find_layout(folder) || is_manifest(manifest_in(folder)) ||
+           is_unfinished(join_path(folder.address, manifest_name), *folder.files);
 }
 
 std::optional<Site> find_zipped_tileset(Site top) {

@@ -13,16 +13,25 @@ namespace cesium_terrain {
 
 inline constexpr const char* manifest_name = "layer.json";
 
-/// The layouts that are tried when no layer.json gives one.
+/// The layouts that are tried when no layer.json gives one. Each may have ".gz" after it.
 inline constexpr std::array usual_templates = {"{z}/{x}/{y}.terrain", "{z}_{x}_{y}.terrain"};
 
 /// The layout of a folder without a layer.json, if it has tiles.
 std::optional<Manifest> find_layout(const Site& folder);
 
+/// The folder's layer.json or, if gzip has been run on a whole local folder, its layer.json.gz.
+Site manifest_in(const Site& folder);
+
+/// Whether the path is that of an absent MBTiles file or layer.json whose write has not ended.
+bool is_unfinished(const std::string& path, const FileTree& files = {});
+
+/// Throws an Error that says how to finish it, if it is.
+void refuse_if_unfinished(const std::string& path, const FileTree& files = {});
+
 /// Whether the local file is there, and describes terrain.
 bool is_manifest(const Site& file);
 
-/// Whether the local folder has tiles, or a layer.json that describes terrain.
+/// Whether the local folder has tiles, a layer.json that describes terrain, or an unfinished write.
 bool holds_tileset(const Site& folder);
 
 /// The tileset at the top of a zip file or, since people zip whole folders, a few folders down.
@@ -33,6 +42,7 @@ std::optional<Site> find_zipped_tileset(Site top);
 void learn_from(const Bytes& file, const TileNumbers& numbers, Manifest& manifest);
 
 /// As above, from the deepest of a store's tiles: on coarse levels several tilings fit.
+/// Throws if it has tiles, but none of those that are tried is terrain.
 void learn_from(const TileStore& store, Manifest& manifest);
 
 }  // namespace cesium_terrain

@@ -2,7 +2,6 @@
 
 #include "core/terrain/mesh_placement.hpp"
 #include "gdal_driver/files.hpp"
-#include "gdal_driver/stores/mbtiles_store.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/address.hpp"
 #include "gdal_driver/tiles/layout.hpp"
@@ -31,16 +30,33 @@ private:
     TileKey key_;
 };
 
+/// The tile's path as a template would give it.
+std::string without_gzip_suffix(std::string path) {
+    path.resize(path.size() - (has_extension(path, gzip_suffix) ? gzip_suffix.size() : 0));
+    return path;
+}
+
+/// The text of a layer.json that may or may not be there.
+std::optional<std::string> try_manifest(const Site& file) {
+    try {
+        return file.read_json_text();
+    } catch (const Refusal& refusal) {
+        file.witness->confirm_absent(refusal);
+        return std::nullopt;
+    }
+}
+
 /// The numbers in a tile's path, if a layer.json above it claims it. Sets the layer's manifest.
 std::optional<TileNumbers> find_own_tileset(Site site, TileLayer& layer) {
     const std::string path = site.name();
+    const std::string plain_path = without_gzip_suffix(path);
     const std::vector<std::string_view> names = split(path, "/");
     constexpr std::size_t usual_depth = 3;
     site = site.folder();
     for (std::size_t depth = 1; depth <= folders_to_climb && depth < names.size(); ++depth) {
-        const Site file = site.at(manifest_name);
+        const Site file = manifest_in(site);
         const bool is_worth_asking = site.http ? depth == usual_depth : exists(file.address);
-        const auto text = is_worth_asking ? file.read_json_text() : std::nullopt;
+        const auto text = is_worth_asking ? try_manifest(file) : std::nullopt;
         site = site.http ? site.at("../") : site.folder();
         if (!text || !is_terrain_manifest(*text)) {
             continue;
@@ -51,8 +67,9 @@ std::optional<TileNumbers> find_own_tileset(Site site, TileLayer& layer) {
             const PathTemplate pattern = about(file.name(), [&] {
                 return PathTemplate(is_relative ? given : usual_templates[0], manifest.version);
             });
-            if (const auto numbers = pattern.match_end(names);
-                numbers && pattern.depth() == depth) {
+            auto numbers = pattern.match_end(names);
+            numbers = numbers ? numbers : pattern.match_end(split(plain_path, "/"));
+            if (numbers && pattern.depth() == depth) {
                 layer.manifest = std::move(manifest);
                 layer.has_manifest = true;
                 return numbers;
@@ -66,26 +83,32 @@ std::optional<TileNumbers> find_own_tileset(Site site, TileLayer& layer) {
 
 bool is_single_tile(const std::string& path) {
     if (is_url(path) || path.starts_with("/vsicurl/")) {
-        return has_extension(path, ".terrain");
+        return has_tile_extension(path);
     }
-    return !has_extension(path, ".json") && !is_mbtiles(path) && !is_zip(path) && exists(path) &&
-           !is_folder(path);
+    return !is_zip(path) && exists(path) && !is_folder(path) &&
+           kind_of_file(path) == FileKind::tile;
 }
 
 TileLayer open_single_tile(const std::string& path, const TileOptions& options) {
     const Site site = site_of(path, options);
-    auto file =
-        site.read(std::max(QuantizedMesh::limit_bytes, options.surface.format.limit_bytes()));
+    const std::size_t limit_bytes =
+        std::max(QuantizedMesh::limit_bytes, options.surface.format.limit_bytes());
+    auto file = site.read(limit_bytes);
     if (!file) {
         throw Error(site.name(), ": no such tile");
+    }
+    if (has_extension(path, gzip_suffix)) {
+        file = gzipped_once(std::move(*file), limit_bytes);
     }
     TileLayer layer;
     layer.name = site.name();
     layer.has_manifest = false;
     Manifest& manifest = layer.manifest;
     const Site whole{site.http ? site.address : absolute_path(path), site.http};
+    whole.witness->prepare(whole.folder().at("absent.terrain").fetch(limit_bytes),
+                           {whole.fetch(limit_bytes)});
     std::optional<TileNumbers> numbers = find_own_tileset(whole, layer);
-    const std::string lower_path = lower_case(whole.name());
+    const std::string lower_path = lower_case(without_gzip_suffix(whole.name()));
     for (const char* url_template : usual_templates) {
         numbers = numbers ? numbers : PathTemplate(url_template).match_end(split(lower_path, "/"));
     }

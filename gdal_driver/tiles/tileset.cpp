@@ -6,6 +6,8 @@
 
 #include "core/terrain/coverage.hpp"
 #include "core/terrain/indexed_source.hpp"
+#include "gdal_driver/stores/folder_store.hpp"
+#include "gdal_driver/stores/request_window.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/single_tile.hpp"
 
@@ -85,9 +87,9 @@ struct SurveyedLayer {
     Survey survey;
 };
 
-SurveyedLayer survey_layer(TileLayer& layer) {
-    constexpr std::size_t most_tiles_to_fetch = 4;
-    constexpr std::size_t most_tiles_to_read = 1024;
+SurveyedLayer survey_layer(TileLayer& layer, const Workers& workers) {
+    constexpr std::size_t most_tiles_to_fetch = 512;
+    constexpr std::size_t most_tiles_to_read = 4096;
     const Manifest& manifest = layer.manifest;
     const TileStore& store = *layer.store;
     const auto has_root = [&] {
@@ -98,7 +100,7 @@ SurveyedLayer survey_layer(TileLayer& layer) {
         (!store.can_list() || (manifest.metadata_interval > 0 && has_root()))) {
         const std::size_t most = store.can_list() ? most_tiles_to_read : most_tiles_to_fetch;
         auto source = std::make_unique<IndexedSource>(std::move(layer.store), manifest);
-        Survey survey = source->survey(most);
+        Survey survey = source->survey(most, workers);
         return {std::move(source), std::move(survey)};
     }
     Survey survey{manifest.available.empty() ? regions_of(store.all_tiles()) : manifest.available};
@@ -126,6 +128,19 @@ int deepest_served(const Surface& surface, int level) {
         }
     }
     throw Error("the server has none of the tiles that it lists");
+}
+
+/// A worldwide service's deepest levels have more posts than a raster can have pixels.
+int deepest_that_fits(const Surface& surface, int level) {
+    constexpr std::int64_t most_cells = (std::int64_t{1} << 31) - (1 << 16) - 1;
+    for (; level > 0; --level) {
+        const TileRange box = surface.availability().levels()[level].bounds();
+        if (!box.empty() && (box.x_end - box.x_begin) * surface.cells_across() <= most_cells &&
+            (box.y_end - box.y_begin) * surface.cells_down() <= most_cells) {
+            break;
+        }
+    }
+    return level;
 }
 
 }  // namespace
@@ -159,7 +174,12 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
     std::vector<TileRegion> levels;
     for (TileLayer& layer : layers) {
         if (!layer.store->can_list()) {
-            surface_options.threads = options.connections;
+            // On GDAL's file systems, each thread has connections of its own, and nothing paces
+            // them.
+            const bool is_paced = dynamic_cast<const FolderStore*>(layer.store.get()) == nullptr;
+            surface_options.threads =
+                is_paced ? options.connections
+                         : std::min(options.connections, int(RequestWindow::least));
             surface_options.waits_on_network = true;
         }
         if (!is_url(layer.name)) {
@@ -169,8 +189,14 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
         if (&layer != layers.data()) {
             inherit(layer.manifest, tileset.manifest);
         }
-        auto [source, survey] = survey_layer(layer);
+        auto [source, survey] =
+            survey_layer(layer, Workers(surface_options.threads, surface_options.waits_on_network
+                                                                     ? Workers::Load::waiting
+                                                                     : Workers::Load::computing));
         tileset.known_level = std::max(tileset.known_level, survey.known_level);
+        if (survey.confirms_bounds && layers.size() == 1) {
+            tileset.confirmed_bounds = layer.manifest.bounds;
+        }
         unite(levels, survey.levels);
         stack->add(std::move(source), std::move(survey.levels), coverage_of(layer));
     }
@@ -184,6 +210,9 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
                                       std::move(stack), surface_options);
         if (trusts_a_list) {
             tileset.known_level = deepest_served(*tileset.surface, tileset.known_level);
+        }
+        if (!options.extent) {
+            tileset.known_level = deepest_that_fits(*tileset.surface, tileset.known_level);
         }
     });
     return tileset;

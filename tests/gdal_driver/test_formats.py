@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import sqlite3
 import struct
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.testing import assert_allclose
 from osgeo import gdal
 
 import cesium_terrain
+from support.mbtiles import write_mbtiles
 from support.meshes import MESH, earth_centred, flat_mesh
 from support.rasters import open_raster, pixel_centres, post_extent, read_doubles
 from support.tilesets import (
@@ -72,19 +72,6 @@ def test_parent_url_in_a_circle(tmp_path):
             open_raster(tmp_path)
 
 
-def write_mbtiles(path, tiles, **metadata):
-    with sqlite3.connect(path) as database:
-        database.execute("CREATE TABLE metadata (name, value)")
-        database.execute("CREATE TABLE tiles (zoom_level, tile_column, tile_row, tile_data)")
-        database.executemany("INSERT INTO metadata VALUES (?, ?)", metadata.items())
-        database.executemany(
-            "INSERT INTO tiles VALUES (?, ?, ?, ?)",
-            [(*t, gzip.compress(b)) for t, b in tiles.items()],
-        )
-    database.close()
-    return path
-
-
 @pytest.mark.parametrize(
     ("make", "metadata"), [(heightmap, {}), (flat_mesh, {"format": "terrain"}), (flat_mesh, {})]
 )
@@ -112,7 +99,7 @@ def test_mbtiles_in_web_mercator(tmp_path, metadata):
 def test_other_mbtiles_are_left_alone(tmp_path):
     for i, metadata in enumerate([{}, {"format": "png"}, {"format": "pbf"}]):
         path = write_mbtiles(tmp_path / f"{i}.mbtiles", {(0, 0, 0): b"\x1a\x05other"}, **metadata)
-        assert gdal.IdentifyDriverEx(str(path), allowed_drivers=["CesiumTerrain"]) is None
+        assert gdal.IdentifyDriverEx(str(path), allowed_drivers=["CesiumTerrain", "MEM"]) is None
 
 
 def test_vertical_crs(tmp_path):

@@ -70,8 +70,9 @@ def test_without_a_manifest_child_masks_lead_the_way(tmp_path, serve):
     )
     server = serve(tmp_path)
     dataset = open_raster(f"CesiumTerrain:{server.url}")
-    assert size(dataset) == (513, 257)
-    assert len(server.requests) < 20
+    assert size(dataset) == (8 * 512 + 1, 8 * 256 + 1)
+    # Each tile once, layer.json, and the absent root, which costs one more look at the other.
+    assert len(tiles) + 2 <= len(server.requests) <= len(tiles) + 6
     assert cesium_terrain.sample(dataset, [6.5, 30], [6.5, 20]).tolist() == [800, 500]
 
 
@@ -87,6 +88,7 @@ def test_a_single_tile_and_an_absent_level(tmp_path, serve):
     ("replies", "metres"),
     [
         ([(500, {}, b""), (429, {}, b""), "drop", "cut"], 500),
+        ([(408, {}, b"")], 500),
         ([(302, {"Location": "/5/32/16.terrain"}, b"")], 500),
         ([(404, {}, b"")], 400),
         ([(204, {}, b"")], 400),
@@ -130,12 +132,23 @@ def test_other_failures_are_errors_without_secrets(tmp_path, serve, reply, cause
 
 
 def test_time_out(tmp_path, serve, monkeypatch):
-    monkeypatch.setenv("GDAL_HTTP_TIMEOUT", "0.2")
+    monkeypatch.setenv("GDAL_HTTP_TIMEOUT", "0.5")
+    monkeypatch.setenv("GDAL_HTTP_MAX_RETRY", "1")
     server = serve(
         write_tileset(tmp_path, flat(PYRAMID)), intercept=lambda r: time.sleep(2 * (r.path == TILE))
     )
     with pytest.raises(RuntimeError, match="Timeout"):
         height_in_tile(f"{server.url}/layer.json")
+    assert server.paths().count(TILE) == 2
+
+
+def test_a_time_out_is_tried_again(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("GDAL_HTTP_TIMEOUT", "0.5")
+    waits = {TILE: 2}
+    server = serve(
+        write_tileset(tmp_path, flat(PYRAMID)), intercept=lambda r: time.sleep(waits.pop(r.path, 0))
+    )
+    assert height_in_tile(f"{server.url}/layer.json") == 500
 
 
 @pytest.mark.parametrize("way", ["redirect", "template"])
@@ -309,6 +322,6 @@ def test_https_and_http2(wide, tmp_path, monkeypatch):
         monkeypatch.setenv("GDAL_CURL_CA_BUNDLE", str(pem))
         dataset = open_raster(f"{url}/layer.json")
         assert_array_equal(dataset.ReadAsArray(), open_raster(wide).ReadAsArray())
-        # The refused connection, the dataset's only one, and this question's.
-        with pytest.raises(RuntimeError, match='begins "3"'):
+        # The refused connection, and the one that the dataset shares with this question.
+        with pytest.raises(RuntimeError, match='begins "2"'):
             open_raster(f"{url}/connections.terrain")

@@ -195,7 +195,7 @@ def test_extent_option_shows_ancestors_and_nodata(tmp_path):
 def test_other_layer_json_files_are_left_alone(tmp_path, content):
     (tmp_path / "layer.json").write_text(content)
     for name in (tmp_path, tmp_path / "layer.json"):
-        assert gdal.IdentifyDriverEx(str(name), allowed_drivers=["CesiumTerrain"]) is None
+        assert gdal.IdentifyDriverEx(str(name), allowed_drivers=["CesiumTerrain", "MEM"]) is None
 
 
 @pytest.mark.parametrize(

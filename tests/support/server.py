@@ -24,7 +24,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         time.sleep(self.server.delay)
         file = self.server.folder / (request.path[1:] + "index.json" * request.path.endswith("/"))
-        usual = (200, self.server.headers, file.read_bytes()) if file.is_file() else (404, {}, b"")
+        is_there = file.is_file()
+        usual = (200, self.server.headers, file.read_bytes()) if is_there else self.server.absent
         reply = self.server.intercept(request) or usual
         if reply == "drop":
             self.close_connection = True
@@ -43,14 +44,17 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """`intercept(request)` may return (status, headers, body), "drop" or "cut"."""
+    """`intercept(request)` may return (status, headers, body), "drop" or "cut".
+
+    `absent` is the reply for a file that is not there.
+    """
 
     request_queue_size = 128
 
-    def __init__(self, folder, delay=0.0, headers=None, intercept=lambda _: None):
+    def __init__(self, folder, delay=0.0, headers=None, intercept=lambda _: None, absent=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.delay, self.headers = Path(folder), delay, headers or {}
-        self.intercept, self.requests = intercept, []
+        self.intercept, self.requests, self.absent = intercept, [], absent or (404, {}, b"")
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 

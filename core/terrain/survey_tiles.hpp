@@ -1,0 +1,41 @@
+// Finding out which tiles there are, where they cannot be listed and each names those below it.
+
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/terrain/tile_region.hpp"
+#include "core/workers.hpp"
+
+namespace cesium_terrain {
+
+/// Which tiles a source may have, and the deepest level that it is known to have.
+struct Survey {
+    std::vector<TileRegion> levels;
+    int known_level = 0;
+
+    /// The `levels` are partly a guess, and the stated bounds have been found to be tighter.
+    bool confirms_bounds = false;
+};
+
+/// What the manifest says. The depth and the bounds only guide the search, as they may be wrong.
+struct SurveyHints {
+    int metadata_interval = 0;  ///< At 0, each tile names its children, and may name absent ones.
+    int stated_level = 0;
+    std::optional<LonLatBox> bounds;
+};
+
+/// The tiles that one tile names, from the next level down; nothing if that tile is absent.
+using Listing = std::optional<std::vector<TileRegion>>;
+
+/// Reads tiles from the roots down: all of them if there are about `most_tiles` or fewer, and
+/// otherwise a sample that is spread over the bounds. Past that number, only a few tiles are read
+/// on each level that is deeper than any so far. Anything may lie below a tile that was not read,
+/// so the result never leaves out a tile that can be reached.
+Survey survey_tiles(const Tiling& tiling, const SurveyHints& hints,
+                    const std::function<Listing(const TileKey&)>& list_below,
+                    std::int64_t most_tiles, const Workers& workers);
+
+}  // namespace cesium_terrain
