@@ -97,6 +97,9 @@ std::unique_ptr<GDALDriver> make_driver(const char* long_name, const OptionTable
 GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, OptionList options,
                          GDALProgressFunc progress, void* progress_data) {
     return guarded<GDALDataset*>(nullptr, Task::tiling, name, [&]() -> GDALDataset* {
+        // GDAL has tried to open the destination. If that failed, as it does on an unfinished
+        // write, Python would take the error that is left for this call's.
+        CPLErrorReset();
         const std::string path = TerrainDataset::path_in(name);
         if (write_tileset(*source, path, options, {progress, progress_data})) {
             return TerrainDataset::open(path, nullptr).release();
