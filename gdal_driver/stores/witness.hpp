@@ -19,9 +19,10 @@ namespace cesium_terrain {
 /// A reply that is not the file: status 403, or a web page. It is an error unless a Witness shows
 /// that it is this host's way to say "absent".
 struct Refusal : Error {
-    Refusal(const std::string& message, std::string kind) : Error(message), kind(std::move(kind)) {}
+    Refusal(const std::string& message, const std::string& look)
+        : Error(message), kind(std::hash<std::string>()(look)) {}
 
-    std::string kind;  ///< The same for replies that look alike.
+    std::size_t kind;  ///< The same for replies that look alike.
 };
 
 enum class Caching { allowed, bypassed };
@@ -64,7 +65,7 @@ private:
     std::int64_t last_good_check_ = 0;
     Fetch impossible_;
     std::vector<Fetch> likely_;
-    std::optional<std::string> absent_kind_;
+    std::optional<std::size_t> absent_kind_;
 };
 
 }  // namespace cesium_terrain

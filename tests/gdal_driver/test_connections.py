@@ -101,6 +101,16 @@ def test_gdals_credentials_reach_the_named_origin_alone(
     assert {request.headers[header] for request in other.requests} == {None}
 
 
+def test_netrc_serves_the_named_origin_alone(tmp_path, tiles, serve, monkeypatch):
+    (tmp_path / ".netrc").write_text("default login me password word\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    other = serve(tiles)
+    home = serve(tiles, intercept=lambda r: (302, {"Location": other.url + r.path}, b""))
+    read_all(f"{home.url}/layer.json")
+    assert {request.headers["Authorization"] for request in home.requests} == {basic("me:word")}
+    assert {request.headers["Authorization"] for request in other.requests} == {None}
+
+
 def test_a_login_that_the_server_must_ask_for(tiles, serve, monkeypatch):
     monkeypatch.setenv("GDAL_HTTP_AUTH", "ANY")
     monkeypatch.setenv("GDAL_HTTP_USERPWD", "me:word")
