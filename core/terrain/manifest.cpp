@@ -154,6 +154,7 @@ Manifest parse_manifest(std::string_view text) {
             std::clamp<double>(parse_number(remark_of(root, key)).value_or(0), 0, max_level));
     };
     manifest.max_zoom = level("maxzoom");
+    manifest.has_max_zoom = root.contains("maxzoom");
     manifest.metadata_interval =
         manifest.format.encoding == Encoding::mesh ? level("metadataAvailability") : 0;
     manifest.checksum = remark_of(root, "checksum");

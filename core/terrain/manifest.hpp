@@ -28,6 +28,7 @@ struct Manifest {
     std::vector<std::string> extensions;
     std::string parent_url;  ///< Of the tileset that has the tiles which this one lacks.
     int max_zoom = 0;        ///< Often wrong.
+    bool has_max_zoom = false;
 
     /// Above 0, the tiles on every such level list those below them, and `available` is ignored.
     int metadata_interval = 0;

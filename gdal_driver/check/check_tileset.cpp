@@ -37,7 +37,7 @@ int deepest_requested_level(const std::vector<TileLayer>& layers) {
     int deepest = 0;
     for (const TileLayer& layer : layers) {
         const Manifest& manifest = layer.manifest;
-        const bool has_limit = manifest.max_zoom > 0 && manifest.format.encoding != Encoding::lerc;
+        const bool has_limit = manifest.has_max_zoom && manifest.format.encoding != Encoding::lerc;
         deepest = std::max(deepest, has_limit ? manifest.max_zoom : max_level);
     }
     return lists_tiles(layers.front()) ? deepest : max_level;
@@ -154,7 +154,7 @@ private:
         if (!found.culling.horizon_point.empty()) {
             report_.add(Problem::wrong_horizon_point, {name(key), found.culling.horizon_point});
         }
-        if (found.fill_m) {
+        if (found.fill_m && manifest_.coverage.empty()) {
             report_.add(Problem::suspected_fill, {name(key), concat("at ", *found.fill_m, " m")});
         }
         if (found.child_mask) {

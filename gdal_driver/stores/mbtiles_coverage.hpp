@@ -2,11 +2,11 @@
 
 // The coverage files that our writer puts into MBTiles, in a table beside that of the tiles.
 
-#include "core/pool.hpp"
 #include "core/terrain/path_template.hpp"
 #include "core/terrain/tile_source.hpp"
 #include "core/text.hpp"
 #include "gdal_driver/files.hpp"
+#include "gdal_driver/stores/file_handles.hpp"
 #include "gdal_driver/stores/sqlite.hpp"
 
 namespace cesium_terrain {
@@ -15,7 +15,7 @@ class MbtilesCoverage final : public TileSource {
 public:
     explicit MbtilesCoverage(const std::string& path)
         : path_(path), databases_([whole = absolute_path(path)] {
-              return std::make_unique<Database>(whole, Database::Access::read);
+              return std::make_shared<Database>(whole, Database::Access::read);
           }) {}
 
     std::optional<Bytes> read(const TileKey& key, std::size_t /*limit_bytes*/) const override {
@@ -39,7 +39,7 @@ public:
 
 private:
     std::string path_;
-    mutable Pool<Database> databases_;
+    FileHandles<Database> databases_;
 };
 
 }  // namespace cesium_terrain

@@ -80,11 +80,17 @@ Site manifest_in(const Site& folder) {
 }
 
 bool is_unfinished(const std::string& path, const FileTree& files) {
-    const bool is_named_manifest = std::string_view(CPLGetFilename(path.c_str())) == manifest_name;
-    return (is_named_manifest || is_mbtiles(path)) &&
-           files.has(is_named_manifest ? join_path(folder_of(path), ".unfinished")
-                                       : path + ".unfinished") &&
-           !files.has(path);
+    if (is_mbtiles(path)) {
+        return files.has(path + work_folder_name) && !files.has(path);
+    }
+    const std::string work = join_path(folder_of(path), work_folder_name);
+    const auto has = [&](const char* name) { return files.has(join_path(work, name)); };
+    if (std::string_view(CPLGetFilename(path.c_str())) != manifest_name || !files.has(work) ||
+        files.has(path)) {
+        return false;
+    }
+    // An old tileset that never had a layer.json is whole for as long as the new one waits.
+    return !has(stage_name) || has(new_manifest_name) || has(cleared_mark_name);
 }
 
 void refuse_if_unfinished(const std::string& path, const FileTree& files) {

@@ -13,6 +13,16 @@ namespace cesium_terrain {
 
 inline constexpr const char* manifest_name = "layer.json";
 
+/// A write's work folder is in the tileset's folder, or its name follows that of the MBTiles file.
+inline constexpr const char* work_folder_name = ".unfinished";
+
+// These are in the work folder while a write replaces a tileset in a folder. The first holds the
+// new tiles. Once the second is there, they are complete and the swap has begun. Once the third is
+// there, the old tiles are gone.
+inline constexpr const char* stage_name = "tiles";
+inline constexpr const char* new_manifest_name = "new.json";
+inline constexpr const char* cleared_mark_name = "cleared";
+
 /// The layouts that are tried when no layer.json gives one. Each may have ".gz" after it.
 inline constexpr std::array usual_templates = {"{z}/{x}/{y}.terrain", "{z}_{x}_{y}.terrain"};
 

@@ -11,11 +11,11 @@
 
 namespace cesium_terrain {
 
-enum class FileKind { tile, coverage };
+enum class WrittenKind { tile, coverage };
 
 struct WrittenFile {
     TileKey key;
-    FileKind kind = FileKind::tile;
+    WrittenKind kind = WrittenKind::tile;
     std::size_t size = 0;
     Bytes bytes;  ///< Empty if it is in its place already.
 };

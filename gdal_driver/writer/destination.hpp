@@ -42,7 +42,7 @@ public:
     virtual void discard() const { clear_work_folder(); }
 
     /// For any thread.
-    virtual WrittenFile put(const TileKey& key, FileKind kind, Bytes bytes) const = 0;
+    virtual WrittenFile put(const TileKey& key, WrittenKind kind, Bytes bytes) const = 0;
     virtual bool still_has(const WrittenFile& file) const = 0;
 
     using VisitFile = std::function<void(const WrittenFile&)>;

@@ -42,7 +42,8 @@ void delete_tiles(const std::string& folder, Manifest manifest) {
     });
     std::set<std::string, std::greater<>> emptied;
     const auto remove_all = [&](const Manifest& layout) {
-        const FolderStore store(folder, layout);
+        FolderStore store(folder, layout);
+        store.allow_gzipped_names();
         for (const TileKey& key : store.all_tiles()) {
             remove_file(store.name(key));
             for (std::string path = folder_of(store.name(key));
@@ -90,7 +91,7 @@ public:
     }
 
     bool is_folder() const override { return true; }
-    std::string work_folder() const override { return join_path(folder_, ".unfinished"); }
+    std::string work_folder() const override { return join_path(folder_, work_folder_name); }
 
     std::optional<Manifest> finished_tileset() const override {
         // In this order: another shard writes the job's file before its first tile.
@@ -113,7 +114,7 @@ public:
         clear_work_folder();
     }
 
-    WrittenFile put(const TileKey& key, FileKind kind, Bytes bytes) const override {
+    WrittenFile put(const TileKey& key, WrittenKind kind, Bytes bytes) const override {
         WrittenFile file{key, kind, bytes.size()};
         write_file(path_of(file), bytes);
         return file;
@@ -148,6 +149,7 @@ public:
             delete_tiles(folder_, had_manifest
                                       ? read_manifest(old_manifest)
                                       : find_layout({folder_, nullptr}).value_or(Manifest()));
+            remove_file(concat(manifest_path(), gzip_suffix));
             write_file(cleared_mark(), Bytes(1));
         }
         if (exists(new_manifest())) {
@@ -160,17 +162,12 @@ public:
 private:
     std::string manifest_path() const { return join_path(folder_, manifest_name); }
 
-    /// New tiles wait here while an old tileset is in their place.
-    std::string stage() const { return join_path(work_folder(), "tiles"); }
-
-    /// Once this is there, the new tileset is whole and will take the old one's place.
-    std::string new_manifest() const { return join_path(work_folder(), "new.json"); }
-
-    /// Once this is there, the old tiles are gone, and any in the folder are new.
-    std::string cleared_mark() const { return join_path(work_folder(), "cleared"); }
+    std::string stage() const { return join_path(work_folder(), stage_name); }
+    std::string new_manifest() const { return join_path(work_folder(), new_manifest_name); }
+    std::string cleared_mark() const { return join_path(work_folder(), cleared_mark_name); }
 
     std::string path_of(const WrittenFile& file) const {
-        return (file.kind == FileKind::tile ? tiles_ : coverage_)->name(file.key);
+        return (file.kind == WrittenKind::tile ? tiles_ : coverage_)->name(file.key);
     }
 
     std::string folder_;

@@ -7,6 +7,7 @@
 #include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/mbtiles_store.hpp"
 #include "gdal_driver/tiles/layer.hpp"
+#include "gdal_driver/tiles/layout.hpp"
 #include "gdal_driver/writer/destination.hpp"
 
 namespace cesium_terrain {
@@ -27,7 +28,7 @@ public:
     }
 
     bool is_folder() const override { return false; }
-    std::string work_folder() const override { return path_ + ".unfinished"; }
+    std::string work_folder() const override { return path_ + work_folder_name; }
     void begin() override { make_folders(work_folder()); }
 
     std::optional<Manifest> finished_tileset() const override {
@@ -35,7 +36,7 @@ public:
                              : std::nullopt;
     }
 
-    WrittenFile put(const TileKey& key, FileKind kind, Bytes bytes) const override {
+    WrittenFile put(const TileKey& key, WrittenKind kind, Bytes bytes) const override {
         return {key, kind, bytes.size(), std::move(bytes)};
     }
     bool still_has(const WrittenFile& file) const override {
@@ -75,7 +76,7 @@ public:
             auto coverage = database.prepare("INSERT INTO coverage VALUES (?, ?, ?, ?)");
             for_each_file([&](const WrittenFile& file) {
                 const TileNumbers numbers = TileNumbers::of(file.key, RowOrder::from_south);
-                (file.kind == FileKind::tile ? tiles : coverage)
+                (file.kind == WrittenKind::tile ? tiles : coverage)
                     .with(*numbers.z, *numbers.x, *numbers.y, file.bytes)
                     .step();
             });

@@ -36,7 +36,7 @@ bool has_file_of(const std::vector<std::string>& files, const std::string& path)
 class Inventory {
 public:
     void add(const std::vector<WrittenFile>& files, bool has_water) {
-        for (const FileKind kind : {FileKind::tile, FileKind::coverage}) {
+        for (const WrittenKind kind : {WrittenKind::tile, WrittenKind::coverage}) {
             std::vector<TileKey> keys;
             for (const WrittenFile& file : files) {
                 keys.insert(keys.end(), file.kind == kind ? 1 : 0, file.key);
@@ -51,7 +51,7 @@ public:
         has_water_ = has_water_ || has_water;
     }
 
-    std::vector<TileRegion> levels_of(FileKind kind) const {
+    std::vector<TileRegion> levels_of(WrittenKind kind) const {
         return {ranges_[int(kind)].begin(), ranges_[int(kind)].end()};
     }
     bool has_water() const { return has_water_; }
@@ -258,7 +258,7 @@ private:
     }
 
     void put(EncodedTile tile, CoverageByTile& coverage, std::vector<WrittenFile>& files) const {
-        files.push_back(destination_.put(tile.key, FileKind::tile, std::move(tile.file)));
+        files.push_back(destination_.put(tile.key, WrittenKind::tile, std::move(tile.file)));
         if (tile.coverage) {
             coverage.emplace(tile.key, std::move(*tile.coverage));
         }
@@ -268,7 +268,7 @@ private:
                       std::vector<WrittenFile>& files) const {
         if (!coverage.empty()) {
             files.push_back(
-                destination_.put(key, FileKind::coverage, encode_coverage(key, coverage)));
+                destination_.put(key, WrittenKind::coverage, encode_coverage(key, coverage)));
         }
     }
 
@@ -328,8 +328,8 @@ private:
         manifest.format.encoding = recipe_.encoding;
         manifest.tiling = recipe_.tiling;
         manifest.url_templates = {"{z}/{x}/{y}.terrain"};
-        manifest.available = inventory.levels_of(FileKind::tile);
-        manifest.coverage = inventory.levels_of(FileKind::coverage);
+        manifest.available = inventory.levels_of(WrittenKind::tile);
+        manifest.coverage = inventory.levels_of(WrittenKind::coverage);
         manifest.name = options_.text("NAME").value_or("terrain");
         const char* credit = dem_.GetMetadataItem("ATTRIBUTION");
         manifest.attribution =

@@ -18,7 +18,7 @@ def write(source, destination, callback=None, **options):
 def write_checked(source, destination, **options):
     write(source, destination, **options)
     report = json.loads(run("cesium-terrain", "check", destination, "--json").stdout)
-    assert {finding["kind"] for finding in report["findings"]} <= {"gzip", "suspected-fill"}
+    assert {finding["kind"] for finding in report["findings"]} <= {"gzip"}
     return destination
 
 

@@ -63,6 +63,13 @@ def test_resuming_spares_a_tileset_without_a_manifest(tmp_path, old, new):
     assert height_in(write(new, tiles, SHARD="FINISH")) == 900
 
 
+def test_gzipped_names_are_replaced_too(tmp_path, old, new):
+    tiles = write(old, tmp_path / "tiles", MAXZOOM=15)
+    run("gzip", "--recursive", tiles)
+    assert height_in(tiles) == 500
+    assert contents(write(new, tiles)) == contents(write(new, tmp_path / "fresh"))
+
+
 @pytest.mark.parametrize(
     "name", ["player.json", "x.tif", "x.TIFF", "x.pmtiles", "x.gpkg", "x.tar.gz"]
 )
