@@ -6,16 +6,30 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "core/cache_budget.hpp"
+
 namespace cesium_terrain {
+
+/// Whether a cache's capacity is for it alone, or for all caches of its type together.
+enum class CacheBound { shared, own };
 
 /// Immutable values, shared between threads and bounded in bytes; the least recently used go
 /// first. `Value` has a `memory_bytes()`.
 template <class Key, class Value, class Hash = std::hash<Key>>
-class Cache {
+class Cache final : CacheBudget::Member {
 public:
     using Pointer = std::shared_ptr<const Value>;
 
-    explicit Cache(std::size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+    explicit Cache(std::size_t capacity_bytes, CacheBound bound = CacheBound::shared)
+        : capacity_bytes_(capacity_bytes),
+          budget_(bound == CacheBound::shared ? shared_budget() : own_budget_) {
+        budget_.join(*this, capacity_bytes);
+    }
+
+    ~Cache() {
+        budget_.leave(*this);
+        budget_.remove(used_bytes_);
+    }
 
     /// The value for `key`, from `load()` if need be. Threads that want the same key wait for one
     /// load. A null result is remembered; an exception is not.
@@ -31,6 +45,7 @@ public:
             slot->loaded = true;
             charge(*slot, slot->value ? slot->value->memory_bytes() : 0);
             shrink_to(capacity_bytes_);
+            budget_.enforce();
         }
         return slot->value;
     }
@@ -44,6 +59,7 @@ public:
             return nullptr;
         }
         newest_first_.splice(newest_first_.begin(), newest_first_, found->second);
+        newest_first_.front()->last_use = budget_.now();
         return newest_first_.front()->value;
     }
 
@@ -57,13 +73,7 @@ public:
     void shrink_to(std::size_t bytes) {
         Slots dropped;  // Freed after the lock is released.
         const std::lock_guard lock(mutex_);
-        while (used_bytes_ > bytes) {
-            Slot& oldest = *newest_first_.back();
-            oldest.evicted = true;
-            used_bytes_ -= oldest.bytes;
-            index_.erase(oldest.key);
-            dropped.splice(dropped.end(), newest_first_, std::prev(newest_first_.end()));
-        }
+        drop_oldest(bytes, dropped);
     }
 
 private:
@@ -77,8 +87,40 @@ private:
         Pointer value;
         bool evicted = false;
         std::size_t bytes = 0;
+        std::uint64_t last_use = 0;
     };
     using Slots = std::list<std::shared_ptr<Slot>>;
+
+    /// It is never destroyed, because a dataset may be closed while the process exits.
+    static CacheBudget& shared_budget() {
+        static CacheBudget& budget = *new CacheBudget;
+        return budget;
+    }
+
+    std::optional<std::uint64_t> oldest_use() override {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        return lock && used_bytes_ > 0 ? std::optional(newest_first_.back()->last_use)
+                                       : std::nullopt;
+    }
+
+    void give_up(std::size_t bytes) override {
+        Slots dropped;
+        if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+            drop_oldest(used_bytes_ > bytes ? used_bytes_ - bytes : 0, dropped);
+        }
+    }
+
+    /// Call it with the mutex held.
+    void drop_oldest(std::size_t bytes_to_keep, Slots& dropped) {
+        while (used_bytes_ > bytes_to_keep) {
+            Slot& oldest = *newest_first_.back();
+            oldest.evicted = true;
+            used_bytes_ -= oldest.bytes;
+            budget_.remove(oldest.bytes);
+            index_.erase(oldest.key);
+            dropped.splice(dropped.end(), newest_first_, std::prev(newest_first_.end()));
+        }
+    }
 
     std::shared_ptr<Slot> find_or_add(const Key& key) {
         const std::lock_guard lock(mutex_);
@@ -89,6 +131,7 @@ private:
             newest_first_.front()->key = key;
             index_.emplace(key, newest_first_.begin());
         }
+        newest_first_.front()->last_use = budget_.now();
         return newest_first_.front();
     }
 
@@ -97,10 +140,13 @@ private:
         if (!slot.evicted) {
             slot.bytes = slot_bytes + value_bytes;
             used_bytes_ += slot.bytes;
+            budget_.add(slot.bytes);
         }
     }
 
     const std::size_t capacity_bytes_;
+    CacheBudget own_budget_;
+    CacheBudget& budget_;
     std::mutex mutex_;
     std::size_t used_bytes_ = 0;
     Slots newest_first_;

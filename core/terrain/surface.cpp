@@ -28,7 +28,7 @@ Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const
       availability_(std::move(availability)),
       source_(std::move(source)),
       options_(options),
-      cache_(options.cache_bytes),
+      cache_(options.cache_bytes, options.cache_bound),
       workers_(options.threads,
                options.waits_on_network ? Workers::Load::waiting : Workers::Load::computing),
       scatter_(options.waits_on_network) {

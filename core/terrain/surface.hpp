@@ -62,6 +62,7 @@ public:
         MercatorRows mercator_rows = MercatorRows::as_drawn;
         bool shows_fill = false;  ///< As Cesium does, where the writer had no data.
         std::size_t cache_bytes = std::size_t{64} << 20;
+        CacheBound cache_bound = CacheBound::shared;
         int threads = 0;                ///< 0 means every core.
         bool waits_on_network = false;  ///< Then `threads` may be more than the cores.
     };

@@ -46,4 +46,20 @@ BOOST_AUTO_TEST_CASE(loads_once_for_all_threads_and_forgets_failures) {
     BOOST_TEST(loads == 50);
 }
 
+BOOST_AUTO_TEST_CASE(caches_of_one_type_share_a_bound_unless_they_have_their_own) {
+    const auto fill = [](Cache<int, Blob>& cache, int count) {
+        for (int key = 0; key < count; ++key) {
+            cache.get(key, [] { return std::make_shared<Blob>(); });
+        }
+    };
+    Cache<int, Blob> apart(35'000, CacheBound::own);
+    Cache<int, Blob> idle(35'000);
+    Cache<int, Blob> busy(35'000);
+    fill(apart, 3);
+    fill(idle, 3);
+    fill(busy, 2);
+    BOOST_TEST((!idle.contains(0) && !idle.contains(1) && idle.contains(2)));
+    BOOST_TEST((busy.contains(0) && busy.contains(1) && apart.contains(0)));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,8 @@
 """Datasets across threads and forks."""
 
+import gzip
 import multiprocessing
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -87,6 +89,21 @@ def test_parent_and_children_go_on_after_a_fork(opener):
             child.join(30)
             child.kill()
         assert [child.exitcode for child in children] == [0, 0]
+
+
+def test_datasets_share_one_bound_on_decoded_tiles(tmp_path, serve, monkeypatch):
+    # A tile of 2049 by 2049 posts takes at least 8 MiB, so that eight fill the least bound.
+    tile = gzip.compress(bytes(2 * 2049**2), 1)
+    server = serve(write_tileset(tmp_path, {(0, 0, 0): tile}))
+    script = """import sys; from osgeo import gdal
+options = ["TILE_WIDTH=2049", *sys.argv[2:]]
+datasets = [gdal.OpenEx(sys.argv[1], open_options=options) for _ in range(10)]
+datasets[0].ReadRaster(9, 9, 1, 1)"""
+    monkeypatch.setenv("GDAL_CACHEMAX", "16")
+    for options, fetches in [([], 11), (["CACHE_MB=64"], 10)]:
+        server.requests.clear()
+        run(sys.executable, "-c", script, f"{server.url}/layer.json", *options)
+        assert server.paths().count("/0/0/0.terrain") == fetches
 
 
 def test_every_command_gives_the_same_on_one_thread_and_on_all(sample_tiles, tmp_path, monkeypatch):
