@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #define HAS_INTERPOLATE_AT_POINT (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0))
 
@@ -54,6 +55,12 @@ public:
         return copy_geotransform(transform);
     }
 #endif
+
+    /// Sets the name and open options that GDAL stores in a VRT, in the place of the given ones.
+    void show_as(const std::string& name, CPLStringList options) {
+        SetDescription(name.c_str());
+        CSLDestroy(std::exchange(papszOpenOptions, options.StealList()));
+    }
 
 protected:
     void place(const GeoTransform& transform) {

@@ -1,7 +1,5 @@
 #include "core/terrain/availability.hpp"
 
-#include <algorithm>
-
 #include "core/error.hpp"
 
 namespace cesium_terrain {
@@ -34,8 +32,8 @@ bool Availability::has_descendants(const TileKey& key) const {
     return key.level <= deepest_level() && ancestors_[key.level].contains(key.x, key.y);
 }
 
-Extent Availability::own_extent(const Tiling& tiling) const {
-    Extent extent{tiling.world().south_east, tiling.world().north_west};
+std::vector<TileRegion> Availability::leaves(const Tiling& tiling) const {
+    std::vector<TileRegion> leaves(levels_.size());
     for (int level = deepest_level(); level >= 0; --level) {
         // Cesium wants both roots, so producers add an empty one: level 0 is filler even alone.
         const bool fills_world = level == 0 || levels_[level].tile_count() ==
@@ -43,17 +41,9 @@ Extent Availability::own_extent(const Tiling& tiling) const {
         if (fills_world && level < deepest_level()) {
             break;
         }
-        const TileRegion leaves(levels_[level].ranges(), ancestors_[level].ranges());
-        const double size = 1 / tiles_per_root(level);
-        auto& [north_west, south_east] = extent;
-        for (const TileRange& range : leaves.ranges()) {
-            north_west.east = std::min(north_west.east, double(range.x_begin) * size);
-            north_west.south = std::min(north_west.south, double(range.y_begin) * size);
-            south_east.east = std::max(south_east.east, double(range.x_end) * size);
-            south_east.south = std::max(south_east.south, double(range.y_end) * size);
-        }
+        leaves[level] = TileRegion(levels_[level].ranges(), ancestors_[level].ranges());
     }
-    return extent;
+    return leaves;
 }
 
 }  // namespace cesium_terrain

@@ -18,9 +18,9 @@ public:
     bool contains(const TileKey& key) const;
     bool has_descendants(const TileKey& key) const;
 
-    /// Where the tileset has data of its own: around every leaf tile below the levels that merely
-    /// fill the world.
-    Extent own_extent(const Tiling& tiling) const;
+    /// For each level, the tiles that have none below them. The levels that merely fill the world
+    /// count as having none.
+    std::vector<TileRegion> leaves(const Tiling& tiling) const;
 
 private:
     std::vector<TileRegion> levels_;

@@ -45,13 +45,10 @@ RasterAxis area_axis(double begin, double end, double pixels_per_root) {
     return {pixels.first, pixels_per_root, checked_side(pixels.count)};
 }
 
-void trim_to(double& begin, double& end, double bound_begin, double bound_end, double tile_size) {
-    const double least_wrong = tile_size - 4 * position_tolerance;
-    const auto trims = [&](double amount) { return amount > 0 && amount < least_wrong; };
-    if (bound_begin < bound_end) {
-        begin = trims(bound_begin - begin) ? bound_begin : begin;
-        end = trims(end - bound_end) ? bound_end : end;
-    }
+bool fits(const Extent& extent, double across_root, double down_root) {
+    const auto& [begin, end] = extent;
+    return std::max(Steps(begin.east, end.east, across_root).count,
+                    Steps(begin.south, end.south, down_root).count) < largest_side;
 }
 
 }  // namespace
@@ -61,31 +58,42 @@ RasterAxis RasterAxis::resized(int new_size) const {
     return {first_edge * scale, pixels_per_root * scale, new_size};
 }
 
+bool RasterFrame::posts_fit(const Surface& surface, const Extent& extent, int level) {
+    const double tiles = tiles_per_root(level);
+    return fits(extent, tiles * surface.cells_across(), tiles * surface.cells_down());
+}
+
+bool RasterFrame::water_mask_fits(const Extent& extent, int level) {
+    const double pixels = tiles_per_root(level) * water_mask_side;
+    return fits(extent, pixels, pixels);
+}
+
 RasterFrame RasterFrame::on_posts(const Surface& surface, const Extent& extent, int level,
                                   std::int64_t oversample) {
     const auto& [begin, end] = extent;
     const double tiles = tiles_per_root(level);
     return {surface.tiling(),
             post_axis(begin.east, end.east, tiles * surface.cells_across(), double(oversample)),
-            post_axis(begin.south, end.south, tiles * surface.cells_down(), double(oversample))};
+            post_axis(begin.south, end.south, tiles * surface.cells_down(), double(oversample)),
+            surface.tiling().is_crossed_by(extent)};
 }
 
 RasterFrame RasterFrame::on_water_mask(const Surface& surface, const Extent& extent, int level) {
     const auto& [begin, end] = extent;
     const double pixels = tiles_per_root(level) * water_mask_side;
     return {surface.tiling(), area_axis(begin.east, end.east, pixels),
-            area_axis(begin.south, end.south, pixels)};
+            area_axis(begin.south, end.south, pixels), surface.tiling().is_crossed_by(extent)};
 }
 
 Position RasterFrame::position(double pixel_x, double pixel_y) const {
-    return {tiling.round_east(x.place(pixel_x)), tiling.round_south(y.place(pixel_y))};
+    return {tiling.round_east(onto_map(x.place(pixel_x))), tiling.round_south(y.place(pixel_y))};
 }
 
 Lattice RasterFrame::lattice(const PixelWindow& window, int columns, int rows) const {
     Lattice centres{std::vector<double>(columns), std::vector<double>(rows)};
     for (int i = 0; i < columns; ++i) {
         centres.easts[i] =
-            tiling.round_east(x.place(window.x + (i + 0.5) * window.width / columns));
+            tiling.round_east(onto_map(x.place(window.x + (i + 0.5) * window.width / columns)));
     }
     for (int i = 0; i < rows; ++i) {
         centres.souths[i] =
@@ -101,19 +109,6 @@ std::array<double, 6> RasterFrame::geotransform() const {
             tiling.y_of(y.place(0)),
             0,
             -tiling.root_height() / y.pixels_per_root};
-}
-
-Extent default_extent(const Surface& surface, int level, const std::optional<LonLatBox>& bounds) {
-    auto [begin, end] = surface.availability().own_extent(surface.tiling());
-    const double tiles = tiles_per_root(level);
-    begin = {std::floor(begin.east * tiles) / tiles, std::floor(begin.south * tiles) / tiles};
-    end = {std::ceil(end.east * tiles) / tiles, std::ceil(end.south * tiles) / tiles};
-    if (bounds) {
-        const auto [bound_begin, bound_end] = surface.tiling().extent_of(*bounds);
-        trim_to(begin.east, end.east, bound_begin.east, bound_end.east, 1 / tiles);
-        trim_to(begin.south, end.south, bound_begin.south, bound_end.south, 1 / tiles);
-    }
-    return {begin, end};
 }
 
 std::int64_t largest_oversample(const Surface& surface, const Extent& extent, int level) {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 #include "core/terrain/sample_grid.hpp"
 #include "core/terrain/surface.hpp"
@@ -35,6 +34,12 @@ struct RasterFrame {
     Tiling tiling;
     RasterAxis x;
     RasterAxis y;
+    bool crosses_180 = false;  ///< Then its pixels past the map's east edge show the west.
+
+    /// Whether GDAL can address the raster that `on_posts` gives without oversampling, and the one
+    /// that `on_water_mask` gives.
+    static bool posts_fit(const Surface& surface, const Extent& extent, int level);
+    static bool water_mask_fits(const Extent& extent, int level);
 
     /// Pixel centres on the posts of `level`, and `oversample` times as dense, around `extent`.
     /// Throws if a side would be too long for GDAL.
@@ -46,16 +51,23 @@ struct RasterFrame {
 
     Position position(double pixel_x, double pixel_y) const;
 
+    /// Between a place on the raster, which may lie past the map's east edge, and one on the map.
+    double onto_map(double east) const {
+        return crosses_180 && !is_within(east, tiling.east_edge()) && east > 0
+                   ? east - tiling.east_edge()
+                   : east;
+    }
+    double onto_raster(double east) const {
+        return crosses_180 && east < x.place(0) - position_tolerance ? east + tiling.east_edge()
+                                                                     : east;
+    }
+
     /// The centres of `columns` by `rows` equal parts of `window`.
     Lattice lattice(const PixelWindow& window, int columns, int rows) const;
 
     /// As GDAL defines it.
     std::array<double, 6> geotransform() const;
 };
-
-/// The tiles of `level` where the tileset has its own data. `bounds` may trim a side by less than a
-/// tile; further off than that, it is taken to be wrong.
-Extent default_extent(const Surface& surface, int level, const std::optional<LonLatBox>& bounds);
 
 /// The most that RasterFrame::on_posts can oversample, and still suit GDAL and QGIS.
 std::int64_t largest_oversample(const Surface& surface, const Extent& extent, int level);

@@ -27,6 +27,7 @@ struct Axis {
     std::int64_t tile_count;
 
     /// Cuts `whole` wherever the touched tiles change, or with `!at_borders`, only the own tile.
+    /// Places ascend within a run, so it is also cut where they pass 180 degrees.
     std::vector<TileRun> cut(Run whole, bool at_borders) const {
         const double size = double(tile_count) / tiles_per_root(level);
         std::vector<TileRun> runs;
@@ -34,7 +35,7 @@ struct Axis {
             const bool on_map = is_within(places[i], size);
             Touch touch = on_map ? Touch::at(places[i], level, tile_count) : Touch{-1, -1};
             touch.other = at_borders ? touch.other : touch.own;
-            if (runs.empty() || runs.back().touch != touch) {
+            if (runs.empty() || runs.back().touch != touch || places[i] < places[i - 1]) {
                 runs.push_back({{i, i}, touch, on_map});
             }
             runs.back().end = i + 1;

@@ -77,4 +77,25 @@ Extent Tiling::extent_of(const LonLatBox& box) const {
     return {corner(box.west_deg, box.north_deg), corner(box.east_deg, box.south_deg)};
 }
 
+Extent Tiling::extent_across(LonLatBox box) const {
+    box.east_deg += box.east_deg < box.west_deg ? 360 : 0;
+    if (!circles_globe() || box.east_deg - box.west_deg >= 360) {
+        return extent_of(circles_globe() ? LonLatBox{-180, box.south_deg, 180, box.north_deg}
+                                         : box);
+    }
+    const double turn_deg = 360 * std::floor((box.west_deg + 180) / 360);
+    box.west_deg -= turn_deg;
+    box.east_deg -= turn_deg;
+    Extent extent = extent_of(box);
+    if (box.east_deg > 180) {
+        extent.south_east.east = east_edge() + east_of(box.east_deg - 360);
+    }
+    return extent;
+}
+
+bool Tiling::circles_globe() const {
+    constexpr double tolerance_deg = 1e-6;  // ArcGIS services round the world's width.
+    return std::abs(lon_deg(east_edge()) - lon_deg(0) - 360) < tolerance_deg;
+}
+
 }  // namespace cesium_terrain

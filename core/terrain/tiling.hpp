@@ -41,7 +41,7 @@ struct Position {
     double south = 0;
 };
 
-/// A rectangle in the units of Position.
+/// A rectangle in the units of Position. Across 180 degrees, it runs past the map's east edge.
 struct Extent {
     Position north_west;
     Position south_east;
@@ -73,7 +73,12 @@ public:
     std::int64_t columns(int level) const { return rows(level) * (is_geographic() ? 2 : 1); }
     static std::int64_t rows(int level) { return std::int64_t{1} << level; }
     bool contains(const TileKey& key) const;
-    Extent world() const { return {{0, 0}, {double(columns(0)), 1}}; }
+    double east_edge() const { return double(columns(0)); }
+    Extent world() const { return {{0, 0}, {east_edge(), 1}}; }
+
+    /// Whether the map's east edge is its west edge.
+    bool circles_globe() const;
+    bool is_crossed_by(const Extent& extent) const { return extent.south_east.east > east_edge(); }
 
     /// Where a longitude and latitude lie. These round as CesiumJS does, in radians, because the
     /// last bit decides which of two tiles answers on their border.
@@ -89,6 +94,9 @@ public:
 
     /// The part of `box` that is on the map.
     Extent extent_of(const LonLatBox& box) const;
+
+    /// The same for a box that may cross 180 degrees: its east is less than its west, or over 180.
+    Extent extent_across(LonLatBox box) const;
 
     /// A Position's coordinates in the units of the CRS.
     double x_of(double east) const { return west_ + east * root_width(); }

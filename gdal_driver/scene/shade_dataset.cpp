@@ -4,6 +4,8 @@
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/load_scene.hpp"
 #include "gdal_driver/scene/scene_options.hpp"
+#include "gdal_driver/tiles/terrain_dataset.hpp"
+#include "gdal_driver/vrt/open_source.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -43,7 +45,10 @@ public:
         nBlockXSize = nBlockYSize = tile_side;
     }
 
-    GDALColorInterp GetColorInterpretation() override { return meaning_; }
+    GDALColorInterp GetColorInterpretation() override {
+        map().guard_->watch_for_warp(*this);
+        return meaning_;
+    }
     const char* GetUnitType() override { return kind_.unit; }
 
     double GetNoDataValue(int* success) override {
@@ -108,7 +113,24 @@ private:
 
 std::unique_ptr<ShadeDataset> ShadeDataset::open(const std::string& name,
                                                  CSLConstList open_options) {
-    const Options options(shade_option_table(), open_options);
+    return open_as_vrt_source<ShadeDataset>(name, open_options);
+}
+
+OpenRequest ShadeDataset::with_grid_version(OpenRequest request, int version) {
+    // A VRT keeps only the last of an option that is repeated, so all go into one.
+    std::string joined = "TERRAIN_OPTION=";
+    std::erase_if(request.options, [&](const std::string& option) {
+        const bool is_terrains = option_name(option) == "terrain_option";
+        joined += is_terrains ? option_value(option) + '|' : "";
+        return is_terrains;
+    });
+    request.options.push_back(joined + TerrainDataset::with_grid_version({}, version).options[0]);
+    return request;
+}
+
+std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& request) {
+    const std::string& name = request.name;
+    const Options options(shade_option_table(), to_string_list(request.options).List());
     const Layer layer = options.choice<Layer>("LAYER").value_or(Layer::picture);
     auto workers = std::make_unique<const Workers>(configured_threads());
     LoadedScene loaded =
@@ -118,7 +140,8 @@ std::unique_ptr<ShadeDataset> ShadeDataset::open(const std::string& name,
         std::move(loaded.scene), layer, glm::ivec2(grid.width, grid.height), std::move(workers));
 
     std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(renderer, layer, grid));
-    dataset->SetDescription(name.c_str());
+    const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get());
+    dataset->depends_on_grid_version_ = tiles != nullptr && tiles->depends_on_grid_version();
     dataset->files_ = std::move(loaded.files);
     for (const auto& [key, value] : loaded.metadata) {
         dataset->SetMetadataItem(key.c_str(), value.c_str());

@@ -9,6 +9,7 @@
 #include "gdal_driver/progress.hpp"
 #include "gdal_driver/scene/map_grid.hpp"
 #include "gdal_driver/size_guard.hpp"
+#include "gdal_driver/vrt/open_request.hpp"
 
 namespace cesium_terrain {
 
@@ -19,6 +20,11 @@ public:
 
     /// `name` is the terrain's, with or without this driver's prefix.
     static std::unique_ptr<ShadeDataset> open(const std::string& name, CSLConstList open_options);
+
+    // The parts of `open`, as open_as_vrt_source() describes them.
+    static std::unique_ptr<ShadeDataset> open_plainly(const OpenRequest& request);
+    static OpenRequest with_grid_version(OpenRequest request, int version);
+    bool depends_on_grid_version() const { return depends_on_grid_version_; }
 
     const OGRSpatialReference* GetSpatialRef() const override {
         return crs_.IsEmpty() ? nullptr : &crs_;
@@ -47,6 +53,7 @@ private:
     std::shared_ptr<SizeGuard> guard_ =
         std::make_shared<SizeGuard>("narrow it with the open option EXTENT or RESOLUTION");
     std::vector<std::string> files_;
+    bool depends_on_grid_version_ = false;
     std::vector<std::unique_ptr<ShadeDataset>> overviews_;
 
     // While the caller handles one row of tiles of a scan, the next is drawn.

@@ -12,7 +12,16 @@ namespace {
 template <class Real>
 void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice lattice,
                     GridView<Real> heights_m) {
-    std::vector<double> lons = std::move(lattice.easts);
+    // The geoid is interpolated between columns, so each side of 180 degrees is done by itself.
+    std::vector<double>& easts = lattice.easts;
+    if (const auto seam = std::is_sorted_until(easts.begin(), easts.end()); seam != easts.end()) {
+        const int count = int(seam - easts.begin());
+        lower_to_datum(datum, tiling, {{seam, easts.end()}, lattice.souths},
+                       heights_m.part(count, 0, heights_m.width - count, heights_m.height));
+        easts.resize(count);
+        heights_m = heights_m.part(0, 0, count, heights_m.height);
+    }
+    std::vector<double> lons = std::move(easts);
     std::vector<double> lats = std::move(lattice.souths);
     std::transform(lons.begin(), lons.end(), lons.begin(),
                    [&](double east) { return std::clamp(tiling.lon_deg(east), -180.0, 180.0); });
@@ -33,7 +42,11 @@ void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice la
 HeightBand::HeightBand(const SurfaceView& view)
     : SurfaceBand(view, GDT_Float32),
       posts_{view.frame.position(0.5, 0.5),
-             view.frame.position(nRasterXSize - 0.5, nRasterYSize - 0.5)} {}
+             view.frame.position(nRasterXSize - 0.5, nRasterYSize - 0.5)} {
+    if (view.frame.crosses_180) {
+        posts_.south_east.east = view.frame.x.place(nRasterXSize - 0.5);
+    }
+}
 
 double HeightBand::GetNoDataValue(int* success) {
     if (success != nullptr) {
@@ -68,17 +81,20 @@ void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
     // they hold over that rim, so that an enlarged tile has no frame of nodata.
     const Position first = posts_.north_west;
     const Position last = posts_.south_east;
+    const RasterFrame& frame = view().frame;
     const auto mend = [&](int x, int y) {
         if (out.at(x, y) == Real(nodata)) {
+            const double east = frame.onto_raster(lattice.easts[x]);
             const double height_m =
-                surface.height_m({std::clamp(lattice.easts[x], first.east, last.east),
+                surface.height_m({frame.onto_map(std::clamp(east, first.east, last.east)),
                                   std::clamp(lattice.souths[y], first.south, last.south)},
                                  detail.level);
             out.at(x, y) = Real(std::isnan(height_m) ? nodata : height_m);
         }
     };
     for (int x = 0; x < out.width; ++x) {
-        const bool on_rim = lattice.easts[x] < first.east || lattice.easts[x] > last.east;
+        const double east = frame.onto_raster(lattice.easts[x]);
+        const bool on_rim = east < first.east || east > last.east;
         for (int y = 0; on_rim && y < out.height; ++y) {
             mend(x, y);
         }

@@ -15,7 +15,6 @@ public:
 
     double GetNoDataValue(int* success) override;
     const char* GetUnitType() override { return "m"; }
-    GDALColorInterp GetColorInterpretation() override { return GCI_GrayIndex; }
     const char* GetMetadataItem(const char* name, const char* domain) override;
 
 #if HAS_INTERPOLATE_AT_POINT
@@ -36,7 +35,7 @@ private:
                    std::ptrdiff_t row_stride) const;
     const char* location_info(std::string_view pixel_name);
 
-    Extent posts_;  ///< The outermost.
+    Extent posts_;  ///< The outermost, as places on the raster.
     std::unordered_map<TileKey, std::string, TileKeyHash> location_infos_;
 };
 

@@ -35,6 +35,82 @@ CPLErr SurfaceBand::AdviseRead(int x, int y, int /*width*/, int /*height*/, int 
     });
 }
 
+GDALColorInterp SurfaceBand::GetColorInterpretation() {
+    view_.guard->watch_for_warp(*this);
+    return GCI_GrayIndex;
+}
+
+GDALRasterBand* SurfaceBand::keeper_of(const char* domain, bool will_change) {
+    if (!kept_ || (domain != nullptr && *domain != '\0')) {
+        return nullptr;
+    }
+    return guarded<GDALRasterBand*>(
+        nullptr, [&] { return will_change ? &kept_->to_change() : &kept_->to_read(); });
+}
+
+MetadataList SurfaceBand::GetMetadata(const char* domain) {
+    GDALRasterBand* keeper = keeper_of(domain, false);
+    return keeper != nullptr ? keeper->GetMetadata(domain) : GDALRasterBand::GetMetadata(domain);
+}
+
+const char* SurfaceBand::GetMetadataItem(const char* name, const char* domain) {
+    GDALRasterBand* keeper = keeper_of(domain, false);
+    return keeper != nullptr ? keeper->GetMetadataItem(name, domain)
+                             : GDALRasterBand::GetMetadataItem(name, domain);
+}
+
+char** SurfaceBand::GetMetadataDomainList() {
+    char** domains = GDALRasterBand::GetMetadataDomainList();
+    return kept_ && GetMetadata("") != nullptr ? CSLAddString(domains, "") : domains;
+}
+
+CPLErr SurfaceBand::SetMetadata(MetadataList items, const char* domain) {
+    GDALRasterBand* keeper = keeper_of(domain, true);
+    return keeper != nullptr ? keeper->SetMetadata(items, domain)
+                             : GDALRasterBand::SetMetadata(items, domain);
+}
+
+CPLErr SurfaceBand::SetMetadataItem(const char* name, const char* value, const char* domain) {
+    GDALRasterBand* keeper = keeper_of(domain, true);
+    return keeper != nullptr ? keeper->SetMetadataItem(name, value, domain)
+                             : GDALRasterBand::SetMetadataItem(name, value, domain);
+}
+
+CPLErr SurfaceBand::GetHistogram(double least, double most, int buckets, GUIntBig* counts,
+                                 int includes_outliers, int may_approximate,
+                                 GDALProgressFunc progress, void* progress_data) {
+    GDALRasterBand* keeper = keeper_of("", true);
+    return keeper != nullptr
+               ? keeper->GetHistogram(least, most, buckets, counts, includes_outliers,
+                                      may_approximate, progress, progress_data)
+               : GDALRasterBand::GetHistogram(least, most, buckets, counts, includes_outliers,
+                                              may_approximate, progress, progress_data);
+}
+
+CPLErr SurfaceBand::GetDefaultHistogram(double* least, double* most, int* buckets,
+                                        GUIntBig** counts, int may_compute,
+                                        GDALProgressFunc progress, void* progress_data) {
+    GDALRasterBand* keeper = keeper_of("", may_compute != 0);
+    return keeper != nullptr
+               ? keeper->GetDefaultHistogram(least, most, buckets, counts, may_compute, progress,
+                                             progress_data)
+               : GDALRasterBand::GetDefaultHistogram(least, most, buckets, counts, may_compute,
+                                                     progress, progress_data);
+}
+
+CPLErr SurfaceBand::SetDefaultHistogram(double least, double most, int buckets, GUIntBig* counts) {
+    GDALRasterBand* keeper = keeper_of("", true);
+    return keeper != nullptr ? keeper->SetDefaultHistogram(least, most, buckets, counts)
+                             : GDALRasterBand::SetDefaultHistogram(least, most, buckets, counts);
+}
+
+CPLErr SurfaceBand::FlushCache(bool is_closing) {
+    if (kept_) {
+        kept_->save();
+    }
+    return GDALRasterBand::FlushCache(is_closing);
+}
+
 CPLErr SurfaceBand::IReadBlock(int block_x, int block_y, void* data) {
     return guarded(CE_Failure, Task::reading, poDS->GetDescription(), [&] {
         view_.guard->check(*this, block_x * nBlockXSize, block_y * nBlockYSize);
@@ -96,11 +172,12 @@ Detail SurfaceBand::detail_for(const PixelWindow& window, const Buffer& buffer) 
     if (!buffer.shrinks(window)) {
         return detail;
     }
-    // The coarsest overview that still has a pixel for each of the buffer's, give or take rounding.
+    // The coarsest overview whose pixels are no larger than the buffer's, give or take rounding.
+    constexpr double slack = 1.01;
     for (int i = 0; i < GetOverviewCount(); ++i) {
         const SurfaceBand* overview = overviews_[i];
-        if (std::ceil(window.width * overview->nRasterXSize / nRasterXSize) >= buffer.width &&
-            std::ceil(window.height * overview->nRasterYSize / nRasterYSize) >= buffer.height) {
+        if (slack * window.width * overview->nRasterXSize / nRasterXSize >= buffer.width &&
+            slack * window.height * overview->nRasterYSize / nRasterYSize >= buffer.height) {
             detail = overview->view_.detail;
         }
     }

@@ -7,6 +7,7 @@
 #include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/size_guard.hpp"
+#include "gdal_driver/tiles/kept_statistics.hpp"
 #include "gdal_driver/tiles/row_buffer.hpp"
 #include "gdal_driver/vertical_datum.hpp"
 
@@ -33,6 +34,26 @@ public:
 
     CPLErr AdviseRead(int x, int y, int width, int height, int buffer_width, int buffer_height,
                       GDALDataType type, OptionList options) override;
+
+    GDALColorInterp GetColorInterpretation() override;
+
+    // GDAL stores statistics as metadata. These go to the kept statistics, if there are any.
+    MetadataList GetMetadata(const char* domain) override;
+    const char* GetMetadataItem(const char* name, const char* domain) override;
+    char** GetMetadataDomainList() override;
+    CPLErr SetMetadata(MetadataList items, const char* domain) override;
+    CPLErr SetMetadataItem(const char* name, const char* value, const char* domain) override;
+    CPLErr GetHistogram(double least, double most, int buckets, GUIntBig* counts,
+                        int includes_outliers, int may_approximate, GDALProgressFunc progress,
+                        void* progress_data) override;
+    CPLErr GetDefaultHistogram(double* least, double* most, int* buckets, GUIntBig** counts,
+                               int may_compute, GDALProgressFunc progress,
+                               void* progress_data) override;
+    CPLErr SetDefaultHistogram(double least, double most, int buckets, GUIntBig* counts) override;
+    CPLErr FlushCache(bool is_closing) override;
+
+    void keep_statistics(std::unique_ptr<KeptStatistics> kept) { kept_ = std::move(kept); }
+    KeptStatistics* kept_statistics() const { return kept_.get(); }
 
     /// From fine to coarse. They outlive this band's reads.
     void add_overview(SurfaceBand& overview) { overviews_.push_back(&overview); }
@@ -80,6 +101,9 @@ private:
         void copy_from(const std::byte* values, GDALDataType from_type) const;
     };
 
+    /// The band that has the metadata of this domain, or null if this one has it.
+    GDALRasterBand* keeper_of(const char* domain, bool will_change);
+
     bool is_own_read(const PixelWindow& window, const Buffer& buffer,
                      GDALRIOResampleAlg resampling) const;
     Detail detail_for(const PixelWindow& window, const Buffer& buffer);
@@ -91,6 +115,7 @@ private:
 
     SurfaceView view_;
     std::vector<SurfaceBand*> overviews_;
+    std::unique_ptr<KeptStatistics> kept_;
 
     RowBuffer rows_;
     Lattice lone_pixel_;

@@ -4,13 +4,15 @@
 #include <utility>
 
 #include "core/terrain/sample_points.hpp"
-#include "gdal_driver/crs.hpp"
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/datum_tag.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/files.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/height_band.hpp"
+#include "gdal_driver/tiles/raster_choice.hpp"
 #include "gdal_driver/tiles/water_band.hpp"
+#include "gdal_driver/vrt/open_source.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -20,13 +22,9 @@ constexpr std::string_view water_suffix = ":water_mask";
 /// Overviews go on until both sides are at most this long.
 constexpr int thumbnail_side = 128;
 
-int checked_level(const Surface& surface, int level) {
-    const int deepest = surface.availability().deepest_level();
-    if (level < 0 || level > deepest) {
-        throw Error("there is no level ", level, "; the levels run from 0 to ", deepest);
-    }
-    return level;
-}
+/// A mesh's raster has 256 cells to a tile, but producers give a tile the detail of a heightmap,
+/// because Cesium assumes that when it chooses a level.
+constexpr int mesh_detail_cells = 64;
 
 /// Whether any of a few tiles of each level has water. Only heightmaps may have it undeclared.
 bool shows_water(const Surface& surface) {
@@ -60,12 +58,30 @@ std::string TerrainDataset::path_in(const std::string& name) {
 
 std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
                                                      CSLConstList open_options) {
-    if (without_prefix(name, driver_name) && lower_case(name).ends_with(water_suffix)) {
-        auto mask =
-            open(name.substr(0, name.size() - water_suffix.size()), open_options)->water_mask();
-        mask->SetDescription(name.c_str());
-        return mask;
+    return open_as_vrt_source<TerrainDataset>(name, open_options);
+}
+
+OpenRequest TerrainDataset::with_grid_version(OpenRequest request, int version) {
+    request.options.push_back(concat("GRID_VERSION=", version));
+    return request;
+}
+
+std::unique_ptr<TerrainDataset> TerrainDataset::open_plainly(const OpenRequest& request) {
+    const std::string& name = request.name;
+    const bool is_mask =
+        without_prefix(name, driver_name) && lower_case(name).ends_with(water_suffix);
+    auto dataset = open_heights(name.substr(0, name.size() - (is_mask ? water_suffix.size() : 0)),
+                                to_string_list(request.options).List());
+    if (is_mask) {
+        dataset = dataset->water_mask();
     }
+    dataset->band().keep_statistics(KeptStatistics::of(
+        dataset->band(), dataset->files_, is_mask ? "water mask" : "heights", request));
+    return dataset;
+}
+
+std::unique_ptr<TerrainDataset> TerrainDataset::open_heights(const std::string& name,
+                                                             CSLConstList open_options) {
     const std::string path = path_in(name);
     const std::string shown_name = without_secrets(path);
     const TileOptions options = about(shown_name, [&] { return TileOptions::parse(open_options); });
@@ -73,16 +89,13 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
 
     auto dataset = about(shown_name, [&] {
         const Surface& surface = *tileset.surface;
-        const int level = checked_level(surface, options.level.value_or(tileset.known_level));
+        const auto [level, extent, depends_on_version] = choose_raster(tileset, options);
         if (options.vertical_crs && surface.options().format.encoding == Encoding::lerc) {
             throw Error(
                 "ArcGIS heights are above sea level already, so VERTICAL_CRS does not apply");
         }
         const auto datum =
             options.vertical_crs ? std::make_shared<VerticalDatum>(*options.vertical_crs) : nullptr;
-        const Extent extent = options.extent
-                                  ? surface.tiling().extent_of(*options.extent)
-                                  : default_extent(surface, level, tileset.manifest.bounds);
         const std::int64_t oversample = options.oversample == TileOptions::oversample_max
                                             ? largest_oversample(surface, extent, level)
                                             : options.oversample;
@@ -94,6 +107,7 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
             new TerrainDataset(view, Content::heights, tileset.is_placed));
         heights->extent_ = extent;
         heights->has_given_extent_ = options.extent.has_value();
+        heights->depends_on_grid_version_ = depends_on_version;
         heights->point_level_ = options.level.value_or(surface.availability().deepest_level());
         if (datum) {
             // A missing grid is better met now than at the first read.
@@ -104,10 +118,9 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
             datum->shifted(0, datum->offsets_m(lon, lat).front(), lon[0], lat[0]);
             heights->tag_datum(*options.vertical_crs);
         }
-        heights->add_overviews(Content::heights, oversample);
+        heights->add_overviews(oversample, options.grid_version.value_or(2));
         return heights;
     });
-    dataset->SetDescription(name.c_str());
     dataset->shown_name_ = shown_name;
     dataset->files_ = std::move(tileset.files);
     dataset->describe(tileset.manifest);
@@ -115,12 +128,18 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open(const std::string& name,
 }
 
 std::unique_ptr<TerrainDataset> TerrainDataset::water_mask() const {
-    const SurfaceView view{
-        view_.surface, RasterFrame::on_water_mask(*view_.surface, extent_, level()), view_.detail};
+    int mask_level = level();
+    while (!RasterFrame::water_mask_fits(extent_, mask_level)) {
+        --mask_level;
+    }
+    const SurfaceView view{view_.surface,
+                           RasterFrame::on_water_mask(*view_.surface, extent_, mask_level),
+                           {mask_level, mask_level}};
     std::unique_ptr<TerrainDataset> mask(new TerrainDataset(view, Content::water_mask, is_placed_));
     mask->extent_ = extent_;
     mask->files_ = files_;
-    mask->add_overviews(Content::water_mask, 1);
+    mask->depends_on_grid_version_ = depends_on_grid_version_;
+    mask->add_overviews(1);
     return mask;
 }
 
@@ -134,12 +153,12 @@ std::unique_ptr<TerrainDataset> TerrainDataset::widened() const {
     std::unique_ptr<TerrainDataset> wide(new TerrainDataset(view, Content::heights, is_placed_));
     wide->SetDescription(GetDescription());
     wide->extent_ = extent;
-    wide->add_overviews(Content::heights, 1);
+    wide->add_overviews(1);
     return wide;
 }
 
 TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed)
-    : view_(std::move(view)), is_placed_(is_placed) {
+    : view_(std::move(view)), content_(content), is_placed_(is_placed) {
     nRasterXSize = view_.frame.x.size;
     nRasterYSize = view_.frame.y.size;
     if (is_placed) {
@@ -152,16 +171,24 @@ TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed
     }
 }
 
-void TerrainDataset::add_overviews(Content content, std::int64_t oversample) {
+void TerrainDataset::add_overviews(std::int64_t oversample, int grid_version) {
+    // An overview takes the coarsest level whose detail is as fine as its pixels.
+    const bool is_mesh =
+        content_ == Content::heights && view_.surface->options().format.encoding == Encoding::mesh;
+    const std::int64_t pixels_per_detail =
+        oversample * (is_mesh ? view_.surface->cells_across() / mesh_detail_cells : 1);
     SurfaceView view = view_;
     for (std::int64_t factor = 2; std::max(view.frame.x.size, view.frame.y.size) > thumbnail_side;
          factor *= 2) {
         view.frame.x = view_.frame.x.resized(int((nRasterXSize + factor - 1) / factor));
         view.frame.y = view_.frame.y.resized(int((nRasterYSize + factor - 1) / factor));
-        if (factor >= 2 * oversample) {
+        if (factor >= 2 * pixels_per_detail) {
             view.detail.level = std::max(0, view.detail.level - 1);
+        } else if (is_mesh && factor > oversample && grid_version > 1) {
+            // It would save no tile, and gdalwarp would take heights from the wrong places in it.
+            continue;
         }
-        overviews_.emplace_back(new TerrainDataset(view, content, is_placed_));
+        overviews_.emplace_back(new TerrainDataset(view, content_, is_placed_));
         band().add_overview(overviews_.back()->band());
     }
 }
@@ -244,7 +271,18 @@ char** TerrainDataset::GetMetadataDomainList() {
     return PlacedDataset::GetMetadataDomainList();
 }
 
+void TerrainDataset::ClearStatistics() {
+    if (KeptStatistics* kept = band().kept_statistics()) {
+        guarded(false, [kept] { return kept->clear(), true; });
+    }
+}
+
 const Surface& TerrainDataset::placed_surface() const {
+    if (content_ == Content::water_mask) {
+        throw Error(without_secrets(GetDescription()),
+                    ": is a water mask, which has no heights; name the tileset itself, or read "
+                    "the mask with gdallocationinfo");
+    }
     if (!is_placed_) {
         throw Error(shown_name_, ": nothing says where this tile lies; give TILE=z/x/y");
     }
@@ -269,14 +307,21 @@ void TerrainDataset::sample(std::span<const double> lon_deg, std::span<const dou
 const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
     return guarded<const OGRSpatialReference*>(nullptr, [this] {
         if (is_placed_ && !crs_) {
-            crs_ = crs_from_epsg(view_.frame.tiling.epsg_code());
+            crs_ = crs_of(view_.frame);
         }
         return crs_ ? &*crs_ : nullptr;
     });
 }
 
 char** TerrainDataset::GetFileList() {
-    return guarded<char**>(nullptr, [this] { return to_string_list(files()).StealList(); });
+    return guarded<char**>(nullptr, [this] {
+        std::vector<std::string> names = files();
+        if (const KeptStatistics* kept = band().kept_statistics();
+            kept != nullptr && exists(kept->file_name())) {
+            names.push_back(kept->file_name());
+        }
+        return to_string_list(names).StealList();
+    });
 }
 
 }  // namespace cesium_terrain

@@ -9,6 +9,7 @@
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/tiles/surface_band.hpp"
 #include "gdal_driver/tiles/tileset.hpp"
+#include "gdal_driver/vrt/open_request.hpp"
 
 namespace cesium_terrain {
 
@@ -20,6 +21,11 @@ public:
     /// `name` is a path, perhaps with the driver's prefix, or the name of a subdataset.
     static std::unique_ptr<TerrainDataset> open(const std::string& name, CSLConstList open_options);
 
+    // The parts of `open`, as open_as_vrt_source() describes them.
+    static std::unique_ptr<TerrainDataset> open_plainly(const OpenRequest& request);
+    static OpenRequest with_grid_version(OpenRequest request, int version);
+    bool depends_on_grid_version() const { return depends_on_grid_version_; }
+
     /// A name without the driver's prefix, if it has one.
     static std::string path_in(const std::string& name);
 
@@ -29,7 +35,7 @@ public:
     /// The same tiles over the whole world, unless EXTENT was given or the world is too wide.
     std::unique_ptr<TerrainDataset> widened() const;
 
-    /// Throws if the dataset is a single tile that could not be placed.
+    /// Throws if the dataset is a water mask, or a single tile that could not be placed.
     const Surface& placed_surface() const;
     int level() const { return view_.detail.level; }
     bool has_given_extent() const { return has_given_extent_; }
@@ -47,25 +53,31 @@ public:
     MetadataList GetMetadata(const char* domain) override;
     const char* GetMetadataItem(const char* name, const char* domain) override;
     char** GetMetadataDomainList() override;
+    void ClearStatistics() override;
 
 private:
     enum class Content { heights, water_mask };
 
+    static std::unique_ptr<TerrainDataset> open_heights(const std::string& name,
+                                                        CSLConstList open_options);
+
     TerrainDataset(SurfaceView view, Content content, bool is_placed);
 
     SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
-    void add_overviews(Content content, std::int64_t oversample);
     void tag_datum(const std::string& definition);
+    void add_overviews(std::int64_t oversample, int grid_version = 2);
     void describe(const Manifest& manifest);
     void list_subdatasets(const char* domain);
 
     SurfaceView view_;
+    Content content_;
     Extent extent_;
     std::string shown_name_;
     int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
     bool has_given_extent_ = false;
     std::vector<std::string> extensions_;
+    bool depends_on_grid_version_ = false;
     bool has_listed_subdatasets_ = false;
     TilesetFiles files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;

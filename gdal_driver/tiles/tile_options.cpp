@@ -3,6 +3,7 @@
 #include <gdal.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 
@@ -15,14 +16,18 @@ constexpr int largest_stride = 16;
 std::optional<LonLatBox> parse_extent(const Options& options) {
     constexpr const char* form =
         "west,south,east,north in degrees, from -180,-90 to 180,90, with west < east and "
-        "south < north";
+        "south < north; across 180, write 170 to -170 or 170 to 190";
     const auto sides = options.numbers("EXTENT", 4, form);
     if (!sides) {
         return std::nullopt;
     }
     const LonLatBox box{(*sides)[0], (*sides)[1], (*sides)[2], (*sides)[3]};
-    if (box.west_deg < -180 || box.west_deg >= box.east_deg || box.east_deg > 180 ||
-        box.south_deg < -90 || box.south_deg >= box.north_deg || box.north_deg > 90) {
+    // More than half the world with west > east is likelier to be a slip than to be meant.
+    const bool wraps = box.east_deg < box.west_deg;
+    const double width_deg = box.east_deg - box.west_deg + (wraps ? 360 : 0);
+    if (std::abs(box.west_deg) > 180 || box.east_deg < -180 || width_deg <= 0 ||
+        width_deg > (wraps ? 180 : 360) || box.south_deg < -90 || box.south_deg >= box.north_deg ||
+        box.north_deg > 90) {
         options.reject("EXTENT", form);
     }
     return box;
@@ -79,6 +84,8 @@ const OptionTable& tile_option_table() {
         {"LEVEL", integer, "The deepest level to read. Default: the deepest that exists"},
         {"EXTENT", text,
          "west,south,east,north in degrees. Default: where the tileset has its own data"},
+        {"GRID_VERSION", integer,
+         "1 gives the first release's default extent and list of overviews. Default: 2"},
         {"OVERSAMPLE", text, "Make the grid this many times finer than the posts, or MAX"},
         {"TILE", text, "z/x/y of a single tile, numbered as its file would be"},
         {"PROJECTION",
@@ -108,7 +115,8 @@ const OptionTable& tile_option_table() {
          "Place ArcGIS tiles by the service's origin (default), or by its extent as CesiumJS does",
          {"ORIGIN", "EXTENT"}},
         {"CACHE_MB", integer,
-         "Memory for decoded tiles, in MiB. Default: a quarter of GDAL_CACHEMAX, and at least 64"},
+         "Memory for this dataset's decoded tiles, in MiB. Default: all datasets share a quarter "
+         "of GDAL_CACHEMAX, and at least 64"},
         {"TILE_WIDTH", integer, "Custom heightmaps: posts across a tile. Default: 65"},
         {"TILE_HEIGHT", integer, "Custom heightmaps: posts down a tile. Default: TILE_WIDTH"},
         {"HEIGHT_SCALE", number, "Custom heightmaps: metres per stored unit. Default: 0.2"},
@@ -133,6 +141,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
     TileOptions parsed;
     parsed.level = options.integer("LEVEL", 0, max_level);
     parsed.extent = parse_extent(options);
+    parsed.grid_version = options.integer("GRID_VERSION", 1, 2);
     parsed.oversample = parse_oversample(options);
     parsed.tile = parse_tile(options);
     parsed.projection = options.choice<Projection>("PROJECTION");
@@ -153,6 +162,7 @@ TileOptions TileOptions::parse(CSLConstList given) {
     surface.cache_bytes = std::max<std::size_t>(surface.cache_bytes, GDALGetCacheMax64() / 4);
     if (const auto cache_mb = options.integer("CACHE_MB", 1, 1 << 20)) {
         surface.cache_bytes = std::size_t(*cache_mb) << 20;
+        surface.cache_bound = CacheBound::own;
     }
     return parsed;
 }

@@ -17,6 +17,7 @@ struct TileOptions {
 
     std::optional<int> level;
     std::optional<LonLatBox> extent;
+    std::optional<int> grid_version;
     std::int64_t oversample = 1;
     std::optional<TileNumbers> tile;
     std::optional<Projection> projection;

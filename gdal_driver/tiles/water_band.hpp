@@ -9,8 +9,6 @@ class WaterBand final : public SurfaceBand {
 public:
     explicit WaterBand(SurfaceView view) : SurfaceBand(std::move(view), GDT_Byte) {}
 
-    GDALColorInterp GetColorInterpretation() override { return GCI_GrayIndex; }
-
 private:
     bool interpolates() const override { return false; }
     GDALDataType sample_type(GDALDataType /*buffer_type*/) const override { return GDT_Byte; }

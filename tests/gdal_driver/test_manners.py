@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from osgeo import gdal
 
+import cesium_terrain
 from support.rasters import open_raster, run, size
 from support.scenes import crs_of, open_scene, write_dem
 from support.tilesets import block, flat, rough, with_ancestors, write_tileset
@@ -144,11 +145,51 @@ def test_copying_the_world_at_full_depth_is_refused(tmp_path, world):
     assert virtual.ReadAsArray(buf_xsize=20, buf_ysize=10).shape == (10, 20)
 
 
-@pytest.mark.parametrize("flags", [["-of", "COG"], ["-co", "TILED=YES", "-co", "COMPRESS=LZW"]])
-def test_the_limit_holds_where_gdal_checks_no_disk_space(tmp_path, world, flags, monkeypatch):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gdal_translate -of GTiff",
+        "gdal_translate -of GTiff -co TILED=YES -co COMPRESS=LZW",
+        "gdal_translate -of COG",
+        "gdal_translate -of COG -ot Int16 -srcwin 9 9 16000 8000",
+        "gdal_translate -of netCDF",
+        "gdal_translate -of ENVI",
+        "gdalwarp -of GTiff -t_srs EPSG:4087",
+        "gdalwarp -of COG",
+    ],
+)
+@pytest.mark.parametrize("prefix", ["", "TerrainShade:"])
+def test_a_copy_past_the_limit_makes_no_file(tmp_path, world, command, prefix, monkeypatch):
+    driver = gdal.GetDriverByName(command.split()[2])
+    if driver is None or driver.GetMetadataItem("IS_NON_LOADED_PLUGIN"):
+        pytest.skip("this GDAL does not have the driver built in")
     monkeypatch.setenv("CESIUM_TERRAIN_MAX_GIGAPIXELS", "0.1")
-    done = run("gdal_translate", "-oo", "LEVEL=7", *flags, world, tmp_path / "a.tif", status=1)
+    level = (
+        ["-oo", "LAYER=surface", "-oo", "TERRAIN_OPTION=LEVEL=7"] if prefix else ["-oo", "LEVEL=7"]
+    )
+    small_disk = ["sh", "-c", 'ulimit -f 1000 && exec "$@"', "sh"]
+    done = run(*small_disk, *command.split(), *level, f"{prefix}{world}", tmp_path / "a", status=1)
     assert re.search("ERROR.*past the limit of 0.1 billion pixels", done.stderr)
+    assert list(tmp_path.iterdir()) == [world]
+
+
+def test_the_limit_leaves_other_outputs_alone(tmp_path, world, monkeypatch):
+    monkeypatch.setenv("CESIUM_TERRAIN_MAX_GIGAPIXELS", "0.1")
+    terrain = open_raster(world, LEVEL=7)
+    for make in (gdal.Translate, gdal.Warp):
+        assert size(make("", terrain, format="VRT")) == size(terrain)
+        path = str(tmp_path / f"{make.__name__}.tif")
+        assert gdal.GetDriverByName("GTiff").Create(path, *size(terrain), options=["SPARSE_OK=YES"])
+    assert gdal.Warp("", terrain, format="MEM", outputBounds=(7, 43, 8, 44))
+
+
+def test_the_water_mask_is_not_sampled_as_heights(sample_tiles):
+    name = f'CesiumTerrain:"{sample_tiles}":water_mask'
+    assert (
+        "is a water mask" in run("cesium-terrain", "sample", name, stdin="-20 36", status=1).stderr
+    )
+    with pytest.raises(cesium_terrain.TerrainError, match="is a water mask"):
+        cesium_terrain.sample(open_raster(name), -20, 36)
 
 
 @pytest.mark.parametrize("name", ["tiles", "tiles.mbtiles"])
