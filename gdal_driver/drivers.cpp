@@ -10,6 +10,7 @@
 #include "gdal_driver/tiles/layer.hpp"
 #include "gdal_driver/tiles/layout.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
+#include "gdal_driver/vrt/stored_grids.hpp"
 #include "gdal_driver/writer/write_tileset.hpp"
 #include "gdal_driver/writer/writer_options.hpp"
 
@@ -24,6 +25,7 @@ bool is_forced(const GDALOpenInfo& info) {
 
 int recognize_terrain(GDALOpenInfo* info) {
     return guarded(GDAL_IDENTIFY_FALSE, [info] {
+        note_if_vrt(*info);
         const bool is_folder = info->bIsDirectory != 0;
         if (without_prefix(info->pszFilename, TerrainDataset::driver_name)) {
             return GDAL_IDENTIFY_TRUE;

@@ -60,9 +60,7 @@ public:
                 read_some(level, width);
             }
         }
-        Survey survey = result();
-        survey.confirms_bounds = has_unread_tiles() && data_ends_at_bounds(survey);
-        return survey;
+        return result();
     }
 
 private:
@@ -170,42 +168,6 @@ private:
             }
             ++level;
         }
-    }
-
-    bool has_unread_tiles() const {
-        for (int level = 0; level <= known_level_; ++level) {
-            if (!unread(level).empty()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /// Whether the deepest level may reach each side of the bounds, and has no tile beyond them.
-    bool data_ends_at_bounds(const Survey& survey) const {
-        const std::vector<TileRange> bounds = bounds_on(known_level_);
-        if (has_metadata() || bounds.size() != 1 || bounds.front().empty() || deepest_found_ < 0) {
-            return false;
-        }
-        // Producers round outwards, and may complete each tile's three siblings.
-        const TileRange& box = bounds.front();
-        const TileRange wider{box.x_begin - 1, box.y_begin - 1, box.x_end + 1, box.y_end + 1};
-        const TileRange narrower{box.x_begin + 1, box.y_begin + 1, box.x_end - 1, box.y_end - 1};
-        const Level& deepest = levels_[known_level_];
-        const TileRange found = TileRegion(deepest.asked, deepest.absent).bounds();
-        const TileRange possible = survey.levels[known_level_].bounds();
-        if (found.within(wider) != found || narrower.within(possible) != narrower) {
-            return false;
-        }
-        const std::int64_t x = (box.x_begin + box.x_end) / 2;
-        const std::int64_t y = (box.y_begin + box.y_end) / 2;
-        const std::array<TileKey, 4> beyond = {{{known_level_, wider.x_begin - 1, y},
-                                                {known_level_, wider.x_end, y},
-                                                {known_level_, x, wider.y_begin - 1},
-                                                {known_level_, x, wider.y_end}}};
-        return std::none_of(beyond.begin(), beyond.end(), [this](const TileKey& key) {
-            return tiling_.contains(key) && list_below_(key);
-        });
     }
 
     Survey result() const {

@@ -15,9 +15,6 @@ namespace cesium_terrain {
 struct Survey {
     std::vector<TileRegion> levels;
     int known_level = 0;
-
-    /// The `levels` are partly a guess, and the stated bounds have been found to be tighter.
-    bool confirms_bounds = false;
 };
 
 /// What the manifest says. The depth and the bounds only guide the search, as they may be wrong.

@@ -171,9 +171,18 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
 
 }  // namespace
 
-BuildingFile BuildingFile::open(const std::string& path, const std::string& layer,
-                                std::optional<double> lod,
+const OptionTable& building_file_option_table() {
+    using enum OptionType;
+    static const OptionTable table = {
+        {"LOD", number, "The highest level of detail to take from a city model. Default: its best"},
+    };
+    return table;
+}
+
+BuildingFile BuildingFile::open(const std::string& path, const Options& options,
                                 const std::vector<std::string>& wanted_fields) {
+    const std::string layer = options.text("BUILDINGS_LAYER").value_or("");
+    const std::optional<double> lod = options.number("LOD", 0, 4);
     BuildingFile file;
     const Kind kind = kind_of(path);
     if (kind == Kind::osm) {

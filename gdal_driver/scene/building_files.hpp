@@ -2,9 +2,10 @@
 
 #include <ogrsf_frmts.h>
 
-#include <optional>
 #include <string>
 #include <vector>
+
+#include "gdal_driver/options.hpp"
 
 namespace cesium_terrain {
 
@@ -13,10 +14,12 @@ struct BuildingFile {
     GDALDatasetUniquePtr dataset;
     std::vector<OGRLayer*> layers;
 
-    /// `layer` may be empty. `wanted_fields` are OSM tags that must become fields.
-    static BuildingFile open(const std::string& path, const std::string& layer,
-                             std::optional<double> lod,
+    /// `wanted_fields` are OSM tags that must become fields.
+    static BuildingFile open(const std::string& path, const Options& options,
                              const std::vector<std::string>& wanted_fields);
 };
+
+/// The options that say how such files are opened.
+const OptionTable& building_file_option_table();
 
 }  // namespace cesium_terrain

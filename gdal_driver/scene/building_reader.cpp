@@ -205,9 +205,7 @@ std::vector<BuildingLayer> read_buildings(const Options& options, const Workers&
     }
     Reader reader(options, workers, tally);
     for (const std::string& path : options.list("BUILDINGS")) {
-        const BuildingFile file =
-            BuildingFile::open(path, options.text("BUILDINGS_LAYER").value_or(""),
-                               options.number("LOD", 0, 4), wanted_fields);
+        const BuildingFile file = BuildingFile::open(path, options, wanted_fields);
         for (OGRLayer* layer : file.layers) {
             about(path, [&] { reader.read(path, *file.dataset, *layer); });
         }

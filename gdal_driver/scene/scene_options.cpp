@@ -1,5 +1,7 @@
 #include "gdal_driver/scene/scene_options.hpp"
 
+#include "gdal_driver/scene/building_files.hpp"
+
 namespace cesium_terrain {
 
 using enum OptionType;
@@ -21,7 +23,6 @@ const OptionTable& scene_option_table() {
         {"HEIGHT_UNIT", choice, "The unit of heights that give none. Default: m", {"m", "ft"}},
         {"DEFAULT_HEIGHT", number, "Metres, for a building without a height. Default: 9"},
         {"LEVEL_HEIGHT", number, "Metres for each storey. Default: 3"},
-        {"LOD", number, "The highest level of detail to take from a city model. Default: its best"},
         {"GROUND",
          choice,
          "Solids keep their Z if it meets the terrain (default), are set on it, or keep it anyway",
@@ -49,7 +50,8 @@ const OptionTable& scene_option_table() {
         {"MATERIAL", choice, "The buildings' surface. Default: matte", {"matte", "glossy"}},
         {"TERRAIN_MATERIAL", choice, "The ground's surface. Default: matte", {"matte", "glossy"}},
     };
-    return table;
+    static const OptionTable all = joined(table, building_file_option_table());
+    return all;
 }
 
 const OptionTable& map_option_table() {

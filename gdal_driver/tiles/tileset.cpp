@@ -130,19 +130,6 @@ int deepest_served(const Surface& surface, int level) {
     throw Error("the server has none of the tiles that it lists");
 }
 
-/// A worldwide service's deepest levels have more posts than a raster can have pixels.
-int deepest_that_fits(const Surface& surface, int level) {
-    constexpr std::int64_t most_cells = (std::int64_t{1} << 31) - (1 << 16) - 1;
-    for (; level > 0; --level) {
-        const TileRange box = surface.availability().levels()[level].bounds();
-        if (!box.empty() && (box.x_end - box.x_begin) * surface.cells_across() <= most_cells &&
-            (box.y_end - box.y_begin) * surface.cells_down() <= most_cells) {
-            break;
-        }
-    }
-    return level;
-}
-
 }  // namespace
 
 std::vector<std::string> TilesetFiles::list() const {
@@ -194,9 +181,6 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
                                                                      ? Workers::Load::waiting
                                                                      : Workers::Load::computing));
         tileset.known_level = std::max(tileset.known_level, survey.known_level);
-        if (survey.confirms_bounds && layers.size() == 1) {
-            tileset.confirmed_bounds = layer.manifest.bounds;
-        }
         unite(levels, survey.levels);
         stack->add(std::move(source), std::move(survey.levels), coverage_of(layer));
     }
@@ -210,9 +194,6 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
                                       std::move(stack), surface_options);
         if (trusts_a_list) {
             tileset.known_level = deepest_served(*tileset.surface, tileset.known_level);
-        }
-        if (!options.extent) {
-            tileset.known_level = deepest_that_fits(*tileset.surface, tileset.known_level);
         }
     });
     return tileset;

@@ -24,13 +24,8 @@ struct TilesetFiles {
 struct Tileset {
     std::shared_ptr<const Surface> surface;
     Manifest manifest;    ///< The top layer's, with every layer's attribution and extensions.
-    int known_level = 0;  ///< The deepest that is known to exist, and fits into a raster.
+    int known_level = 0;  ///< The deepest that is known to exist; a server may have more.
     TilesetFiles files;
-
-    /// Set where the availability is partly a guess, and the manifest's bounds have been found
-    /// right.
-    std::optional<LonLatBox> confirmed_bounds;
-
     bool is_placed = true;  ///< False for a single tile from nobody knows where.
 };
 

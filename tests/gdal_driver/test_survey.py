@@ -69,6 +69,8 @@ def test_bounds_lead_to_a_town_under_levels_that_fill_the_world(host, kind):
 
     server, dataset = host(has, tile_maker(kind, has), bounds=box(15, 9001, 20002, 2, 2))
     assert dataset.GetMetadataItem("LEVEL") == "15"
+    # The bounds may be widened to take in each tile's siblings.
+    assert post_extent(dataset) == pytest.approx(box(15, 9001, 20002, 2, 2), abs=1.01 * 180 / 2**15)
     assert len(server.requests) < 300
 
 
@@ -89,6 +91,7 @@ def test_a_whole_world_takes_a_bounded_number_of_requests_and_hides_nothing(host
 
     server, dataset = host(has, tile_maker("true masks", has), **members)
     assert dataset.GetMetadataItem("LEVEL") == "13"
+    assert post_extent(dataset) == (-180, -90, 180, 90)
     assert len(server.requests) < (600 if "maxzoom" in members else 200)
     assert cesium_terrain.sample(dataset, *tile_to_degrees(15, 50_001.5, 7_777.5)) == 1500
 
