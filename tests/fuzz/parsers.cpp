@@ -12,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/coverage.hpp"
+#include "core/terrain/data_extent.hpp"
 #include "core/terrain/lerc1.hpp"
 #include "core/terrain/lerc_format.hpp"
 #include "core/terrain/manifest.hpp"
@@ -125,16 +126,25 @@ void exercise_lerc1(Input input) {
     }
 }
 
+class NoTiles final : public TileSource {
+    std::optional<Bytes> read(const TileKey& /*key*/, std::size_t /*limit*/) const override {
+        return std::nullopt;
+    }
+    std::string name(const TileKey& /*key*/) const override { return "a tile"; }
+};
+
 void exercise_manifest(Input input) {
     const bool is_claimed = is_terrain_manifest(text_of(input));
     const Manifest manifest = parse_manifest(text_of(input));
     require(is_claimed || text_of(input).find('\\') != std::string_view::npos,
             "a manifest is not claimed");
     const Availability availability(manifest.available);
-    const auto [north_west, south_east] = availability.own_extent(manifest.tiling);
+    const Surface surface(manifest.tiling, availability, std::make_unique<NoTiles>(),
+                          {.threads = 1});
+    const int level = availability.deepest_level();
+    const auto [north_west, south_east] = DataExtent(surface, manifest, level).on_level(level);
     require(north_west.east < south_east.east && north_west.south < south_east.south,
             "the extent is empty");
-    const int level = availability.deepest_level();
     for (const TileKey& key : availability.levels().back().keys(level, 3)) {
         const TileNumbers numbers = TileNumbers::of(key, manifest.row_order);
         require(
