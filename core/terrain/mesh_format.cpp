@@ -106,6 +106,7 @@ QuantizedMesh parse_raw(ByteSpan bytes) {
     } else {
         read_indices<std::uint16_t>(reader, mesh);
     }
+    mesh.extensions_offset = bytes.size() - reader.left();
     while (reader.left() > 0) {
         read_extension(reader, mesh);
     }

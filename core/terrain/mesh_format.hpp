@@ -42,7 +42,8 @@ struct QuantizedMesh {
     std::vector<std::uint32_t> indices;  ///< Three for each triangle.
     Bytes normals;                       ///< Two for each vertex, or none.
     Bytes water_mask;
-    std::string metadata;  ///< JSON, or empty.
+    std::string metadata;               ///< JSON, or empty.
+    std::size_t extensions_offset = 0;  ///< In the file, once that is inflated.
 
     double height_m(std::size_t vertex) const {
         const double share = double(height[vertex]) / full_scale;

@@ -8,6 +8,7 @@
 
 #include "core/render/ground_frame.hpp"
 #include "core/terrain/mesh_format.hpp"
+#include "core/writer/culling.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -43,6 +44,11 @@ void append_extension(Bytes& bytes, QuantizedMesh::Extension id, const Bytes& co
     }
 }
 
+void append_extensions(Bytes& bytes, const QuantizedMesh& mesh) {
+    append_extension(bytes, QuantizedMesh::normals_extension, mesh.normals);
+    append_extension(bytes, QuantizedMesh::water_extension, mesh.water_mask);
+}
+
 Bytes serialize(const QuantizedMesh& mesh) {
     Bytes bytes;
     bytes.reserve(1024 + 8 * mesh.u.size() + 2 * mesh.indices.size() + mesh.water_mask.size());
@@ -74,8 +80,7 @@ Bytes serialize(const QuantizedMesh& mesh) {
         append(bytes, std::uint32_t(on_edge.size()));
         append_all(bytes, on_edge);
     }
-    append_extension(bytes, QuantizedMesh::normals_extension, mesh.normals);
-    append_extension(bytes, QuantizedMesh::water_extension, mesh.water_mask);
+    append_extensions(bytes, mesh);
     return bytes;
 }
 
@@ -244,6 +249,21 @@ Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& post
     set_bounds(header, points,
                places.point(glm::ivec2(tile_cells / 2), header.lowest_m + range_m / 2));
     return serialize(mesh);
+}
+
+Bytes adopt_mesh(Bytes file, const Tiling& tiling, const TileKey& key) {
+    QuantizedMesh mesh = parse_mesh(file);
+    // Cesium fails on a list of tiles in a mesh unless layer.json has "metadataAvailability".
+    file.resize(mesh.extensions_offset);
+    append_extensions(file, mesh);
+    if (const CullingFaults faults = culling_faults(mesh, tiling, key);
+        !faults.sphere.empty() || !faults.horizon_point.empty()) {
+        const double middle_m = (double(mesh.header.lowest_m) + mesh.header.highest_m) / 2;
+        set_bounds(mesh.header, earth_centred_vertices(mesh, tiling, key),
+                   PostPlaces(tiling, key).point(glm::ivec2(tile_cells / 2), middle_m));
+        std::memcpy(file.data(), &mesh.header, sizeof(mesh.header));
+    }
+    return file;
 }
 
 }  // namespace cesium_terrain

@@ -20,4 +20,8 @@ Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& post
                   const Simplification::TileMesh& mesh, const std::optional<RimSlopes>& normals,
                   const Bytes& water_mask);
 
+/// Another tileset's inflated mesh, with the same triangles, as it can stand in one of ours. It
+/// loses all extensions but normals and water, and a header that would hide it is made anew.
+Bytes adopt_mesh(Bytes file, const Tiling& tiling, const TileKey& key);
+
 }  // namespace cesium_terrain

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gdal_driver/check/culling.hpp"
+#include "core/writer/culling.hpp"
 #include "gdal_driver/tiles/layer.hpp"
 
 namespace cesium_terrain {

@@ -7,6 +7,7 @@
 
 #include "core/terrain/mesh_format.hpp"
 #include "core/terrain/sample_grid.hpp"
+#include "core/writer/mesh_encoder.hpp"
 #include "core/writer/retiling.hpp"
 #include "gdal_driver/datum_tag.hpp"
 #include "gdal_driver/scene/map_grid.hpp"
@@ -186,17 +187,19 @@ private:
     EncodedTile copy_of(const TileKey& key, Bytes file) const {
         const TileFormat& format = surface_.options().format;
         const auto tile = about(surface_.source().name(key), [&] { return format.decode(file); });
-        std::optional<Bytes> inflated = gunzip(file, format.limit_bytes());
-        const std::uint8_t child_mask = retiling_->child_mask(key);
-        const bool keeps_mask = format.encoding == Encoding::mesh ||
-                                (tile->child_mask() == child_mask && !tile->masks().water.empty());
-        if (inflated.has_value() != recipe_.gzip || !keeps_mask) {
-            file = std::move(inflated).value_or(file);
-            if (const std::size_t posts = format.heightmap.post_bytes(); !keeps_mask) {
-                file.resize(std::max(file.size(), posts + 2));
-                file[posts] = child_mask;
-            }
-            file = recipe_.gzip ? gzip(file) : file;
+        const std::optional<Bytes> inflated = gunzip(file, format.limit_bytes());
+        const Bytes& old = inflated ? *inflated : file;
+        Bytes adopted = old;
+        if (format.encoding == Encoding::mesh) {
+            adopted = adopt_mesh(std::move(adopted), recipe_.tiling, key);
+        } else {
+            // Cesium needs a child mask and a byte of water, which some producers leave out.
+            const std::size_t posts = format.heightmap.post_bytes();
+            adopted.resize(std::max(adopted.size(), posts + 2));
+            adopted[posts] = retiling_->child_mask(key);
+        }
+        if (inflated.has_value() != recipe_.gzip || adopted != old) {
+            file = recipe_.gzip ? gzip(adopted) : std::move(adopted);
         }
         return {key, std::move(file), surface_.source().coverage(key), tile->has_water()};
     }

@@ -376,7 +376,7 @@ bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creat
                 "a tileset has no subdatasets to append to; write one mosaic of all sources");
         }
         if (dem.GetRasterCount() == 0) {
-            throw Error("has no band; name one of its subdatasets");
+            throw Error("has 0 bands; name one of its subdatasets");
         }
         const Share share = Share::parse(options);
         const WorkLock lock(destination->work_folder(), share.index, share.count);

@@ -5,11 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from osgeo import osr
 
-from support.meshes import RADII, earth_centred, read_mesh
+from support.meshes import MESH, RADII, earth_centred, flat_mesh, listing, read_mesh
 from support.oracle import cesium_heights
 from support.scenes import crs_of, hills, write_dem
-from support.tilesets import tile_to_degrees
-from support.writing import manifest_of, posts_of, write_checked
+from support.tilesets import tile_to_degrees, write_tileset
+from support.writing import manifest_of, posts_of, write, write_checked
 
 
 @pytest.mark.parametrize("projection", ["EPSG:4326", "EPSG:3857"])
@@ -107,6 +107,21 @@ def test_meshes_are_well_formed(both_formats):
             assert (apart + np.arccos(np.minimum(1, 1 / lengths))).max() == pytest.approx(
                 np.arccos(1 / reach), abs=1e-6
             )
+
+
+def test_cesium_reads_a_copy_of_meshes_that_list_their_own_tiles(tmp_path):
+    below = [[{"startX": 2, "startY": 1, "endX": 2, "endY": 1}]]
+    tiles = {(0, 0, 0): flat_mesh(5), (0, 1, 0): flat_mesh(5, extensions=[listing(below)])}
+    tiles[1, 2, 1] = flat_mesh(70)
+    old = write_tileset(
+        tmp_path / "old",
+        tiles,
+        available=None,
+        metadataAvailability=2,
+        extensions=["metadata"],
+        **MESH,
+    )
+    assert cesium_heights(write(old, tmp_path / "copy"), 40, 40, 0, detailed=True) == 70
 
 
 def test_normals(tmp_path):

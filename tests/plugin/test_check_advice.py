@@ -33,7 +33,6 @@ def copy(written, tmp_path, monkeypatch):
 
 def findings(tileset):
     found = {finding["kind"]: finding for finding in cesium_terrain.check(tileset)["findings"]}
-    found.pop("suspected-fill", None)
     return found
 
 
@@ -95,6 +94,17 @@ def test_horizon_points(copy, point, is_wrong):
     assert "horizon-point" not in findings(tiles)
 
 
+def test_writing_again_mends_headers_and_keeps_the_triangles(copy, tmp_path):
+    tiles = copy("MESH")
+    for file in tile_files(tiles):
+        overwrite(file, 32, "<7d", 0, 0, 0, 1, -1, 0, 0)
+    follow(findings(tiles)["bounding-sphere"])
+    assert findings(tmp_path / "mended") == {}
+    for file in tile_files(tiles):
+        mended = tmp_path / "mended" / file.relative_to(tiles)
+        assert mended.read_bytes()[88:] == file.read_bytes()[88:]
+
+
 @pytest.mark.parametrize("kind", ["MESH", "HEIGHTMAP"])
 def test_maxzoom(copy, kind):
     tiles = copy(kind)
@@ -105,6 +115,8 @@ def test_maxzoom(copy, kind):
     found = findings(tiles)["maxzoom"]
     assert (found["fault"], found["count"]) == (True, len(tile_files(tiles, 12)))
     assert '"maxzoom": 12' in found["remedy"]
+    edit(tiles, maxzoom=0)
+    assert findings(tiles)["maxzoom"]["count"] == len(tile_files(tiles)) - 2
     edit(tiles, available="drop")  # Cesium then has no limit.
     assert "maxzoom" not in findings(tiles)
 

@@ -1,4 +1,4 @@
-#include "gdal_driver/check/culling.hpp"
+#include "core/writer/culling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,20 +13,6 @@ namespace {
 
 Vec3 to_vec3(const std::array<double, 3>& stored) {
     return {stored[0], stored[1], stored[2]};
-}
-
-std::vector<Vec3> earth_centred_vertices(const QuantizedMesh& mesh, const Tiling& tiling,
-                                         const TileKey& key) {
-    const double tiles = tiles_per_root(key.level);
-    const double north_deg = tiling.lat_deg(double(key.y) / tiles);
-    const double south_deg = tiling.lat_deg(double(key.y + 1) / tiles);
-    std::vector<Vec3> vertices(mesh.u.size());
-    for (std::size_t i = 0; i < vertices.size(); ++i) {
-        const Vec2 share = Vec2(mesh.u[i], mesh.v[i]) / double(QuantizedMesh::full_scale);
-        vertices[i] = Ellipsoid().point(tiling.lon_deg((double(key.x) + share.x) / tiles),
-                                        std::lerp(south_deg, north_deg, share.y), mesh.height_m(i));
-    }
-    return vertices;
 }
 
 /// Cesium draws nothing of a tile whose sphere is outside the view.
@@ -90,6 +76,20 @@ std::string horizon_fault(const QuantizedMesh::Header& header, const std::vector
 }
 
 }  // namespace
+
+std::vector<Vec3> earth_centred_vertices(const QuantizedMesh& mesh, const Tiling& tiling,
+                                         const TileKey& key) {
+    const double tiles = tiles_per_root(key.level);
+    const double north_deg = tiling.lat_deg(double(key.y) / tiles);
+    const double south_deg = tiling.lat_deg(double(key.y + 1) / tiles);
+    std::vector<Vec3> vertices(mesh.u.size());
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+        const Vec2 share = Vec2(mesh.u[i], mesh.v[i]) / double(QuantizedMesh::full_scale);
+        vertices[i] = Ellipsoid().point(tiling.lon_deg((double(key.x) + share.x) / tiles),
+                                        std::lerp(south_deg, north_deg, share.y), mesh.height_m(i));
+    }
+    return vertices;
+}
 
 CullingFaults culling_faults(const QuantizedMesh& mesh, const Tiling& tiling, const TileKey& key) {
     if (mesh.indices.empty()) {

@@ -3,7 +3,9 @@
 // Whether a mesh's header would make CesiumJS cull the tile while it is in view.
 
 #include <string>
+#include <vector>
 
+#include "core/render/geometry.hpp"
 #include "core/terrain/mesh_format.hpp"
 #include "core/terrain/tiling.hpp"
 
@@ -14,6 +16,10 @@ struct CullingFaults {
     std::string sphere;
     std::string horizon_point;
 };
+
+/// Where Cesium puts the mesh's vertices.
+std::vector<Vec3> earth_centred_vertices(const QuantizedMesh& mesh, const Tiling& tiling,
+                                         const TileKey& key);
 
 CullingFaults culling_faults(const QuantizedMesh& mesh, const Tiling& tiling, const TileKey& key);
 
