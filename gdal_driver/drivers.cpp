@@ -23,6 +23,13 @@ bool is_forced(const GDALOpenInfo& info) {
            EQUAL(info.papszAllowedDrivers[0], TerrainDataset::driver_name);
 }
 
+/// Before a copy, GDAL opens the destination in this way. If one of its files is the source's too,
+/// GDAL unlinks all the others that it lists, and asks no driver.
+bool may_be_destination(const GDALOpenInfo& info) {
+    return is_forced(info) && (info.nOpenFlags & GDAL_OF_VERBOSE_ERROR) == 0 &&
+           CSLCount(info.papszOpenOptions) == 0;
+}
+
 int recognize_terrain(GDALOpenInfo* info) {
     return guarded(GDAL_IDENTIFY_FALSE, [info] {
         note_if_vrt(*info);
@@ -69,10 +76,16 @@ GDALDataset* open(GDALOpenInfo* info) {
                 // With the prefix, a VRT that names a forced dataset can open it again.
                 const bool needs_prefix =
                     is_forced(*info) && recognize_terrain(info) != GDAL_IDENTIFY_TRUE;
-                return Dataset::open(concat(needs_prefix ? concat(Dataset::driver_name, ':') : "",
-                                            info->pszFilename),
-                                     info->papszOpenOptions)
-                    .release();
+                auto dataset =
+                    Dataset::open(concat(needs_prefix ? concat(Dataset::driver_name, ':') : "",
+                                         info->pszFilename),
+                                  info->papszOpenOptions);
+                if constexpr (std::is_same_v<Dataset, TerrainDataset>) {
+                    if (may_be_destination(*info)) {
+                        dataset->list_only_first_file();
+                    }
+                }
+                return dataset.release();
             } catch (const NotTerrain&) {
                 if (!is_forced(*info) &&
                     (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename))) {

@@ -73,9 +73,12 @@ void interpolate_between(const std::vector<std::size_t>& nodes, double* row) {
 
 VerticalDatum::VerticalDatum(const std::string& definition) {
     const std::string word = lower_case(definition);
-    OGRSpatialReference crs = crs_from_user(word == "egm96"     ? "EPSG:5773"
-                                            : word == "egm2008" ? "EPSG:3855"
-                                                                : definition);
+    const ErrorTrap trap;
+    OGRSpatialReference crs;
+    crs.SetFromUserInput(word == "egm96"     ? "EPSG:5773"
+                         : word == "egm2008" ? "EPSG:3855"
+                                             : definition.c_str());
+    crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     if (crs.IsVertical() == 0) {
         throw Error('"', definition,
                     "\" is not a vertical CRS; write one such as EGM96 or EPSG:5773");
@@ -92,7 +95,6 @@ VerticalDatum::VerticalDatum(const std::string& definition) {
     const OGRSpatialReference ellipsoid = crs_from_epsg(4979);
     OGRCoordinateTransformationOptions options;
     options.SetBallparkAllowed(false);  // PROJ would otherwise pass heights through unchanged.
-    const ErrorTrap trap;
     from_ellipsoid_.reset(OGRCreateCoordinateTransformation(&ellipsoid, &crs, options));
     wkt_ = to_wkt(crs);
     if (!from_ellipsoid_) {

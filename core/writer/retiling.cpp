@@ -16,6 +16,32 @@ TileRange parents_of(const TileRange& r) {
     return {r.x_begin / 2, r.y_begin / 2, (r.x_end + 1) / 2, (r.y_end + 1) / 2};
 }
 
+/// Along one side of a lattice: the posts that lie in a window, and the cells after each post that
+/// overlap it. The window may also lie a whole `turn` further on.
+struct AxisInWindow {
+    std::vector<std::uint8_t> has_post;
+    std::vector<std::uint8_t> has_cell;
+
+    AxisInWindow(const std::vector<double>& places, double begin, double end, double turn)
+        : has_post(places.size()), has_cell(places.size()) {
+        for (const double shift : {0.0, turn}) {
+            for (std::size_t i = 0; i < places.size(); ++i) {
+                const double place = places[i] + shift;
+                has_post[i] |= int(place >= begin - slack && place <= end + slack);
+                has_cell[i] |= int(i + 1 < places.size() && place < end - slack &&
+                                   places[i + 1] + shift > begin + slack);
+            }
+        }
+    }
+
+    void move_unused_off_map(std::vector<double>& places) const {
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            const bool is_used = has_post[i] || has_cell[i] || (i > 0 && has_cell[i - 1]);
+            places[i] = is_used ? places[i] : -1;
+        }
+    }
+};
+
 }  // namespace
 
 int Retiling::level_shift(const Surface& surface, const Tiling& tiling) {
@@ -152,24 +178,34 @@ Lattice Retiling::lattice(int level, glm::dvec2 first, int per_tile, int count) 
     return places;
 }
 
-void Retiling::crop(Lattice& lattice) const {
+Grid<std::uint8_t> Retiling::crop(Lattice& lattice, int level, glm::i64vec2 first) const {
+    const int side = int(lattice.easts.size());
     if (!window_) {
-        return;
+        return {side, side, 1};
     }
-    constexpr double off_map = -1;
-    const auto is_between = [](double place, double begin, double end) {
-        return place >= begin - slack && place <= end + slack;
-    };
     const auto& [begin, end] = *window_;
-    const auto world = double(source_tiling_.columns(0));
-    for (double& east : lattice.easts) {
-        const bool is_shown = is_between(east, begin.east, end.east) ||
-                              is_between(east + world, begin.east, end.east);
-        east = is_shown ? east : off_map;
+    const AxisInWindow across(lattice.easts, begin.east, end.east,
+                              double(source_tiling_.columns(0)));
+    const AxisInWindow down(lattice.souths, begin.south, end.south, 0);
+    Grid<std::uint8_t> kept(side, side);
+    for (int y = 0; y < side; ++y) {
+        for (int x = 0; x < side; ++x) {
+            kept.at(x, y) |= across.has_post[x] & down.has_post[y];
+            if (!(across.has_cell[x] && down.has_cell[y]) ||
+                (across.has_post[x] && across.has_post[x + 1] && down.has_post[y] &&
+                 down.has_post[y + 1])) {
+                continue;
+            }
+            // A cell on the window's edge is kept whole if no deeper tile will show instead.
+            const glm::i64vec2 child = (first + glm::i64vec2(x, y)) / std::int64_t{tile_cells / 2};
+            if (!contains({level + 1, child.x, child.y})) {
+                kept.view().part(x, y, 2, 2).fill(1);
+            }
+        }
     }
-    for (double& south : lattice.souths) {
-        south = is_between(south, begin.south, end.south) ? south : off_map;
-    }
+    across.move_unused_off_map(lattice.easts);
+    down.move_unused_off_map(lattice.souths);
+    return kept;
 }
 
 LonLatBox Retiling::degrees_of(const Extent& extent) const {

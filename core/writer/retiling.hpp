@@ -42,8 +42,9 @@ public:
     /// from the place `first` on.
     Lattice lattice(int level, glm::dvec2 first, int per_tile, int count) const;
 
-    /// Moves what is outside the window off the map.
-    void crop(Lattice& lattice) const;
+    /// For a lattice of a level's posts from the post `first` on: which of them the new tileset
+    /// has heights for. Rows and columns that have none are moved off the map.
+    Grid<std::uint8_t> crop(Lattice& lattice, int level, glm::i64vec2 first) const;
 
     /// A rectangle of the source's map. West is greater than east across the antimeridian.
     LonLatBox degrees_of(const Extent& extent) const;

@@ -315,6 +315,9 @@ const OGRSpatialReference* TerrainDataset::GetSpatialRef() const {
 
 char** TerrainDataset::GetFileList() {
     return guarded<char**>(nullptr, [this] {
+        if (lists_only_first_file_ && !files_.manifests.empty()) {
+            return to_string_list({files_.manifests.front()}).StealList();
+        }
         std::vector<std::string> names = files();
         if (const KeptStatistics* kept = band().kept_statistics();
             kept != nullptr && exists(kept->file_name())) {

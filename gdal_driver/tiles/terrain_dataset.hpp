@@ -49,6 +49,7 @@ public:
 
     const OGRSpatialReference* GetSpatialRef() const override;
     char** GetFileList() override;
+    void list_only_first_file() { lists_only_first_file_ = true; }
     std::vector<std::string> files() const { return files_.list(); }
     MetadataList GetMetadata(const char* domain) override;
     const char* GetMetadataItem(const char* name, const char* domain) override;
@@ -78,6 +79,7 @@ private:
     bool has_given_extent_ = false;
     std::vector<std::string> extensions_;
     bool depends_on_grid_version_ = false;
+    bool lists_only_first_file_ = false;
     bool has_listed_subdatasets_ = false;
     TilesetFiles files_;
     std::vector<std::unique_ptr<TerrainDataset>> overviews_;

@@ -43,7 +43,7 @@ std::shared_ptr<const VerticalDatum> worldwide_geoid() {
 }
 
 /// Whether all of a dataset's heights come from SRTM or DTED files, which are above EGM96.
-bool is_srtm_or_dted(GDALDataset& dataset) {
+bool is_srtm_or_dted(GDALDataset& dataset, int nestings_left = 8) {
     const auto ends_in = [](const std::string& file, std::initializer_list<const char*> ends) {
         return std::ranges::any_of(
             ends, [name = lower_case(file)](const char* end) { return name.ends_with(end); });
@@ -59,6 +59,12 @@ bool is_srtm_or_dted(GDALDataset& dataset) {
         std::string_view(*vrt).find("\"APPLY_VERTICAL_SHIFT\">YES") != std::string_view::npos;
     return !files.empty() && !is_converted &&
            std::ranges::all_of(files, [&](const std::string& file) {
+               if (ends_in(file, {".vrt"}) && nestings_left > 0) {
+                   const std::shared_ptr<GDALDataset> inner = open_raster(file);
+                   const OGRSpatialReference* crs = inner->GetSpatialRef();
+                   return (crs == nullptr || crs->GetAxesCount() == 2) &&
+                          is_srtm_or_dted(*inner, nestings_left - 1);
+               }
                return ends_in(file, {".hgt", ".hgt.zip", ".hgt.gz", ".dt0", ".dt1", ".dt2"});
            });
 }
@@ -87,6 +93,12 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const Sheets&
     if (tag != nullptr) {
         refuse_if(since == TaggedHeights::changed, "have been changed since");
         return since == TaggedHeights::on_ellipsoid ? "" : tag;
+    }
+    // This driver's exports name the format of their tiles.
+    if (const char* format = dem.GetMetadataItem("FORMAT");
+        format != nullptr &&
+        (EQUAL(format, "heightmap-1.0") || EQUAL(format, "quantized-mesh-1.0"))) {
+        return "";
     }
     return is_srtm_or_dted(sheets.innermost()) ? std::optional("EGM96") : std::nullopt;
 }
@@ -139,7 +151,7 @@ SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets, const Op
         heights = above(known.value_or(""));
     } catch (const Error& error) {
         throw Error(error.what(),
-                    given ? "" : "; VERTICAL_CRS=NONE leaves the heights as they are");
+                    "; VERTICAL_CRS=NONE takes the heights to be above the ellipsoid");
     }
     const VerticalDatum* given_datum = given ? heights.datum.get() : nullptr;
     const bool is_down = holds_depths(dem) || (given_datum != nullptr && given_datum->is_depth());

@@ -40,15 +40,15 @@ bool is_plain_heightmap(const HeightmapFormat& f) {
            f.scale.metres_per_unit == plain.scale.metres_per_unit;
 }
 
-/// The rectangle of a raster's pixel centres, on the map of a tiling in the same CRS.
-Extent extent_of_centres(GDALDataset& dem, const Tiling& tiling) {
+/// The rectangle that is `inset` pixels inside a raster's edge, on the map of a tiling in its CRS.
+Extent extent_within(GDALDataset& dem, const Tiling& tiling, double inset) {
     const MapGrid grid = MapGrid::of(dem);
     const auto position = [&](Vec2 pixel) {
         const Vec2 place = grid.to_crs(pixel);
         return Position{(place.x - tiling.x_of(0)) / tiling.root_width(),
                         (tiling.y_of(0) - place.y) / tiling.root_height()};
     };
-    return {position(Vec2(0.5)), position(Vec2(grid.width, grid.height) - 0.5)};
+    return {position(Vec2(inset)), position(Vec2(grid.width, grid.height) - inset)};
 }
 
 class TilesetCopy final : public TileMaker {
@@ -73,13 +73,13 @@ public:
         choose_datums(dem, options);
         heights_.is_datum_known = !is_lerc || given_vertical_crs(options);
 
-        const Extent centres = extent_of_centres(dem, surface_.tiling());
         const bool is_cropped = terrain.has_given_extent() ||
                                 dem.GetRasterXSize() != terrain.GetRasterXSize() ||
                                 dem.GetRasterYSize() != terrain.GetRasterYSize();
-        retiling_.emplace(surface_, source_level_, recipe_.tiling, recipe_.deepest_level,
-                          is_cropped ? std::optional(centres) : std::nullopt);
-        bounds_ = retiling_->degrees_of(centres);
+        retiling_.emplace(
+            surface_, source_level_, recipe_.tiling, recipe_.deepest_level,
+            is_cropped ? std::optional(extent_within(dem, surface_.tiling(), 0)) : std::nullopt);
+        bounds_ = retiling_->degrees_of(extent_within(dem, surface_.tiling(), 0.5));
         check_part_count(retiling_->block_count());
         parts_ = retiling_->blocks();
 
@@ -209,9 +209,16 @@ private:
         // One post more on each side tells which of the rim's are held, and how it slopes.
         const Vec2 corner = Vec2(first.x, first.y) * double(tile_cells) - 1.0;
         Lattice lattice = retiling_->lattice(first.level, corner, tile_cells, side + 2);
-        retiling_->crop(lattice);
-        const PostGrid filled_m = heights_on(filled_, lattice, first.level);
-        Posts wider = Posts::from(heights_on(surface_, lattice, first.level));
+        const Grid<std::uint8_t> kept = retiling_->crop(lattice, first.level, corner);
+        const auto kept_heights_on = [&](const Surface& surface) {
+            PostGrid heights_m = heights_on(surface, lattice, first.level);
+            std::ranges::transform(
+                heights_m, kept, heights_m.begin(),
+                [](float height_m, int is_kept) { return is_kept != 0 ? height_m : no_value; });
+            return heights_m;
+        };
+        const PostGrid filled_m = kept_heights_on(filled_);
+        Posts wider = Posts::from(kept_heights_on(surface_));
         if (first.level == recipe_.deepest_level) {
             wider.hold_edges();
         }

@@ -61,7 +61,7 @@ def srtm(tmp_path):
 
 def test_srtm_and_dted_are_above_the_geoid(tmp_path, srtm):
     run("gdalbuildvrt", tmp_path / "mosaic.vrt", srtm, copy_as(srtm, "N45E008.hgt"))
-    run("gdalwarp", "-t_srs", "EPSG:32632", srtm, tmp_path / "utm.vrt")
+    run("gdalwarp", "-t_srs", "EPSG:32632", tmp_path / "mosaic.vrt", tmp_path / "utm.vrt")
     run("gdal_translate", "-of", "DTED", "-outsize", 121, 121, srtm, tmp_path / "n45.dt0")
     for name in (srtm.name, "mosaic.vrt", "utm.vrt", "n45.dt0"):
         assert height_from(tmp_path / name, "-co", "MAXZOOM=6") == 500 + GEOID
@@ -103,7 +103,11 @@ def test_an_unknown_datum_is_named_in_the_closing_line(tmp_path):
     said = tile(dem)[1].splitlines()[-1]
     assert f"geoid is {GEOID} m above" in said
     assert "VERTICAL_CRS=EGM96" in said
-    assert not tile(dem, "-co", "VERTICAL_CRS=NONE")[1]
+    tiles, said = tile(dem, "-co", "VERTICAL_CRS=NONE")
+    assert not said
+    run("gdal_translate", tiles, tmp_path / "export.tif")
+    assert not tile(tmp_path / "export.tif")[1]
+    assert "such as EGM96" in tile(dem, "-co", "VERTICAL_CRS=sea", status=1)[1]
     assert not tile(level_dem(tmp_path / "3d.tif", crs="EPSG:4979"))[1]
 
 

@@ -63,6 +63,19 @@ def test_resuming_spares_a_tileset_without_a_manifest(tmp_path, old, new):
     assert height_in(write(new, tiles, SHARD="FINISH")) == 900
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_destination_that_shares_a_file_with_the_source_loses_nothing(tmp_path, old, name):
+    tiles = write(old, tmp_path / name)
+    run("gdalinfo", "-stats", tiles)
+    sources = [tiles, tmp_path / "all.vrt", *list(tiles.glob("13/*/*"))[:1]]
+    run("gdalbuildvrt", sources[1], tiles if tiles.is_file() else tiles / "layer.json", old)
+    before = contents(tmp_path)
+    for source in sources:
+        for destination in (tiles, f"{tmp_path}/./{name}"):
+            assert "source" in run(*COMMAND, source, destination, status=1).stderr.lower()
+            assert contents(tmp_path) == before
+
+
 def test_gzipped_names_are_replaced_too(tmp_path, old, new):
     tiles = write(old, tmp_path / "tiles", MAXZOOM=15)
     run("gzip", "--recursive", tiles)

@@ -64,6 +64,8 @@ def test_a_part_has_nothing_from_outside(tmp_path, mixed, flags):
     assert keys_in(tmp_path / "part") < keys_in(mixed)
     found = cesium_terrain.sample(tmp_path / "part", [7.015, 7.7, 8.3], [46.995, 47.2, 47])
     assert_allclose(found, [slope(7.015, 46.995), slope(7.7, 47.2), np.nan], atol=0.3)
+    lon, lat = np.meshgrid(np.linspace(7, 8, 101), np.linspace(46.5, 47.5, 101))
+    assert_allclose(cesium_terrain.sample(tmp_path / "part", lon, lat), slope(lon, lat), atol=0.3)
     assert cesium_terrain.sample(open_raster(tmp_path / "part", SHOW_FILL=1), 8.3, 47) == 0
 
 
