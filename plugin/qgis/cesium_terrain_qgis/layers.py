@@ -25,8 +25,10 @@ def source_of(name: str, options: list[tuple[str, str]]) -> str:
 
 
 def is_tileset(name: str) -> bool:
-    driver = gdal.IdentifyDriverEx(name, gdal.OF_RASTER, ["CesiumTerrain"])
-    return driver is not None and not name.endswith(":water_mask")
+    # In a recent GDAL, a driver that is the only one allowed is forced, and claims anything.
+    driver = gdal.IdentifyDriverEx(name, gdal.OF_RASTER, ["CesiumTerrain", "TerrainShade"])
+    is_ours = driver is not None and driver.ShortName == "CesiumTerrain"
+    return is_ours and not name.endswith(":water_mask")
 
 
 def is_terrain(layer: QgsMapLayer | None) -> bool:
