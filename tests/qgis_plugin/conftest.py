@@ -37,6 +37,9 @@ def project(monkeypatch):
     qgis.utils.iface.messageBar().clearWidgets()
     yield QgsProject.instance()
     QgsProject.instance().clear()
+    panel = qgis.utils.plugins[PLUGIN].panel
+    panel.default_height.setValue(0)
+    panel.kind.setCurrentIndex(0)
     if errors:
         raise errors[0]
 

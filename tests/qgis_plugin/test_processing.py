@@ -69,7 +69,7 @@ def test_export(run, ridge, serve, tmp_path):
 
 
 def test_shade(run, tower):
-    shadow = pixels(run("shade", **tower, LAYER=2, AZIMUTH=180, ALTITUDE=45))
+    shadow = pixels(run("shade", **tower, LAYER="Shadow", AZIMUTH=180, ALTITUDE=45))
     assert (shadow[60:90, 90:110].sum(), shadow.sum()) == (600, 600)
 
 

@@ -54,14 +54,22 @@ def environment(home):
         settings.parent.mkdir(parents=True)
         settings.write_text(SETTINGS)
         (home / "password").write_text(MASTER_PASSWORD)
-    return os.environ | {
-        "QGIS_CUSTOM_CONFIG_PATH": str(home),
-        "QGIS_AUTH_PASSWORD_FILE": str(home / "password"),
-        "HOME": str(home),
-        "XDG_RUNTIME_DIR": str(home),
-        "PROJ_NETWORK": "OFF",
-        "no_proxy": "127.0.0.1",
-    }
+    # A QGIS that starts another has added the plugin's driver to this path.
+    drivers = os.environ.get("GDAL_DRIVER_PATH", "").split(os.pathsep)
+    drivers = os.pathsep.join(path for path in drivers if "cesium_terrain/gdalplugins" not in path)
+    inherited = {name: value for name, value in os.environ.items() if name != "GDAL_DRIVER_PATH"}
+    return (
+        inherited
+        | ({"GDAL_DRIVER_PATH": drivers} if drivers else {})
+        | {
+            "QGIS_CUSTOM_CONFIG_PATH": str(home),
+            "QGIS_AUTH_PASSWORD_FILE": str(home / "password"),
+            "HOME": str(home),
+            "XDG_RUNTIME_DIR": str(home),
+            "PROJ_NETWORK": "OFF",
+            "no_proxy": "127.0.0.1",
+        }
+    )
 
 
 def run_in_qgis(home, code, **options):

@@ -4,36 +4,42 @@ from __future__ import annotations
 
 import inspect
 import shlex
+from itertools import takewhile
 from typing import Any
 
-from osgeo import gdal
 from qgis.core import (
+    QgsFeatureSource,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
     QgsProcessingParameterNumber,
     QgsProcessingParameters,
     QgsProcessingParameterString,
     QgsRasterLayer,
 )
 
-import cesium_terrain
-
-from . import layers, servers
-from .shaded import crs_text
+from . import inputs, servers
+from .parameter_help import HELP
 
 Values = dict[str, Any]
 
 
 def number(
-    name: str, title: str, default: float | None = None, *, whole: bool = False
+    name: str,
+    title: str,
+    default: float | None = None,
+    *,
+    whole: bool = False,
+    within: tuple[float, float] | tuple[()] = (),
 ) -> QgsProcessingParameterNumber:
     """Return an optional number."""
     kinds = QgsProcessingParameterNumber.Type
     return QgsProcessingParameterNumber(
-        name, title, kinds.Integer if whole else kinds.Double, default, optional=True
+        name, title, kinds.Integer if whole else kinds.Double, default, True, *within
     )
 
 
@@ -79,19 +85,27 @@ class Run:
         day = QgsProcessingParameters.parameterAsDate(definition, self.values, self.context)
         return str(day.toString("yyyy-MM-dd"))
 
-    def raster(self, name: str) -> tuple[str, dict[str, str]]:
-        """Return a raster layer's name and open options."""
+    def raster(self, name: str) -> QgsRasterLayer:
         layer = self.get(name, "RasterLayer")
         if layer is None or layer.providerType() != "gdal":
             raise QgsProcessingException(self.algorithm.invalidRasterError(self.values, name))
-        return layers.name_and_options(layer)
+        return layer
 
-    def vector(self, name: str) -> tuple[str, str | None, str | None]:
-        """Return a file with just the chosen features, their layer in it, and their CRS."""
-        path, layer = self.get(
-            name, "CompatibleSourceLayerPathAndLayerName", ["gpkg", "shp", "geojson", "fgb"], "gpkg"
-        )
-        return path, layer or None, crs_text(self.get(name, "Source").sourceCrs())
+    def features(self, name: str) -> QgsFeatureSource | None:
+        """Return a layer or, if only some of its features are chosen, those."""
+        value = self.values.get(name)
+        if not value and not isinstance(value, QgsFeatureSource):
+            return None
+        is_part = isinstance(value, QgsProcessingFeatureSourceDefinition)
+        source = self.get(name, "Source" if is_part else "VectorLayer")
+        if source is None:
+            raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, name))
+        return source
+
+    def copy(self, source: QgsFeatureSource, renamed: dict[str, str]) -> inputs.VectorFile:
+        features = inputs.features_of(source)
+        wanted = takewhile(lambda _: not self.feedback.isCanceled(), features)
+        return inputs.write_copy(source, wanted, renamed)
 
     def extent(self, crs: object) -> list[float] | None:
         box = self.get("EXTENT", "Extent", crs)
@@ -107,10 +121,11 @@ class Run:
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """A subclass has a `short_id`, a `title`, its help as its docstring, and the last two methods."""
+    """A subclass has these attributes, its help as its docstring, and the last two methods."""
 
     short_id: str
     title: str
+    keywords: str
 
     def name(self) -> str:
         return self.short_id
@@ -121,16 +136,26 @@ class Algorithm(QgsProcessingAlgorithm):
     def shortHelpString(self) -> str:
         return " ".join((inspect.getdoc(self) or "").split())
 
+    def shortDescription(self) -> str:
+        return self.shortHelpString().partition(". ")[0].rstrip(".")
+
+    def tags(self) -> list[str]:
+        return ["cesium", "terrain", *self.keywords.split(",")]
+
     def createInstance(self) -> Algorithm:
         return type(self)()
 
     def initAlgorithm(self, _: Values | None = None) -> None:
         for parameter in self.parameters():
+            parameter.setHelp(HELP[parameter.name()])
             self.addParameter(parameter)
 
     def checkParameterValues(self, values: Values, context: QgsProcessingContext) -> object:
         self.prepareAlgorithm(values)
-        return super().checkParameterValues(self._with_server_layer(values), context)
+        try:
+            return super().checkParameterValues(self.understood(values), context)
+        except ValueError as error:
+            return False, str(error)
 
     def prepareAlgorithm(self, values: Values, *_: object) -> bool:
         """This is on the main thread, where QGIS can ask for its master password."""
@@ -139,32 +164,33 @@ class Algorithm(QgsProcessingAlgorithm):
                 servers.lend_secrets(value)
         return True
 
-    @staticmethod
-    def _with_server_layer(values: Values) -> Values:
-        """Processing itself loads only what names a file."""
+    def understood(self, values: Values) -> Values:
+        """Turn what a user may type into what Processing takes."""
+        values = dict(values)
         terrain = values.get("TERRAIN")
+        # Processing itself loads only what names a file.
         if isinstance(terrain, str) and terrain.startswith("CesiumTerrain:"):
-            return values | {"TERRAIN": QgsRasterLayer(terrain, "terrain", "gdal")}
+            values["TERRAIN"] = QgsRasterLayer(terrain, "terrain", "gdal")
+        for name, value in values.items():
+            parameter = self.parameterDefinition(name)
+            is_word = isinstance(value, str) and value and not value.strip().isdigit()
+            if isinstance(parameter, QgsProcessingParameterEnum) and is_word:
+                if (word := value.strip().lower()) not in parameter.options():
+                    choices = "; ".join(parameter.options())
+                    raise ValueError(f'{name} is "{value}", but must be one of: {choices}')
+                values[name] = parameter.options().index(word)
         return values
 
     def processAlgorithm(
         self, values: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
-
-        def pass_on(severity: int, _: int, message: str) -> None:
-            if severity == gdal.CE_Warning:
-                feedback.pushWarning(message)
-
-        # GDAL's warnings would go to a terminal that nobody sees.
-        gdal.PushErrorHandler(pass_on)
         try:
-            return self.work(Run(self, self._with_server_layer(values), context, feedback))
-        except (cesium_terrain.TerrainError, TypeError, ValueError) as error:
+            with inputs.warnings_to(feedback.pushWarning):
+                return self.work(Run(self, self.understood(values), context, feedback))
+        except (RuntimeError, TypeError, ValueError) as error:
             if feedback.isCanceled():
                 return {}
             raise QgsProcessingException(str(error)) from None
-        finally:
-            gdal.PopErrorHandler()
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError

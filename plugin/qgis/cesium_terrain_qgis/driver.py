@@ -6,6 +6,9 @@ import importlib
 import os
 import shutil
 import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from osgeo import gdal
@@ -26,10 +29,14 @@ def _working_copy(bundled: Path) -> Path:
     return copy
 
 
+def _bundle() -> Path:
+    folder = Path(__file__).with_name("bundled")
+    return _working_copy(folder) if folder.exists() else folder
+
+
 def load() -> None:
     """Import the copy that came in the plugin's zip or, if that does not fit, an installed one."""
-    folder = Path(__file__).with_name("bundled")
-    bundled = str(_working_copy(folder) if folder.exists() else folder)
+    bundled = str(_bundle())
     sys.path.insert(0, bundled)
     try:
         importlib.import_module("cesium_terrain")
@@ -44,6 +51,29 @@ def load() -> None:
         importlib.import_module("cesium_terrain")
     except ModuleNotFoundError:
         raise first_failure from None
+
+
+@contextmanager
+def offered_to_programs() -> Iterator[None]:
+    """Let GDAL's programs, which Processing starts, load a driver that GDAL does not have itself."""
+    folder = Path(gdal.GetDriverByName("CesiumTerrain").GetMetadataItem("PATH", "MODULE")).parent
+    if not folder.match("cesium_terrain/gdalplugins/*"):
+        yield
+        return
+    if not folder.exists():  # The plugin has been updated since the driver was loaded.
+        folder = _bundle().joinpath(*folder.parts[-3:])
+    earlier = os.environ.get("GDAL_DRIVER_PATH")
+    # The variable takes the place of GDAL's own folder, whose drivers must still be found.
+    libraries = Path(sys.prefix, "lib")
+    usual = [libraries / (sysconfig.get_config_var("MULTIARCH") or ""), libraries]
+    others = [earlier] if earlier else dict.fromkeys(str(path / "gdalplugins") for path in usual)
+    os.environ["GDAL_DRIVER_PATH"] = os.pathsep.join([*others, str(folder)])
+    try:
+        yield
+    finally:
+        os.environ.pop("GDAL_DRIVER_PATH", None)
+        if earlier is not None:
+            os.environ["GDAL_DRIVER_PATH"] = earlier
 
 
 def advice(error: ImportError) -> str:

@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
-from . import layers, servers
+from . import driver, layers, servers
 from .add_dialog import AddDialog
 from .browser import BrowserProvider, DropHandler
 from .driver import TITLE
@@ -39,6 +39,7 @@ class Plugin:
         hook = QgsPathResolver.setPathPreprocessor(servers.lend_secrets)
         self.undo.callback(QgsPathResolver.removePathPreprocessor, hook)
         self.undo.callback(servers.take_back_secrets)
+        self.undo.enter_context(driver.offered_to_programs())
 
     def initGui(self) -> None:
         assert self.iface
@@ -46,6 +47,10 @@ class Plugin:
         self._connect(QgsProject.instance().layerWasAdded, layers.set_up_if_terrain)
         self.shaded = ShadedLayers(QgsProject.instance(), self.warn)
         self.undo.callback(self.shaded.close)
+        if hasattr(QgsApplication, "profileSourceRegistry"):  # From QGIS 3.38.
+            from .profiles import Profiles
+
+            self.undo.callback(Profiles(QgsProject.instance()).close)
 
         self.browser = BrowserProvider(self.icon, self.add_terrain, self.ask_for_terrain)
         QgsApplication.dataItemProviderRegistry().addProvider(self.browser)

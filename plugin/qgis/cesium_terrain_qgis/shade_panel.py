@@ -13,12 +13,20 @@ from qgis.core import (
     QgsMapLayerProxyModel,
     QgsProject,
 )
-from qgis.gui import QgisInterface, QgsDockWidget, QgsFieldComboBox, QgsMapLayerComboBox
+from qgis.gui import (
+    QgisInterface,
+    QgsCheckableComboBox,
+    QgsDockWidget,
+    QgsFieldComboBox,
+    QgsMapLayerComboBox,
+)
 from qgis.PyQt.QtCore import Qt, QTime, QTimer
 from qgis.PyQt.QtWidgets import (
+    QComboBox,
     QDateTimeEdit,
     QDoubleSpinBox,
     QFormLayout,
+    QLabel,
     QPushButton,
     QSlider,
     QWidget,
@@ -28,56 +36,105 @@ from .shaded import Recipe, ShadedLayers
 
 
 class ShadePanel(QgsDockWidget):
-    """The time controls act on the shaded layer that was last selected."""
+    """The time controls act on the layer in "Sun of", which follows the selection."""
 
     def __init__(self, iface: QgisInterface, shaded: ShadedLayers) -> None:
         super().__init__("Sun and Shadows")
         self.setObjectName("CesiumTerrainShade")
         self.iface, self.shaded = iface, shaded
-        self._layer_id = ""
+        self._layer_id = self._time_when_chosen = ""
+        self._suggested_offset: int | None = None
+        # Dragging the slider redraws when it rests, not at every minute that it passes.
+        self._settle = QTimer(self, singleShot=True, interval=150, timeout=self._move_sun)
 
+        self.setWidget(QWidget())
+        form = QFormLayout(self.widget())
+        self._add_scene_rows(form)
+        self._add_time_rows(form)
+
+        QgsProject.instance().layersAdded.connect(self._list_layers)
+        QgsProject.instance().layersRemoved.connect(self._list_layers)
+        iface.currentLayerChanged.connect(self._follow_selection)
+        shaded.counted.connect(self._show_summary)
+        self._list_layers()
+        self._list_fields()
+        self._suggest_offset(self.terrain.currentLayer())
+
+    def _add_scene_rows(self, form: QFormLayout) -> None:
         self.terrain = QgsMapLayerComboBox()
         self.terrain.setFilters(QgsMapLayerProxyModel.Filter.RasterLayer)
         self.buildings = QgsMapLayerComboBox()
         self.buildings.setFilters(QgsMapLayerProxyModel.Filter.PolygonLayer)
         self.buildings.setAllowEmptyLayer(True)
-        self.height_field = QgsFieldComboBox()
-        self.height_field.setAllowEmptyFieldName(True)
-        self.height_field.setToolTip("If empty: height, building:height and the like, or storeys")
+        self.more_buildings = QgsCheckableComboBox()
+        self.height_field, self.storeys_field = QgsFieldComboBox(), QgsFieldComboBox()
+        for box, usual in [(self.height_field, "height"), (self.storeys_field, "building:levels")]:
+            box.setAllowEmptyFieldName(True)
+            box.setToolTip(f"If empty, or not in a layer: {usual} and the like")
+        self.default_height = QDoubleSpinBox(maximum=2000, suffix=" m", specialValueText="Not set")
+        self.default_height.setToolTip("For buildings with neither a height nor storeys")
+        self.kind = QComboBox()
+        self.kind.addItem("A picture", "picture")
+        self.kind.addItem("Shadows over the map", "shadow")
         self.add_button = QPushButton("Add Shaded Layer", clicked=self._add)
+
+        form.addRow("Terrain", self.terrain)
+        form.addRow("Buildings", self.buildings)
+        form.addRow("More buildings", self.more_buildings)
+        form.addRow("Height field", self.height_field)
+        form.addRow("Storeys field", self.storeys_field)
+        form.addRow("Default height", self.default_height)
+        form.addRow("Draw", self.kind)
+        form.addRow(self.add_button)
+
+        for box in (self.terrain, self.buildings, self.height_field, self.storeys_field, self.kind):
+            box.currentIndexChanged.connect(self._begin_new_layer)
+        self.more_buildings.checkedItemsChanged.connect(self._begin_new_layer)
+        self.default_height.valueChanged.connect(self._begin_new_layer)
+        self.terrain.layerChanged.connect(self._suggest_offset)
+        self.buildings.layerChanged.connect(self._list_fields)
+
+    def _add_time_rows(self, form: QFormLayout) -> None:
+        self.target = QgsMapLayerComboBox()
+        self.target.setFilters(QgsMapLayerProxyModel.Filter.RasterLayer)
+        self.target.setAllowEmptyLayer(True, "The next layer")
+        self.target.setLayer(None)
         self.moment = QDateTimeEdit(calendarPopup=True, displayFormat="yyyy-MM-dd HH:mm")
         self.moment.setTimeSpec(Qt.TimeSpec.UTC)  # Or this computer's summer time would skip hours.
         self.moment.setDate(date.today())
         self.minutes = QSlider(Qt.Orientation.Horizontal, maximum=24 * 60 - 1, pageStep=60)
         self.offset = QDoubleSpinBox(minimum=-12, maximum=14, suffix=" h")
+        self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
 
-        self.setWidget(QWidget())
-        form = QFormLayout(self.widget())
-        form.addRow("Terrain", self.terrain)
-        form.addRow("Buildings", self.buildings)
-        form.addRow("Height field", self.height_field)
-        form.addRow(self.add_button)
+        form.addRow("Sun of", self.target)
         form.addRow("Local time", self.moment)
         form.addRow(self.minutes)
         form.addRow("UTC offset", self.offset)
+        form.addRow(self.summary)
 
-        # Dragging the slider redraws when it rests, not at every minute that it passes.
-        self._settle = QTimer(self, singleShot=True, interval=150, timeout=self._move_sun)
+        self.target.layerChanged.connect(self._show)
         self.minutes.valueChanged.connect(lambda m: self.moment.setTime(QTime(m // 60, m % 60)))
         self.moment.timeChanged.connect(lambda t: self.minutes.setValue(t.hour() * 60 + t.minute()))
         self.moment.dateTimeChanged.connect(lambda: self._settle.start())
         self.offset.valueChanged.connect(lambda: self._settle.start())
-        self.buildings.layerChanged.connect(self.height_field.setLayer)
-        self.terrain.layerChanged.connect(self._suggest_offset)
-        QgsProject.instance().layersAdded.connect(self._hide_shaded_layers)
-        QgsProject.instance().layersRemoved.connect(self._hide_shaded_layers)
-        iface.currentLayerChanged.connect(self._show)
         self.minutes.setValue(10 * 60)
-        self._suggest_offset(self.terrain.currentLayer())
 
-    def _hide_shaded_layers(self) -> None:
+    def _list_layers(self) -> None:
         layers = QgsProject.instance().mapLayers().values()
-        self.terrain.setExceptedLayerList(list(filter(Recipe.of, layers)))
+        self.terrain.setExceptedLayerList([layer for layer in layers if Recipe.of(layer)])
+        self.target.setExceptedLayerList([layer for layer in layers if not Recipe.of(layer)])
+        box, checked = self.more_buildings, self.more_buildings.checkedItemsData()
+        box.blockSignals(True)
+        box.clear()
+        for layer in map(self.buildings.layer, range(self.buildings.count())):
+            if layer is not None:
+                state = Qt.CheckState.Checked if layer.id() in checked else Qt.CheckState.Unchecked
+                box.addItemWithCheckState(layer.name(), state, layer.id())
+        box.blockSignals(False)
+
+    def _list_fields(self) -> None:
+        for box in (self.height_field, self.storeys_field):
+            box.setLayer(self.buildings.currentLayer())
 
     def _time_text(self) -> str:
         clock = self.moment.time()
@@ -86,40 +143,67 @@ class ShadePanel(QgsDockWidget):
         return datetime.combine(self.moment.date().toPyDate(), local).isoformat(timespec="minutes")
 
     def _suggest_offset(self, terrain: QgsMapLayer | None) -> None:
-        """Start from the terrain's own longitude, which may be far from the user's."""
+        """Start from the terrain's longitude. A typed offset stays for terrain in the same zone."""
         self.add_button.setEnabled(terrain is not None)
-        if terrain is not None and QgsProject.instance().mapLayer(self._layer_id) is None:
-            degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-            to_degrees = QgsCoordinateTransform(terrain.crs(), degrees, QgsProject.instance())
-            try:
-                self.offset.setValue(
-                    round(to_degrees.transform(terrain.extent().center()).x() / 15)
-                )
-            except (QgsCsException, ValueError):
-                return
+        if terrain is None:
+            self._suggested_offset = None
+            return
+        degrees = QgsCoordinateReferenceSystem("EPSG:4326")
+        to_degrees = QgsCoordinateTransform(terrain.crs(), degrees, QgsProject.instance())
+        try:
+            hours = round(to_degrees.transform(terrain.extent().center()).x() / 15)
+        except (QgsCsException, ValueError):
+            return
+        if terrain.crs().isValid() and hours != self._suggested_offset:
+            self._suggested_offset = hours
+            self.offset.setValue(hours)
 
     def _add(self) -> None:
         buildings = self.buildings.currentLayer()
         recipe = Recipe(
-            self.terrain.currentLayer().id(),
-            buildings.id() if buildings is not None else None,
-            self.height_field.currentField(),
-            self._time_text(),
+            terrain=self.terrain.currentLayer().id(),
+            buildings=buildings.id() if buildings is not None else None,
+            more_buildings=tuple(self.more_buildings.checkedItemsData()),
+            height_field=self.height_field.currentField(),
+            storeys_field=self.storeys_field.currentField(),
+            default_height=self.default_height.value() or None,
+            kind=self.kind.currentData(),
+            time=self._time_text(),
         )
+        # If the clock was moved with another layer chosen, that was for this one.
+        self._settle.stop()
+        self._set_time(self._time_when_chosen)
+        self._begin_new_layer()
         if (layer := self.shaded.add(recipe)) is not None:
-            self._show(layer)
             self.iface.setActiveLayer(layer)
+            self.target.setLayer(layer)
+
+    def _begin_new_layer(self) -> None:
+        self.target.setLayer(None)
+
+    def _follow_selection(self, layer: QgsMapLayer | None) -> None:
+        self.target.setLayer(layer if Recipe.of(layer) else None)
 
     def _show(self, layer: QgsMapLayer | None) -> None:
-        if layer is None or not (recipe := Recipe.of(layer)):
-            return
-        self._layer_id = layer.id()
-        moment = datetime.fromisoformat(recipe.time)
-        self.moment.setDate(moment.date())
-        self.moment.setTime(moment.time())
-        self.offset.setValue((moment.utcoffset() or timedelta()) / timedelta(hours=1))
+        if self._settle.isActive():
+            self._move_sun()
+        self._layer_id = ""
+        if layer is not None and (recipe := Recipe.of(layer)):
+            self._layer_id, self._time_when_chosen = layer.id(), recipe.time
+            moment = datetime.fromisoformat(recipe.time)
+            self.moment.setDate(moment.date())
+            self.moment.setTime(moment.time())
+            self.offset.setValue((moment.utcoffset() or timedelta()) / timedelta(hours=1))
+        self._settle.stop()
+        self._show_summary()
+
+    def _show_summary(self) -> None:
+        self.summary.setText(self.shaded.summaries.get(self._layer_id, ""))
 
     def _move_sun(self) -> None:
+        self._set_time(self._time_text())
+
+    def _set_time(self, text: str) -> None:
         layer = QgsProject.instance().mapLayer(self._layer_id)
-        if (recipe := Recipe.of(layer)) and recipe.time != self._time_text():
-            self.shaded.apply(layer, replace(recipe, time=self._time_text()))
+        if (recipe := Recipe.of(layer)) and recipe.time != text:
+            self.shaded.apply(layer, replace(recipe, time=text), recount=False)

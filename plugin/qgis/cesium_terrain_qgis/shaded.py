@@ -1,30 +1,31 @@
-"""Layers that the driver draws on demand from a terrain layer and a buildings layer."""
+"""Layers that the driver draws on demand from a terrain layer and layers of buildings."""
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsDataProvider,
     QgsMapLayer,
-    QgsProcessingUtils,
+    QgsPathResolver,
     QgsProject,
-    QgsProviderRegistry,
     QgsRasterDataProvider,
     QgsRasterLayer,
-    QgsVectorFileWriter,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
 import cesium_terrain
 
-from . import layers
+from . import inputs, layers, stored_files, styles
+from .buildings import building_options, has_guesses
 
 _RECIPE = "cesium_terrain/shade"
 
@@ -37,137 +38,226 @@ class Recipe:
     buildings: str | None
     height_field: str
     time: str
+    more_buildings: tuple[str, ...] = ()
+    storeys_field: str = ""
+    default_height: float | None = None
+    kind: str = "picture"
 
     @staticmethod
     def of(layer: QgsMapLayer | None) -> Recipe | None:
         stored = layer.customProperty(_RECIPE) if layer is not None else None
         return Recipe(**json.loads(stored)) if stored else None
 
+    def all_buildings(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.buildings, *self.more_buildings])))
 
-def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
-    """Return a CRS as GDAL takes it."""
-    if not crs.isValid():
-        return None
-    is_known = crs.authid().startswith(("EPSG:", "ESRI:", "OGC:"))
-    return str(crs.authid() if is_known else crs.toWkt())
+
+def _unannounced_state(layer: QgsVectorLayer) -> object:
+    """Return what can change with no signal but a request to repaint."""
+    expressions = [layer.expressionField(i) for i in range(layer.fields().count())]
+    return expressions, layer.providerType() == "memory" and layer.featureCount()
 
 
 class ShadedLayers(QObject):
     """Keeps each shaded layer's source in step with the layers that it is made of."""
 
+    counted = pyqtSignal()
+    """`summaries`, the driver's count of each shaded layer's buildings, has changed."""
+
     def __init__(self, project: QgsProject, warn: Callable[[str], None]) -> None:
         super().__init__()
         self.project, self.warn = project, warn
-        self._watched: set[str] = set()
-        self._copies: dict[str, str] = {}
+        self.summaries: dict[str, str] = {}
+        self._watched: dict[str, object] = {}
+        self._changed: set[str] = set()
+        self._copies: dict[str, dict[str, inputs.VectorFile]] = {}
+        self._temporary: dict[str, str] = {}
+        # One edit sends many signals, so the layers are drawn anew when they have ceased.
+        self._settle = QTimer(self, singleShot=True, interval=150, timeout=self._catch_up)
         project.readProject.connect(self._restore)
-        project.writeMapLayer.connect(self._save_without_copy)
+        project.layersRemoved.connect(self._note_changes)
+        project.writeMapLayer.connect(self._save_with_copies)
+        self._hook = QgsPathResolver.setPathPreprocessor(stored_files.follow_project)
         self._restore()
 
     def close(self) -> None:
+        QgsPathResolver.removePathPreprocessor(self._hook)
         self.project.readProject.disconnect(self._restore)
-        self.project.writeMapLayer.disconnect(self._save_without_copy)
+        self.project.layersRemoved.disconnect(self._note_changes)
+        self.project.writeMapLayer.disconnect(self._save_with_copies)
+        self._settle.stop()
         self.deleteLater()
 
     def add(self, recipe: Recipe) -> QgsRasterLayer | None:
+        self._catch_up()
         layer = QgsRasterLayer()
         if not self.apply(layer, recipe):
             return None
-        layer.setName(f"{self.project.mapLayer(recipe.terrain).name()}, shaded")
+        what = "shadows" if recipe.kind == "shadow" else "shaded"
+        layer.setName(f"{self.project.mapLayer(recipe.terrain).name()}, {what}")
+        styles.style(layer, recipe.kind)
         self.project.addMapLayer(layer, False)
         self.project.layerTreeRoot().insertLayer(0, layer).setExpanded(False)
+        if has_guesses(summary := self.summaries[layer.id()]):
+            self.warn(summary)
         return layer
 
-    def apply(self, layer: QgsRasterLayer, recipe: Recipe) -> bool:
+    def apply(self, layer: QgsRasterLayer, recipe: Recipe, *, recount: bool = True) -> bool:
         """Draw a layer anew. If that fails, it stays as it was and the user is told why."""
         earlier = layer.source()
         try:
             name, options = self._dataset(recipe)
-            self._set_source(layer, layers.source_of(name, options))
+            if recount:
+                self.summaries[layer.id()] = self._summary(name, options)
+            pairs = [(k, v) for k, vs in options.items() for v in _as_list(vs)]
+            self._set_source(layer, layers.source_of(name, pairs), recipe.kind)
             if not layer.isValid():
-                self._set_source(layer, earlier)
-                # For the driver's reason, which QGIS does not pass on.
-                cesium_terrain.shade(name, as_dataset=True, window=None, **dict(options))
+                self._set_source(layer, earlier, recipe.kind)
+                self._summary(name, options)  # For the driver's reason.
                 raise RuntimeError(f"{name}: QGIS cannot open it")
-        except RuntimeError as error:
+        except (RuntimeError, TypeError) as error:
             self.warn(str(error))
             return False
         layer.setCustomProperty(_RECIPE, json.dumps(asdict(recipe)))
+        self.counted.emit()
         return True
 
+    def _summary(self, name: str, options: dict[str, Any]) -> str:
+        """QGIS passes on neither the driver's errors and warnings nor its count of buildings."""
+        with inputs.warnings_to(self.warn):
+            scene = cesium_terrain.shade(name, as_dataset=True, window=None, **options)
+        return str(scene.GetMetadataItem("BUILDINGS") or "")
+
     @staticmethod
-    def _set_source(layer: QgsRasterLayer, source: str) -> None:
+    def _set_source(layer: QgsRasterLayer, source: str, kind: str) -> None:
         layer.setDataSource(source, layer.name(), "gdal", QgsDataProvider.ProviderOptions())
-        if layer.isValid():
+        if layer.isValid() and kind == "picture":
             layers.resample_in_provider(layer, QgsRasterDataProvider.ResamplingMethod.Bilinear)
-            layer.triggerRepaint()
+        layer.triggerRepaint()
 
-    def _dataset(self, recipe: Recipe) -> tuple[str, list[tuple[str, str]]]:
+    def _dataset(self, recipe: Recipe) -> tuple[str, dict[str, Any]]:
         terrain = self.project.mapLayer(recipe.terrain)
-        buildings = recipe.buildings and self.project.mapLayer(recipe.buildings)
-        if terrain is None or (recipe.buildings and buildings is None):
-            raise RuntimeError("A layer that the shaded layer is made of has left the project")
-        self._watch(terrain)
-        name, terrain_options = layers.name_and_options(terrain)
-        options = [("TERRAIN_OPTION", f"{key}={value}") for key, value in terrain_options.items()]
-        options.append(("TIME", recipe.time))
-        if recipe.buildings:
-            self._watch(buildings)
-            given = {"HEIGHT_FIELD": recipe.height_field, **self._building_options(buildings)}
-            options += [(key, value) for key, value in given.items() if value]
-        return f"TerrainShade:{name}", options
+        if terrain is None:
+            raise RuntimeError("The shaded layer's terrain has left the project")
+        found = map(self.project.mapLayer, recipe.all_buildings())
+        buildings = [layer for layer in found if layer is not None]
+        for layer in [terrain, *buildings]:
+            self._watch(layer)
+        for layer in buildings:
+            if not layer.isValid():
+                raise RuntimeError(f"{layer.name()}: the layer of buildings is unavailable")
+        name, terrain_options = inputs.dem_of(terrain)
+        if name != layers.name_and_options(terrain)[0]:
+            self._note_temporary(name, terrain.id())
+        options = {
+            "TERRAIN_OPTION": [f"{key}={value}" for key, value in terrain_options.items()],
+            "TIME": recipe.time,
+            "LAYER": recipe.kind,
+            "DEFAULT_HEIGHT": recipe.default_height,
+            **building_options(buildings, recipe.height_field, recipe.storeys_field, self._copy),
+        }
+        return f"TerrainShade:{name}", {key: value for key, value in options.items() if value}
 
-    def _building_options(self, layer: QgsVectorLayer) -> dict[str, str | None]:
-        """Name the layer's own file if that holds just what QGIS shows, and otherwise a copy."""
-        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        is_file = layer.providerType() == "ogr" and Path(parts.get("path", "")).is_file()
-        differs = layer.subsetString() or layer.vectorJoins() or parts.get("vsiPrefix")
-        if is_file and not differs and not parts.get("layerId"):
-            path, name = parts["path"], parts.get("layerName")
-        else:
-            path, name = self._copies.get(layer.id()) or self._copy(layer), None
-        return {"BUILDINGS": path, "BUILDINGS_LAYER": name, "BUILDINGS_CRS": crs_text(layer.crs())}
+    def _copy(self, layer: QgsVectorLayer, renamed: dict[str, str]) -> inputs.VectorFile:
+        copies, variant = self._copies.setdefault(layer.id(), {}), json.dumps(renamed)
+        if variant not in copies:
+            copies[variant] = inputs.write_copy(layer, layer.getFeatures(), renamed)
+            self._note_temporary(copies[variant].path, layer.id() + variant)
+        return copies[variant]
 
-    def _copy(self, layer: QgsVectorLayer) -> str:
-        path = str(QgsProcessingUtils.generateTempFilename("buildings.gpkg"))
-        options = QgsVectorFileWriter.SaveVectorOptions()
-        options.layerOptions = ["FID=copied_fid", "SPATIAL_INDEX=NO"]
-        failure, reason, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
-            layer, path, self.project.transformContext(), options
-        )
-        if failure:
-            raise RuntimeError(f"{layer.name()}: {reason}")
-        self._copies[layer.id()] = path
-        return path
+    def _note_temporary(self, path: str, content: str) -> None:
+        """Give a file the name that it is saved under, which is the same from edit to edit."""
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        self._temporary[path] = digest[:12] + Path(path).suffix
+
+    def _remove_unused_files(self) -> None:
+        used = [layer.source() for layer in self.project.mapLayers().values()]
+        used += [copy.path for copies in self._copies.values() for copy in copies.values()]
+        for path in [path for path in self._temporary if not any(path in text for text in used)]:
+            with suppress(OSError):  # Windows keeps a file that is still being drawn.
+                Path(path).unlink()
+                del self._temporary[path]
 
     def _watch(self, layer: QgsMapLayer) -> None:
-        if layer.id() not in self._watched:
-            self._watched.add(layer.id())
-            layer.dataSourceChanged.connect(self._follow_sender)
-            if isinstance(layer, QgsVectorLayer):
-                layer.afterCommitChanges.connect(self._follow_sender)
-                layer.subsetStringChanged.connect(self._follow_sender)
+        is_new, is_vector = layer.id() not in self._watched, isinstance(layer, QgsVectorLayer)
+        if is_new:
+            self._watched[layer.id()] = is_vector and _unannounced_state(layer)
+            layer.dataSourceChanged.connect(self._follow_now)
+            layer.crsChanged.connect(self._follow_now)
+        if is_new and is_vector:
+            for signal in (
+                layer.afterCommitChanges,
+                layer.afterRollBack,
+                layer.subsetStringChanged,
+            ):
+                signal.connect(self._follow_now)
+            for signal in (layer.layerModified, layer.updatedFields, layer.dataChanged):
+                signal.connect(self._follow_soon)
+            layer.repaintRequested.connect(self._follow_if_changed)
+        for joined in _joined_layers(layer):
+            self._watch(joined)
 
-    def _follow_sender(self) -> None:
-        changed = self.sender().id()
-        self._copies.pop(changed, None)
+    def _follow_now(self) -> None:
+        self._follow_soon()
+        self._catch_up()
+
+    def _follow_soon(self) -> None:
+        self._note_changes([self.sender().id()])
+
+    def _follow_if_changed(self) -> None:
+        layer = self.sender()
+        if (state := _unannounced_state(layer)) != self._watched.get(layer.id()):
+            self._watched[layer.id()] = state
+            self._follow_soon()
+
+    def _note_changes(self, ids: list[str]) -> None:
+        for changed in self._watched.keys() & ids:
+            self._changed.add(changed)
+            self._copies.pop(changed, None)
+            self._settle.start()
+            self._note_changes(
+                [
+                    layer.id()
+                    for layer in self.project.mapLayers().values()
+                    if changed in (joined.id() for joined in _joined_layers(layer))
+                ]
+            )
+
+    def _catch_up(self) -> None:
+        changed, self._changed = self._changed, set()
         for layer in self.project.mapLayers().values():
-            if (recipe := Recipe.of(layer)) and changed in (recipe.terrain, recipe.buildings):
+            recipe = Recipe.of(layer)
+            if recipe and changed & {recipe.terrain, *recipe.all_buildings()}:
                 self.apply(layer, recipe)
+        self._remove_unused_files()
 
     def _restore(self) -> None:
-        """The project may have moved, and copies do not outlive QGIS."""
-        self._watched.clear()
-        self._copies.clear()
+        """The project may have moved, and its layers may have changed since it was saved."""
+        for kept in (self._watched, self._changed, self._copies, self.summaries):
+            kept.clear()
         for layer in self.project.mapLayers().values():
             if recipe := Recipe.of(layer):
                 self.apply(layer, recipe)
 
-    def _save_without_copy(
+    def _save_with_copies(
         self, layer: QgsMapLayer, element: QDomElement, document: QDomDocument
     ) -> None:
-        """A source that names a temporary file would be reported as missing the next time."""
-        if (recipe := Recipe.of(layer)) and recipe.buildings in self._copies:
+        """Temporary files do not outlive QGIS, and without the plugin nothing makes them again."""
+        if Recipe.of(layer):
+            stored_files.note_folder(self.project)
+            try:
+                kept = stored_files.keep_beside(self.project, layer.source(), self._temporary)
+            except OSError as error:
+                self.warn(f"{layer.name()} will need the plugin to open again: {error}")
+                return
             source = element.firstChildElement("datasource")
-            bare = document.createTextNode(source.text().partition("|option:TIME=")[0])
-            source.replaceChild(bare, source.firstChild())
+            source.replaceChild(document.createTextNode(kept), source.firstChild())
+
+
+def _joined_layers(layer: QgsMapLayer) -> list[QgsVectorLayer]:
+    joins = layer.vectorJoins() if isinstance(layer, QgsVectorLayer) else []
+    return [join.joinLayer() for join in joins if join.joinLayer() is not None]
+
+
+def _as_list(value: object) -> list[str]:
+    return value if isinstance(value, list) else [str(value)]

@@ -8,7 +8,6 @@ from pathlib import Path
 from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
-    QgsProcessingException,
     QgsProcessingOutputBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
@@ -25,6 +24,7 @@ from qgis.core import (
 
 import cesium_terrain
 
+from . import inputs, layers
 from .algorithm import Algorithm, Run, Values, further_options, number
 
 _AS_THE_SOURCE = "as a source tileset, or else heightmap"
@@ -42,7 +42,7 @@ def _terrain_parameters() -> list[QgsProcessingParameterDefinition]:
 
 
 def _open_terrain(run: Run, **more: object) -> gdal.Dataset:
-    name, own = run.raster("TERRAIN")
+    name, own = layers.name_and_options(run.raster("TERRAIN"))
     given = {"level": run.get("LEVEL", "Int"), "vertical_crs": run.get("VERTICAL_CRS", "String")}
     return cesium_terrain.open_terrain(name, **run.options(own, given, more))
 
@@ -52,6 +52,7 @@ class SampleHeights(Algorithm):
     and polygons get Z, with a vertex wherever they pass from one triangle to the next."""
 
     short_id, title = "sample", "Sample heights"
+    keywords = "elevation,height,drape,z,profile,points"
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
@@ -62,14 +63,17 @@ class SampleHeights(Algorithm):
         ]
 
     def work(self, run: Run) -> Values:
-        path, layer, crs = run.vector("INPUT")
+        source = run.features("INPUT")
+        file = inputs.own_file(source)
+        if file is None or file.where:
+            file = run.copy(source, {})
         output = run.get("OUTPUT", "OutputLayer")
         left = cesium_terrain.drape(
             _open_terrain(run),
-            path,
+            file.path,
             output,
-            layer=layer,
-            crs=crs,
+            layer=file.layer,
+            crs=file.crs,
             field=run.get("FIELD", "String"),
             overwrite=True,
             progress=run.progress,
@@ -83,6 +87,7 @@ class ExportDem(Algorithm):
     """Writes the terrain as a raster with a pixel on each of its posts."""
 
     short_id, title = "export", "Export a DEM"
+    keywords = "elevation,dem,raster,geotiff,convert,download"
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
@@ -106,6 +111,7 @@ class WriteTileset(Algorithm):
     .mbtiles gives one file instead of a folder."""
 
     short_id, title = "write", "Write a tileset"
+    keywords = "tiles,dem,heightmap,quantized-mesh,mbtiles,convert"
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
@@ -125,10 +131,7 @@ class WriteTileset(Algorithm):
         ]
 
     def work(self, run: Run) -> Values:
-        name, own = run.raster("INPUT")
-        dem = gdal.OpenEx(name, gdal.OF_RASTER, open_options=[f"{k}={v}" for k, v in own.items()])
-        if dem is None:
-            raise QgsProcessingException(gdal.GetLastErrorMsg())
+        dem = inputs.open_raster(*inputs.dem_of(run.raster("INPUT")))
         given = {
             "format": None if run.choice("FORMAT") == _AS_THE_SOURCE else run.choice("FORMAT"),
             "unit": run.get("UNIT", "String"),
@@ -144,6 +147,7 @@ class CheckTileset(Algorithm):
     """Reads every tile, and says what would go wrong in Cesium and how to mend it."""
 
     short_id, title = "check", "Check a tileset"
+    keywords = "tiles,validate,verify,faults"
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         self.addOutput(QgsProcessingOutputBoolean("OK", "Free of faults"))
