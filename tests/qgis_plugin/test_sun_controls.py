@@ -2,7 +2,6 @@
 
 import processing
 import pytest
-from osgeo import gdal
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from qgis.utils import iface
 
@@ -80,10 +79,6 @@ def test_guessed_heights_are_counted(plugin, scene, tmp_path):
 
 
 def test_a_storeys_field(plugin, tmp_path):
-    if "STOREYS_FIELD" not in gdal.GetDriverByName("TerrainShade").GetMetadataItem(
-        "DMD_OPENOPTIONLIST"
-    ):
-        pytest.skip("The driver has no STOREYS_FIELD")
     dem, layer = add_dem(tmp_path), add_towers(None, [80], 10, "decks")
     assert plots_in_shadow(tmp_path, TERRAIN=dem, BUILDINGS=layer, STOREYS_FIELD="decks") == [80]
     plugin.panel.buildings.setLayer(layer)

@@ -167,8 +167,8 @@ def test_several_layers_with_their_own_fields_filters_and_crs(plugin, project, t
         box.setItemCheckState(box.findData(layer.id()), Qt.CheckState.Checked)
     shaded = add_shaded(plugin.panel, dem, first)
     assert plots_drawn_dark(shaded) == PLOTS
-    project.removeMapLayer(second.id())
-    wait_until(lambda: plots_drawn_dark(shaded) == [20, 140])
+    project.removeMapLayer(first.id())
+    wait_until(lambda: plots_drawn_dark(shaded) == [80, 140])
 
 
 @pytest.mark.parametrize(

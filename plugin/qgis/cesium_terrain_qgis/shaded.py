@@ -146,6 +146,10 @@ class ShadedLayers(QObject):
         for layer in buildings:
             if not layer.isValid():
                 raise RuntimeError(f"{layer.name()}: the layer of buildings is unavailable")
+        fields = [recipe.height_field, recipe.storeys_field]
+        if len(buildings) < len(recipe.all_buildings()):  # A field may have left with its layer.
+            left = {name for layer in buildings for name in layer.fields().names()}
+            fields = [name if name in left else "" for name in fields]
         name, terrain_options = inputs.dem_of(terrain)
         if name != layers.name_and_options(terrain)[0]:
             self._note_temporary(name, terrain.id())
@@ -154,7 +158,7 @@ class ShadedLayers(QObject):
             "TIME": recipe.time,
             "LAYER": recipe.kind,
             "DEFAULT_HEIGHT": recipe.default_height,
-            **building_options(buildings, recipe.height_field, recipe.storeys_field, self._copy),
+            **building_options(buildings, fields[0], fields[1], self._copy),
         }
         return f"TerrainShade:{name}", {key: value for key, value in options.items() if value}
 
