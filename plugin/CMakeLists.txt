@@ -23,7 +23,9 @@ set(python_package ${PROJECT_BINARY_DIR}/python/cesium_terrain)
 set(carried_module
     ${python_package}/gdalplugins/${gdal_series}/gdal_CesiumTerrain${CMAKE_SHARED_MODULE_SUFFIX})
 file(GLOB python_files CONFIGURE_DEPENDS python/cesium_terrain/*.py python/cesium_terrain/py.typed)
-file(GLOB_RECURSE qgis_files CONFIGURE_DEPENDS qgis/*.py qgis/*.svg qgis/*.txt)
+file(GLOB_RECURSE qgis_files CONFIGURE_DEPENDS qgis/*.py qgis/*.svg)
+include(qgis/metadata.cmake)
+list(APPEND qgis_files ${qgis_metadata})
 set(qgis_plugin ${PROJECT_BINARY_DIR}/qgis/cesium_terrain_qgis)
 add_custom_command(OUTPUT ${carried_module}
   DEPENDS gdal_CesiumTerrain ${python_files} ${qgis_files}
