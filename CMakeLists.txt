@@ -45,6 +45,7 @@ pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(Lerc REQUIRED IMPORTED_TARGET Lerc)
 find_package(CURL REQUIRED)
 find_package(PROJ CONFIG REQUIRED)
+find_package(assimp CONFIG REQUIRED)
 find_library(sqlite3_library sqlite3 REQUIRED)
 
 # Parsing these again for each file would be a third of the build.

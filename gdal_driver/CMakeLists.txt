@@ -4,6 +4,14 @@ target_link_libraries(terrain_gdal PUBLIC terrain_core GDAL::GDAL
   PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PROJ::proj ${sqlite3_library})
 target_precompile_headers(terrain_gdal PRIVATE ${common_headers} <filesystem> <ogrsf_frmts.h>)
 
+# Assimp is not linked but loaded by its name, and only for a mesh: every GDAL program loads the
+# driver, which must also work where it was copied without Assimp.
+set_source_files_properties(scene/assimp_scene.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "ASSIMP_LIBRARY=\"$<TARGET_SONAME_FILE_NAME:assimp::assimp>\"")
+target_include_directories(terrain_gdal SYSTEM
+  PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
+
 # Where GDAL's own dependencies are not on the system's path, as with conda, they are beside it.
 get_target_property(gdal_library GDAL::GDAL LOCATION)
 cmake_path(GET gdal_library PARENT_PATH gdal_library_folder)

@@ -49,6 +49,34 @@ Body with_parts(Body own, Body parts, std::optional<double> wanted_lod) {
     return own;
 }
 
+Body with_fittings(Body body, Body fittings) {
+    if (body.lod < 1 && !body.faces.empty() && !fittings.faces.empty()) {
+        return stands_in_for(fittings, body) ? fittings : body;
+    }
+    fittings.lod = body.faces.empty() ? fittings.lod : body.lod;
+    body.add(std::move(fittings));
+    return body;
+}
+
+bool is_construction(std::string_view type) {
+    return type == "Building" || type == "BuildingPart" || type == "Bridge" ||
+           type == "BridgePart" || type == "OtherConstruction";
+}
+
+void finish_construction(CityModel& model, std::string_view type, Body body) {
+    CityModel::Object& building = model.buildings.back();
+    building.attributes.emplace(CityModel::type_attribute, type);
+    if (body.lod >= 1 || !type.starts_with("Bridge")) {
+        building.faces = std::move(body.faces);
+    }
+}
+
+void note_other_object(CityModel& model, std::string_view type) {
+    if (type == "GenericCityObject" || type == "GenericOccupiedSpace") {
+        ++model.left_out[concat("objects of the type ", type)];
+    }
+}
+
 void CornerBudget::spend(std::size_t corners) {
     spent_ += corners;
     if (spent_ > limit_) {
@@ -62,13 +90,8 @@ void place_instance(std::span<Face> faces, const std::vector<double>& matrix, co
         throw Error("a transformationMatrix must be 16 numbers");
     }
     const glm::dmat4 transform = glm::transpose(glm::make_mat4(matrix.data()));
-    for (Face& face : faces) {
-        for (Ring& ring : face) {
-            for (Vec3& corner : ring) {
-                corner = Vec3(transform * glm::dvec4(corner, 1)) + anchor;
-            }
-        }
-    }
+    for_each_corner(
+        faces, [&](Vec3& corner) { corner = Vec3(transform * glm::dvec4(corner, 1)) + anchor; });
 }
 
 }  // namespace cesium_terrain

@@ -74,33 +74,34 @@ public:
 
     void add_buildings_to(CityModel& model) {
         for (const auto& [name, object] : objects_.items()) {
-            if (is_of_type(object, "Building") || is_orphaned_part(object)) {
-                CityModel::Object& building = model.buildings.emplace_back();
-                building.attributes[CityModel::id_attribute] = name;
-                building.faces =
-                    about(name, [&, &own = object] { return gather(own, model, 0); }).faces;
+            const std::string type = type_of(object);
+            if (!is_construction(type)) {
+                note_other_object(model, type);
+            } else if (!type.ends_with("Part") || is_orphan(object)) {
+                model.buildings.emplace_back().attributes[CityModel::id_attribute] = name;
+                finish_construction(
+                    model, type, about(name, [&, &own = object] { return gather(own, model, 0); }));
             }
         }
     }
 
 private:
-    /// An extension's kind of building counts too, such as "+NoiseBuilding".
-    static bool is_of_type(const Json& object, std::string_view type) {
-        const std::string own = remark_of(object, "type");
-        return own == type || (own.starts_with('+') && own.ends_with(type));
+    /// An extension's kind of building, such as "+NoiseBuilding", counts as what it extends.
+    static std::string type_of(const Json& object) {
+        std::string own = remark_of(object, "type");
+        const std::size_t base = own.rfind("Building");
+        return own.starts_with('+') && base != std::string::npos ? own.substr(base) : own;
     }
 
     const Json& object_named(const Json& name) const {
         return member(objects_, name.is_string() ? name.get_ref<const std::string&>().c_str() : "");
     }
 
-    bool is_orphaned_part(const Json& object) const {
+    bool is_orphan(const Json& object) const {
         const Json& parents = member(object, "parents");
-        return is_of_type(object, "BuildingPart") &&
-               std::none_of(parents.begin(), parents.end(), [this](const Json& name) {
-                   return is_of_type(object_named(name), "Building") ||
-                          is_of_type(object_named(name), "BuildingPart");
-               });
+        return std::none_of(parents.begin(), parents.end(), [this](const Json& name) {
+            return is_construction(type_of(object_named(name)));
+        });
     }
 
     /// The body of an object and all that belongs to it. The model's last building gets those of
@@ -116,18 +117,16 @@ private:
         Body fittings;
         for (const Json& name : member(object, "children")) {
             const Json& child = object_named(name);
-            if (is_of_type(child, "BuildingPart")) {
+            const std::string type = type_of(child);
+            if (is_construction(type) && type.ends_with("Part")) {
                 parts.add(gather(child, model, depth + 1));
-            } else if (is_of_type(child, "BuildingConstructiveElement") ||
-                       is_of_type(child, "BuildingInstallation")) {
+            } else if (type.ends_with("Element") || type.ends_with("Installation")) {
                 Body fitting = visited_.insert(&child).second ? best_body_of(child) : Body();
                 fittings.add(is_better_lod(fitting.lod, 0, lod_) ? std::move(fitting) : Body());
             }
         }
-        Body whole = with_parts(std::move(own), std::move(parts), lod_);
-        fittings.lod = whole.lod;  // A chimney does not make a block any finer.
-        whole.add(std::move(fittings));
-        return whole;
+        return with_fittings(with_parts(std::move(own), std::move(parts), lod_),
+                             std::move(fittings));
     }
 
     static void add_attributes(const Json& attributes, CityModel& model) {

@@ -5,122 +5,17 @@
 #include <set>
 #include <utility>
 
-#include "core/buildings/cityjson.hpp"
-#include "gdal_driver/compat.hpp"
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
-#include "gdal_driver/files.hpp"
-#include "gdal_driver/scene/citygml.hpp"
+#include "gdal_driver/scene/building_formats.hpp"
+#include "gdal_driver/scene/city_files.hpp"
+#include "gdal_driver/scene/dxf_files.hpp"
+#include "gdal_driver/scene/face_layers.hpp"
+#include "gdal_driver/scene/memory_file.hpp"
+#include "gdal_driver/scene/mesh_files.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-constexpr std::size_t city_model_limit_bytes = std::size_t{2} << 30;
-
-enum class Kind { cityjson, citygml, osm, other };
-
-Kind kind_of(const std::string& path) {
-    constexpr int head_bytes = 65536;
-    GDALOpenInfo info(path.c_str(), GDAL_OF_VECTOR);
-    info.TryToIngest(head_bytes);
-    const std::string_view head(reinterpret_cast<const char*>(info.pabyHeader), info.nHeaderBytes);
-    const auto has = [head](std::string_view part) {
-        return head.find(part) != std::string_view::npos;
-    };
-    if (has("\"CityObjects\"") ||
-        ((has("\"CityJSON\"") || has("\"vertices\"")) && !has("\"Feature")) ||
-        lower_case(path).ends_with(".city.json")) {
-        return Kind::cityjson;
-    }
-    if (has("CityModel") && has("www.opengis.net/citygml") && has("<")) {
-        return Kind::citygml;
-    }
-    return has("OSMHeader") || has("<osm ") ? Kind::osm : Kind::other;
-}
-
-OGRGeometry* to_geometry(const std::vector<Face>& faces) {
-    auto all = std::make_unique<OGRMultiPolygon>();
-    for (const Face& face : faces) {
-        auto polygon = std::make_unique<OGRPolygon>();
-        for (const Ring& ring : face) {
-            auto line = std::make_unique<OGRLinearRing>();
-            for (const Vec3& corner : ring) {
-                line->addPoint(corner.x, corner.y, corner.z);
-            }
-            line->closeRings();
-            polygon->addRingDirectly(line.release());
-        }
-        all->addGeometryDirectly(polygon.release());
-    }
-    return all.release();
-}
-
-/// So that fields and filters work on city models as on any other layer.
-GDALDatasetUniquePtr to_dataset(CityModel model, OSRAxisMappingStrategy axis_order) {
-    GDALDatasetUniquePtr dataset(GetGDALDriverManager()
-                                     ->GetDriverByName(memory_vector_driver)
-                                     ->Create("", 0, 0, 0, GDT_Unknown, nullptr));
-    OGRSpatialReference crs;
-    const ErrorTrap unknown_crs_is_none;
-    const bool has_crs =
-        crs.SetFromUserInput(model.crs.c_str(),
-                             OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get()) ==
-        OGRERR_NONE;
-    crs.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-    const bool north_comes_first = has_crs && axis_order == OAMS_AUTHORITY_COMPLIANT &&
-                                   crs.GetDataAxisToSRSAxisMapping().front() == 2;
-    OGRLayer& layer =
-        *dataset->CreateLayer("buildings", has_crs ? &crs : nullptr, wkbMultiPolygon25D);
-
-    std::map<std::string, bool> is_numeric;
-    for (const CityModel::Object& building : model.buildings) {
-        for (const auto& [name, value] : building.attributes) {
-            is_numeric.try_emplace(name, !model.text_attributes.contains(name)).first->second &=
-                value.empty() || parse_number(value);
-        }
-    }
-    std::map<std::string, int> field_of;
-    for (const auto& [name, numeric] : is_numeric) {
-        field_of[name] = layer.GetLayerDefn()->GetFieldCount();
-        OGRFieldDefn field(name.c_str(), numeric ? OFTReal : OFTString);
-        if (layer.CreateField(&field) != OGRERR_NONE) {
-            throw std::bad_alloc();
-        }
-    }
-    for (CityModel::Object& building : model.buildings) {
-        OGRFeature feature(layer.GetLayerDefn());
-        for (const auto& [name, value] : building.attributes) {
-            if (!value.empty()) {
-                // By name, GDAL would not tell "ID" from "id".
-                feature.SetField(field_of.at(name), value.c_str());
-            }
-        }
-        feature.SetGeometryDirectly(to_geometry(std::exchange(building.faces, {})));
-        if (north_comes_first) {
-            feature.GetGeometryRef()->swapXY();
-        }
-        if (layer.CreateFeature(&feature) != OGRERR_NONE) {
-            throw std::bad_alloc();
-        }
-    }
-    return dataset;
-}
-
-GDALDatasetUniquePtr open_city_model(const std::string& path, Kind kind,
-                                     std::optional<double> lod) {
-    const Bytes bytes = read_file(path, city_model_limit_bytes).value_or(Bytes{});
-    const std::string text(bytes.begin(), bytes.end());
-    return about(path, [&] {
-        if (kind == Kind::cityjson) {
-            return to_dataset(parse_cityjson(text, lod), OAMS_TRADITIONAL_GIS_ORDER);
-        }
-        CityModel model = parse_citygml(text, lod);
-        // GML follows the authority's axis order, except under the old short names.
-        const bool is_short_name = model.crs.starts_with("EPSG:");
-        return to_dataset(std::move(model),
-                          is_short_name ? OAMS_TRADITIONAL_GIS_ORDER : OAMS_AUTHORITY_COMPLIANT);
-    });
-}
 
 /// GDAL's own settings would leave building parts among the lines, and their tags in one string.
 GDALDatasetUniquePtr open_osm(const std::string& path,
@@ -132,15 +27,9 @@ GDALDatasetUniquePtr open_osm(const std::string& path,
         "closed_ways_are_polygons=building,building:part\nattribute_name_laundering=no\n"
         "[multipolygons]\nosm_id=yes\nattributes=" +
         join({tags.begin(), tags.end()}, ",") + '\n';
-    const std::string settings_path =
-        concat("/vsimem/osm-", static_cast<const void*>(settings.data()), ".ini");
-    VSIFCloseL(VSIFileFromMemBuffer(
-        settings_path.c_str(), reinterpret_cast<GByte*>(settings.data()), settings.size(), FALSE));
-    const std::unique_ptr<const char, decltype(&VSIUnlink)> remover(settings_path.c_str(),
-                                                                    &VSIUnlink);
-
+    const MemoryFile settings_file(std::move(settings), "osm.ini");
     GDALDatasetUniquePtr dataset =
-        open_dataset(path, GDAL_OF_VECTOR, {"CONFIG_FILE=" + settings_path});
+        open_dataset(path, GDAL_OF_VECTOR, {"CONFIG_FILE=" + settings_file.path()});
     dataset->ExecuteSQL("SET interest_layers = multipolygons", nullptr, nullptr);
     return dataset;
 }
@@ -169,39 +58,84 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
     return layers;
 }
 
+/// The formats that become layers in memory. Null for others, and for a drawing that is a plan.
+GDALDatasetUniquePtr open_model(const BuildingSource& source, const Options& options) {
+    switch (source.format) {
+        case BuildingFormat::cityjson:
+        case BuildingFormat::citygml:
+            return open_city_models(source, options);
+        case BuildingFormat::obj:
+        case BuildingFormat::gltf:
+            return open_mesh(source, options);
+        case BuildingFormat::dxf:
+            return open_dxf_model(source.paths.front(), options);
+        default:
+            return nullptr;
+    }
+}
+
+GDALDatasetUniquePtr open_with_ogr(const BuildingSource& source) {
+    const std::string& path = source.paths.front();
+    if (source.format == BuildingFormat::geojson_lines) {
+        return open_as_it_is("GeoJSONSeq:" + path, GDAL_OF_VECTOR, {});
+    }
+    if (source.format == BuildingFormat::gml) {
+        return open_dataset(path, GDAL_OF_VECTOR, {"WRITE_GFS=NO"});
+    }
+    return open_dataset(path, GDAL_OF_VECTOR);
+}
+
 }  // namespace
 
 const OptionTable& building_file_option_table() {
     using enum OptionType;
     static const OptionTable table = {
         {"LOD", number, "The highest level of detail to take from a city model. Default: its best"},
+        {"MODEL_POSITION", text,
+         "lon,lat[,height] of the origin of a DXF, OBJ or glTF model that is not in a CRS"},
+        {"MODEL_HEADING", number,
+         "Where the top of that model's plan points, clockwise from true north. Default: 0"},
+        {"MODEL_UNIT",
+         choice,
+         "The model's unit. Default: that of its CRS, or as it declares, else m",
+         {"m", "cm", "mm", "ft", "in"}},
+        {"MODEL_UP",
+         choice,
+         "The model's axis that points up. Default: from its format and coordinates",
+         {"y", "z"}},
     };
     return table;
 }
 
 BuildingFile BuildingFile::open(const std::string& path, const Options& options,
                                 const std::vector<std::string>& wanted_fields) {
+    // GDAL would note the size of a gzipped file in a new file beside it.
+    const CPLConfigOptionSetter no_note("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", false);
     const std::string layer = options.text("BUILDINGS_LAYER").value_or("");
-    const std::optional<double> lod = options.number("LOD", 0, 4);
+    const BuildingSource source = BuildingSource::of(path);
     BuildingFile file;
-    const Kind kind = kind_of(path);
-    if (kind == Kind::osm) {
-        file.dataset = open_osm(path, wanted_fields);
+    if (source.format == BuildingFormat::osm) {
+        file.dataset = open_osm(source.paths.front(), wanted_fields);
         file.layers = chosen_layers(*file.dataset, "multipolygons");
-        return file;
-    }
-    if (kind == Kind::other) {
-        const bool is_gml = lower_case(path).ends_with(".gml");
-        file.dataset = open_dataset(
-            path, GDAL_OF_VECTOR,
-            is_gml ? std::vector<std::string>{"WRITE_GFS=NO"} : std::vector<std::string>{});
+    } else if ((file.dataset = open_model(source, options))) {
+        file.layers = chosen_layers(*file.dataset, "");
     } else {
-        file.dataset = open_city_model(path, kind, lod);
+        file.dataset = open_with_ogr(source);
+        about(path, [&] {
+            file.layers = layer.empty() ? building_layers(*file.dataset)
+                                        : chosen_layers(*file.dataset, layer);
+            if (GDALDatasetUniquePtr solids = solids_of_face_layers(file.layers, options)) {
+                file.dataset = std::move(solids);
+                file.layers = chosen_layers(*file.dataset, "");
+            }
+        });
     }
-    file.layers = about(path, [&] {
-        return layer.empty() || kind != Kind::other ? building_layers(*file.dataset)
-                                                    : chosen_layers(*file.dataset, layer);
-    });
+    // Whoever later asks for the dataset's files gets the gzipped one, and so leaves no note
+    // either. A GeoPackage keeps its name, by which it may be opened again.
+    if (source.paths.front().starts_with(gzip_prefix) &&
+        std::string_view(file.dataset->GetDriverName()) != "GPKG") {
+        file.dataset->SetDescription(without_gzip_prefix(path).c_str());
+    }
     return file;
 }
 

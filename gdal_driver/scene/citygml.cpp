@@ -2,12 +2,15 @@
 
 #include <cpl_minixml.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "core/buildings/height_text.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/height_unit.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -68,10 +71,40 @@ Ring parse_ring(const Node& boundary) {
     return ring;
 }
 
+/// The metres in a unit such as "ft", "urn:adv:uom:m" or "urn:ogc:def:uom:EPSG::9002". Nothing for
+/// one that is no length, such as "m2" or "m/s".
+std::optional<double> metres_in_uom(std::string_view uom) {
+    const auto pieces = split(uom, uom.starts_with("http") ? ":#/" : ":#");
+    const std::string name(pieces.empty() ? "" : pieces.back());
+    static const std::map<std::string, double> epsg_units = {
+        {"9001", 1}, {"9002", metres_per_foot}, {"9003", 1200.0 / 3937}};
+    if (const auto unit = epsg_units.find(name); unit != epsg_units.end()) {
+        return unit->second;
+    }
+    const bool is_plain = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
+        return (c >= 'A' && c <= 'z') || c == '-' || c == ' ';
+    });
+    return is_plain && !name.starts_with("sq") ? metres_in(name) : std::nullopt;
+}
+
+/// Doors and windows count, since a model may have them at a finer level than its walls.
+bool is_fitting(std::string_view name) {
+    static const std::set<std::string_view> fittings = {
+        "BuildingInstallation", "BridgeInstallation", "Door", "DoorSurface", "Window",
+        "WindowSurface"};
+    return fittings.contains(name);
+}
+
+/// A wall, a slab or a pier that is a volume of its own.
+bool is_element(std::string_view name) {
+    return name == "BuildingConstructiveElement" || name == "BridgeConstructiveElement" ||
+           name == "BridgeConstructionElement";
+}
+
 class Reader {
 public:
-    Reader(const Node& root, std::size_t file_bytes, std::optional<double> lod)
-        : lod_(lod), budget_(file_bytes) {
+    Reader(const Node& root, std::size_t file_bytes, std::optional<double> lod, double unit_m)
+        : lod_(lod), unit_m_(unit_m), budget_(file_bytes) {
         descend(root, [this](const Node& node) {
             if (const std::string_view id = text_in(node, "id"); !id.empty()) {
                 by_id_.emplace(id, &node);
@@ -80,10 +113,12 @@ public:
             return true;
         });
         descend(root, [this](const Node& node) {
-            if (name_of(node) == "Building") {
+            if (is_construction(name_of(node))) {
                 add_building(node);
+                return false;
             }
-            return name_of(node) != "Building";
+            note_other_object(model_, name_of(node));
+            return true;
         });
     }
 
@@ -94,32 +129,82 @@ private:
         CityModel::Object& building = model_.buildings.emplace_back();
         building.attributes[CityModel::id_attribute] = text_in(node, "id");
         followed_.clear();
-        building.faces = gather(node).faces;
+        add_attributes(node);
+        finish_construction(model_, name_of(node), gather(node, 0));
     }
 
+    /// The element's text. A length that names its unit is converted.
+    std::string value_of(const Node* node) const {
+        const std::string_view text = node != nullptr ? text_in(*node) : "";
+        const auto own_m = text.empty() ? std::nullopt : metres_in_uom(text_in(*node, "uom"));
+        const auto number = own_m && *own_m != unit_m_ ? parse_number(text) : std::nullopt;
+        return own_m && number ? concat(*number * *own_m / unit_m_) : std::string(text);
+    }
+
+    /// The last building gets those of the object's attributes that it lacks.
     void add_attributes(const Node& object) {
-        static const std::set<std::string_view> codes = {"class",    "function", "usage",
-                                                         "roofType", "name",     "stringAttribute"};
-        for_each_child(object, [&](const Node& child) {
-            const bool is_generic = name_of(child).ends_with("Attribute");
-            const std::string_view name = is_generic ? text_in(child, "name") : name_of(child);
-            const std::string_view value = is_generic ? text_in(child, "value") : text_in(child);
+        static const std::set<std::string_view> codes = {
+            "class", "function",        "usage",           "roofType",
+            "name",  "stringAttribute", "StringAttribute", "CodeAttribute"};
+        const auto add = [this](const Node& node) {
+            const bool is_generic = name_of(node).ends_with("Attribute");
+            const std::string_view name = is_generic ? text_in(node, "name") : name_of(node);
+            const std::string value = value_of(is_generic ? CPLGetXMLNode(&node, "value") : &node);
             if (!value.empty()) {
                 model_.buildings.back().attributes.emplace(name, value);
             }
-            if (codes.contains(name_of(child))) {
+            if (codes.contains(name_of(node))) {
                 model_.text_attributes.emplace(name);
             }
+        };
+        for_each_child(object, [&](const Node& child) {
+            if (!name_of(child).starts_with("genericAttribute")) {
+                add(child);
+                return;
+            }
+            // Version 3 wraps each generic attribute, and any version may gather them in sets.
+            descend(child, [&](const Node& node) {
+                if (name_of(node).ends_with("Attribute") && name_of(node) != "genericAttribute") {
+                    add(node);
+                }
+                return true;
+            });
         });
+        add_height(object);
     }
 
-    /// The body of an object and its parts. The last building gets those of their attributes that
-    /// it lacks.
-    Body gather(const Node& object) {
-        add_attributes(object);
+    /// Version 3 lists heights between reference points in the place of measuredHeight. The
+    /// greatest counts, of those from the ground if there are any.
+    void add_height(const Node& object) {
+        std::pair<bool, double> best(false, 0);
+        for_each_child(object, [&](const Node& child) {
+            const Node* height =
+                name_of(child) == "height" ? CPLGetXMLNode(&child, "Height") : nullptr;
+            if (height == nullptr) {
+                return;
+            }
+            const bool is_from_ground =
+                lower_case(text_in(*height, "lowReference")).find("ground") != std::string::npos;
+            if (const auto value = parse_number(value_of(CPLGetXMLNode(height, "value")))) {
+                best = std::max(best, {is_from_ground, *value});
+            }
+        });
+        if (best.second > 0) {
+            model_.buildings.back().attributes.emplace("measuredHeight", concat(best.second));
+        }
+    }
+
+    /// The body of an object, with its parts and fittings.
+    Body gather(const Node& object, int depth) {
+        if (depth > deepest_nesting) {
+            throw Error("the XML is nested more than ", deepest_nesting, " deep");
+        }
         static const std::set<std::string_view> indoors = {
-            "Room", "BuildingRoom", "IntBuildingInstallation", "Storey", "BuildingUnit"};
+            "Room",       "BuildingRoom",         "IntBuildingInstallation",
+            "Storey",     "BuildingUnit",         "BuildingFurniture",
+            "BridgeRoom", "IntBridgeInstallation"};
         Body parts;
+        Body fittings;
         std::multimap<double, const Node*> geometries;
         descend(object, [&](const Node& node) {
             const std::string_view name = name_of(node);
@@ -129,12 +214,20 @@ private:
                                       name.ends_with("Geometry") || name.ends_with("FootPrint") ||
                                       name.ends_with("RoofEdge") ||
                                       name.ends_with("ImplicitRepresentation");
-            if (name == "BuildingPart") {
-                parts.add(gather(node));
+            if (is_construction(name)) {
+                add_attributes(node);
+                parts.add(gather(node, depth + 1));
+            } else if (is_element(name)) {
+                parts.add(gather(node, depth + 1));
+            } else if (is_fitting(name)) {
+                Body fitting = gather(node, depth + 1);
+                fittings.add(is_better_lod(fitting.lod, 0, lod_) ? std::move(fitting) : Body());
             } else if (lod && has_surfaces) {
                 geometries.emplace(*lod, &node);
+            } else {
+                return !lod && !indoors.contains(name);
             }
-            return name != "BuildingPart" && !lod && !indoors.contains(name);
+            return false;
         });
         std::optional<double> best;
         for (const auto& [lod, geometry] : geometries) {
@@ -146,7 +239,8 @@ private:
                 add_polygons(*geometry, own.faces, 0);
             }
         }
-        return with_parts(std::move(own), std::move(parts), lod_);
+        return with_fittings(with_parts(std::move(own), std::move(parts), lod_),
+                             std::move(fittings));
     }
 
     /// A polygon that both a solid and a wall surface name is added once.
@@ -168,11 +262,12 @@ private:
                 }
             });
         } else if (const std::string_view link = text_in(node, "href"); !link.empty()) {
-            const auto target = link.starts_with('#') ? by_id_.find(link.substr(1)) : by_id_.end();
+            const auto target = by_id_.find(link.substr(link.starts_with('#') ? 1 : 0));
             if (target == by_id_.end()) {
-                throw Error("the xlink \"", link, "\" names nothing in this file");
+                ++model_.left_out["surfaces whose xlink names nothing in this file"];
+            } else {
+                add_polygons(*target->second, faces, depth + 1);
             }
-            add_polygons(*target->second, faces, depth + 1);
         } else {
             for_each_child(node, [&](const Node& child) { add_polygons(child, faces, depth + 1); });
         }
@@ -205,6 +300,7 @@ private:
     }
 
     std::optional<double> lod_;
+    double unit_m_;
     CornerBudget budget_;
     std::unordered_map<std::string_view, const Node*> by_id_;
     std::set<const Node*> followed_;
@@ -213,13 +309,13 @@ private:
 
 }  // namespace
 
-CityModel parse_citygml(const std::string& text, std::optional<double> lod) {
+CityModel parse_citygml(const std::string& text, std::optional<double> lod, double unit_m) {
     const ErrorTrap trap;
     const CPLXMLTreeCloser tree(CPLParseXMLString(text.c_str()));
     trap.check(tree != nullptr);
     CPLStripXMLNamespace(tree.get(), nullptr, TRUE);
     const Node document{.eType = CXT_Element, .psChild = tree.get()};
-    return Reader(document, text.size(), lod).take();
+    return Reader(document, text.size(), lod, unit_m).take();
 }
 
 }  // namespace cesium_terrain

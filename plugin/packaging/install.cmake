@@ -35,7 +35,10 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gdal-bin, python3-gdal, python3-numpy")
+# Assimp is loaded on demand, so dpkg-shlibdeps does not see it.
+string(REGEX MATCH "^[0-9]+" assimp_series "${assimp_VERSION}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "gdal-bin, python3-gdal, python3-numpy, libassimp${assimp_series}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS qgis)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

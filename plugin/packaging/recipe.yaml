@@ -31,7 +31,8 @@ requirements:
     - nlohmann_json
     - cli11
     - glm
-  run: [python, gdal, numpy, sqlite >=3.40]
+    - assimp
+  run: [python, gdal, numpy, assimp, sqlite >=3.40]
 
 tests:
   - script:

@@ -1,0 +1,26 @@
+#pragma once
+
+// Turns layers whose features are faces, or the objects of a model, into layers of whole solids.
+// WHERE chooses among the faces first, and a solid has the fields of its first face.
+
+#include <ogrsf_frmts.h>
+
+#include <string>
+#include <vector>
+
+#include "gdal_driver/options.hpp"
+#include "gdal_driver/scene/model_placement.hpp"
+
+namespace cesium_terrain {
+
+/// The layers in memory, with their faces joined. Null unless one of them has walls that are
+/// features of their own, so footprints with Z are never joined.
+GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
+                                           const Options& options);
+
+/// The solids of the model in the file `path`, placed as the options say. A model without any
+/// is a plan, whose outlines are footprints. Null for a plan that the options leave where it is.
+GDALDatasetUniquePtr solids_of_model(const std::string& path, OGRLayer& layer,
+                                     const ModelFrame& frame, const Options& options);
+
+}  // namespace cesium_terrain

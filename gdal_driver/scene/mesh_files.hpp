@@ -1,0 +1,17 @@
+#pragma once
+
+// Models in OBJ, glTF and GLB. Assimp reads their meshes, but in single precision, which holds a
+// UTM northing only to half a metre. So the large offsets are kept from it, and are added
+// afterwards.
+
+#include <gdal_priv.h>
+
+#include "gdal_driver/options.hpp"
+#include "gdal_driver/scene/building_formats.hpp"
+
+namespace cesium_terrain {
+
+/// The model's solids, as a layer in memory.
+GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const Options& options);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,347 @@
+"""What architects send: DXF, OBJ, glTF, and layers with one face to a feature."""
+
+import base64
+import gzip
+import json
+import struct
+import zipfile
+
+import numpy as np
+import pytest
+from osgeo import gdal, osr
+
+from support.scenes import NORTH, UTM, WEST, crs_of, draw, open_scene, write_buildings, write_dem
+
+QUADS = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [1, 3, 7, 5], [3, 2, 6, 7], [2, 0, 4, 6]]
+IN_MAP = {"BUILDINGS_CRS": f"EPSG:{UTM}"}
+
+# The middle of the DEM, which is 60 m square.
+MIDDLE = np.array([WEST + 30, NORTH - 30, 0])
+LON, LAT, _ = osr.CoordinateTransformation(crs_of(UTM), crs_of(4326)).TransformPoint(
+    WEST + 30, NORTH - 30
+)
+AT_MIDDLE = {"MODEL_POSITION": f"{LON:.10f},{LAT:.10f}"}
+
+
+def cuboid(low, high):
+    corners = np.array([np.where(index[::-1], high, low) for index in np.ndindex(2, 2, 2)], float)
+    return corners[QUADS]
+
+
+# It reaches further north than east, so that a turn or a mirror shows.
+SLAB = cuboid((-2, -4, 0), (6, 20, 12))
+
+
+def expected(*cuboids):
+    heights = np.zeros((60, 60))
+    for faces in cuboids:
+        (west, south, _), (east, north, top) = faces.min((0, 1)), faces.max((0, 1))
+        own = heights[int(30 - north) : int(30 - south), int(30 + west) : int(30 + east)]
+        own[:] = np.maximum(own, top)
+    return pytest.approx(heights, abs=1e-3)
+
+
+def y_up(faces):
+    return faces[..., [0, 2, 1]] * [1, 1, -1]
+
+
+@pytest.fixture
+def dem(tmp_path):
+    return write_dem(tmp_path / "dem.tif", np.zeros((60, 60)))
+
+
+@pytest.fixture
+def surface(dem):
+    return lambda file, **options: draw(dem, "surface", BUILDINGS=file, **options)
+
+
+@pytest.fixture
+def count(dem):
+    def of(file, **options):
+        summary = open_scene(dem, BUILDINGS=file, **options).GetMetadataItem("BUILDINGS")
+        return int(summary.split()[0])
+
+    return of
+
+
+@pytest.fixture
+def warnings():
+    said = []
+    gdal.PushErrorHandler(lambda _level, _number, text: said.append(text))
+    yield said
+    gdal.PopErrorHandler()
+
+
+def point(corner, slot=0):
+    return [item for axis, value in enumerate(corner) for item in (10 * axis + 10 + slot, value)]
+
+
+def faces_3d(faces, layer="0"):
+    groups = []
+    for face in faces:
+        groups += [0, "3DFACE", 8, layer]
+        for slot, corner in enumerate(face):
+            groups += point(corner, slot)
+    return groups
+
+
+def polyface(faces):
+    """Each face hides two of its edges."""
+    groups = [0, "POLYLINE", 8, "0", 66, 1, 70, 64, 71, 4 * len(faces), 72, len(faces)]
+    for corner in faces.reshape(-1, 3):
+        groups += [0, "VERTEX", 8, "0", *point(corner), 70, 192]
+    for i in range(0, 4 * len(faces), 4):
+        groups += [0, "VERTEX", 8, "0", *point((0, 0, 0)), 70, 128]
+        groups += [71, -i - 1, 72, i + 2, 73, -i - 3, 74, i + 4]
+    return [*groups, 0, "SEQEND"]
+
+
+def outline(corners):
+    places = [item for corner in corners for item in point(corner[:2])]
+    return [0, "LWPOLYLINE", 8, "0", 90, len(corners), 70, 1, *places]
+
+
+def write_dxf(path, entities, block=(), units=0):
+    sections = {
+        "HEADER": [9, "$INSUNITS", 70, units],
+        "BLOCKS": [0, "BLOCK", 2, "house", *point((0, 0, 0)), *block, 0, "ENDBLK"],
+        "ENTITIES": entities,
+    }
+    lines = [
+        i for name, own in sections.items() for i in (0, "SECTION", 2, name, *own, 0, "ENDSEC")
+    ]
+    path.write_text("".join(f"{line}\r\n" for line in [*lines, 0, "EOF"]))
+    return path
+
+
+def write_obj(path, *objects):
+    lines = ["mtllib absent.mtl"]
+    for number, faces in enumerate(objects):
+        lines += [f"o part{number}", "usemtl brick"]
+        for face in faces:
+            lines += [f"v {x} {y} {z}" for x, y, z in face] + ["f -4 -3 -2 -1"]
+    path.write_text("\n".join(lines))
+    return path
+
+
+def write_gltf(path, faces, nodes=({"mesh": 0},), roots=(0,), uri=None, **more):
+    corners = faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype("<f4")
+    data = corners.tobytes()
+    bounds = {"min": corners.min(0).tolist(), "max": corners.max(0).tolist()}
+    accessor = {"bufferView": 0, "componentType": 5126, "count": len(corners), "type": "VEC3"}
+    gltf = more | {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": roots}],
+        "nodes": nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [accessor | bounds],
+        "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+        "buffers": [{"byteLength": len(data)}],
+    }
+    if path.suffix == ".glb":
+        text = json.dumps(gltf).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text
+        chunks += struct.pack("<I4s", len(data), b"BIN") + data
+        path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+        return path
+    (path.parent / "the mesh.bin").write_bytes(data)
+    embedded = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    gltf["buffers"][0]["uri"] = uri or embedded
+    path.write_text(json.dumps(gltf))
+    return path
+
+
+@pytest.mark.parametrize("entities", [faces_3d, polyface])
+def test_dxf_in_map_coordinates(tmp_path, surface, entities):
+    # The unit of the template, millimetres, is not that of the map.
+    file = write_dxf(tmp_path / "a.dxf", entities(SLAB + MIDDLE), units=4)
+    assert surface(file, **IN_MAP) == expected(SLAB)
+
+
+@pytest.mark.parametrize("entities", [faces_3d, polyface])
+def test_dxf_blocks(tmp_path, surface, count, entities):
+    inserts = [0, "INSERT", 2, "house", *point(MIDDLE)]
+    inserts += [0, "INSERT", 2, "house", *point(MIDDLE - [0, 15, 0]), 43, 2, 50, 90]
+    file = write_dxf(tmp_path / "a.dxf", inserts, entities(SLAB))
+    assert surface(file, **IN_MAP) == expected(SLAB, cuboid((-20, -17, 0), (4, -9, 24)))
+    assert count(file, **IN_MAP) == 2
+
+
+def test_dxf_beside_its_solids(tmp_path, surface, warnings):
+    plot = cuboid((-25, -25, 0), (25, 25, 0))[0] + MIDDLE
+    tree = cuboid((-20, -20, 0), (-15, -15, 7))
+    entities = faces_3d(SLAB + MIDDLE) + faces_3d(tree + MIDDLE, "TREES") + faces_3d([plot])
+    file = write_dxf(tmp_path / "a.dxf", [*entities, *outline(plot), 0, "3DSOLID", 8, "0"])
+    assert surface(file, **IN_MAP) == expected(SLAB, tree)
+    for things in ("3DSOLID", "closed lines", "flat or lone faces"):
+        assert any(things in text and text.endswith("left out: 1") for text in warnings)
+    assert surface(file, WHERE="Layer <> 'TREES'", **IN_MAP) == expected(SLAB)
+
+
+def test_a_dxf_plan_holds_footprints(tmp_path, surface):
+    for origin, place in [(MIDDLE, IN_MAP), (0, AT_MIDDLE)]:
+        file = write_dxf(tmp_path / "a.dxf", outline(SLAB[0] + origin))
+        assert surface(file, DEFAULT_HEIGHT=12, **place) == expected(SLAB)
+
+
+@pytest.mark.parametrize(
+    ("write", "options"),
+    [
+        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB * 1000), units=4), {}),
+        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB / 0.3048), units=4), {"MODEL_UNIT": "ft"}),
+        (lambda f: write_obj(f / "z.obj", SLAB), {"MODEL_UP": "z"}),
+        (lambda f: write_obj(f / "y.OBJ", y_up(SLAB) * 100), {"MODEL_UNIT": "cm"}),
+        (lambda f: write_gltf(f / "a.glb", y_up(SLAB)), {"BUILDINGS_CRS": "EPSG:2056"}),
+        (lambda f: write_gltf(f / "a.gltf", y_up(SLAB)), {}),
+        (lambda f: write_gltf(f / "a.gltf", y_up(SLAB), uri="the%20mesh.bin"), {}),
+    ],
+)
+def test_a_position_and_a_heading(tmp_path, surface, write, options):
+    file = write(tmp_path)
+    assert surface(file, **AT_MIDDLE, **options) == expected(SLAB)
+    eastward = cuboid((-4, -6, 0), (20, 2, 12))
+    assert surface(file, MODEL_HEADING=90, **AT_MIDDLE, **options) == expected(eastward)
+
+
+def test_a_position_with_a_height(tmp_path):
+    hill = write_dem(tmp_path / "hill.tif", np.full((60, 60), 300))
+    file = write_gltf(tmp_path / "a.glb", y_up(SLAB))
+    position = AT_MIDDLE["MODEL_POSITION"] + ",301"
+    assert draw(hill, "surface", BUILDINGS=file, MODEL_POSITION=position).max() == 313
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda f, shift: write_obj(f / "z.obj", SLAB + shift),
+        lambda f, shift: write_obj(f / "y.obj", y_up(SLAB + shift)),
+        lambda f, shift: write_gltf(
+            f / "a.glb",
+            SLAB,
+            [
+                {"rotation": [-0.7071068, 0, 0, 0.7071068], "children": [1]},
+                {"translation": shift.tolist(), "mesh": 0},
+            ],
+        ),
+    ],
+)
+def test_map_coordinates_keep_their_centimetres(tmp_path, dem, write):
+    file = write(tmp_path, MIDDLE + [0, 0.13, 0])
+    strip = write_dem(tmp_path / "s.tif", np.zeros((50, 5)), WEST + 30, NORTH - 9.5, step=0.01)
+    heights = open_scene(dem, LAYER="surface", LIKE=strip, BUILDINGS=file, **IN_MAP).ReadAsArray()
+    assert np.flatnonzero(heights[:, 2])[0] == 37
+
+
+def test_gltf_nodes_share_a_mesh(tmp_path, surface):
+    nodes = [
+        {"children": [2]},
+        {"mesh": 0, "matrix": [1, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0, 15, 0, 0, 1]},
+        {"mesh": 0, "translation": [-15, 0, 0], "scale": [1, 0.5, 1]},
+    ]
+    file = write_gltf(tmp_path / "a.glb", y_up(SLAB), nodes, roots=[1, 0])
+    pair = SLAB * [1, 1, 2] + [15, 0, 0], SLAB * [1, 1, 0.5] - [15, 0, 0]
+    assert surface(file, **AT_MIDDLE) == expected(*pair)
+
+
+def test_pieces_join_what_they_rest_on_and_neighbours_stay_apart(tmp_path, surface, count):
+    parts = SLAB, SLAB + [8, 0, 0], cuboid((0, 0, 12), (2, 2, 15))
+    file = write_obj(tmp_path / "a.obj", *(part + MIDDLE for part in parts))
+    assert count(file, **IN_MAP) == 2
+    assert surface(file, GROUND="clamp", **IN_MAP) == expected(*parts)
+    assert surface(file, WHERE="object_id = 'part1'", **IN_MAP) == expected(parts[1])
+
+
+def test_packed_models(tmp_path, surface):
+    text = write_obj(tmp_path / "a.obj", SLAB + MIDDLE).read_bytes()
+    (tmp_path / "a.obj.gz").write_bytes(gzip.compress(text))
+    assert surface(tmp_path / "a.obj.gz", **IN_MAP) == expected(SLAB)
+    for name, members in [("one.zip", ["site/a.obj"]), ("two.zip", ["a.obj", "b.obj"])]:
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            for member in members:
+                archive.writestr(member, text)
+    assert surface(tmp_path / "one.zip", **IN_MAP) == expected(SLAB)
+    with pytest.raises(RuntimeError, match="two.zip: holds 2 models"):
+        surface(tmp_path / "two.zip", **IN_MAP)
+
+
+def write_text(path, text):
+    path.write_text(text)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("write", "options", "message"),
+    [
+        (lambda f: write_obj(f / "a.obj", SLAB), {}, "--model-position.*--buildings-crs"),
+        (lambda f: write_obj(f / "a.obj", cuboid((0, 0, 0), (5, 6, 7))), AT_MIDDLE, "--model-up"),
+        (lambda f: write_obj(f / "a.obj", y_up(SLAB) * 1000), AT_MIDDLE, "12000 m high.*--model-unit"),
+        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB), units=4), AT_MIDDLE, "--model-unit"),
+        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB + MIDDLE)), AT_MIDDLE, "map coordinates"),
+        (lambda f: write_obj(f / "a.obj", SLAB), {"MODEL_POSITION": "500000,5200000"}, "longitude"),
+        (lambda f: write_obj(f / "a.obj", SLAB), {"MODEL_HEADING": 3} | IN_MAP, "needs --model-position"),
+        (lambda f: write_text(f / "a.obj", "v 1 2\n"), IN_MAP, "not three numbers"),
+        (lambda f: write_text(f / "a.obj", "v 1 2 3\nv 4 5 6\nf 1 2 9\n"), IN_MAP, "cannot be read"),
+        (lambda f: write_text(f / "a.obj", ""), IN_MAP, "has no faces"),
+        (lambda f: f / "a.obj", IN_MAP, "No such file"),
+        (lambda f: write_gltf(f / "a.glb", SLAB, [{"children": [0]}]), AT_MIDDLE, "not a tree"),
+        (lambda f: write_gltf(f / "a.gltf", SLAB, uri="../b.bin"), AT_MIDDLE, "its own folder"),
+        (lambda f: write_gltf(f / "a.gltf", SLAB, uri="b.bin"), AT_MIDDLE, "b.bin: No such file"),
+        (lambda f: write_gltf(f / "a.glb", SLAB, extensionsUsed=["CESIUM_RTC"]), AT_MIDDLE, "CESIUM_RTC"),
+    ],
+)  # fmt: skip
+def test_bad_models(tmp_path, surface, write, options, message):
+    file = write(tmp_path)
+    with pytest.raises(RuntimeError, match=f"{file.name}: .*{message}"):
+        surface(file, **options)
+
+
+def write_faces(path, faces, names=None, **translation):
+    features = [
+        ([[*face.tolist(), face[0].tolist()]], {"building_id": names[i]} if names else {})
+        for i, face in enumerate(np.asarray(faces) + MIDDLE)
+    ]
+    source = write_buildings(path.with_name("source.json"), *features)
+    gdal.VectorTranslate(str(path), str(source), **translation)
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.geojson"])
+def test_one_face_to_a_feature_sorted_by_kind(tmp_path, surface, count, name):
+    huts = [
+        cuboid((x, y, 0), (x + 2, y + 2, 40 + x))
+        for x in range(-28, 28, 4)
+        for y in range(-28, 28, 3)
+    ]
+    faces = np.swapaxes(huts, 0, 1).reshape(-1, 4, 3)
+    file = write_faces(tmp_path / name, faces, dstSRS="EPSG:4326")
+    assert surface(file) == expected(*huts)
+    assert count(file) == len(huts)
+
+
+def test_faces_that_name_their_building(tmp_path, surface, count):
+    file = write_faces(tmp_path / "a.gpkg", [*SLAB, *(SLAB + [8, 0, 0])], "aaaaaabbbbbb")
+    assert count(file) == 2
+    assert surface(file, WHERE="building_id = 'a'") == expected(SLAB)
+
+
+def test_footprints_on_a_slope_are_not_joined(tmp_path, surface, count):
+    terrace = np.array([SLAB[0] + [8 * i, 0, 0] for i in range(3)])
+    terrace[..., 2] = terrace[..., 0] / 4
+    file = write_faces(tmp_path / "a.gpkg", terrace)
+    assert count(file) == 3
+    assert surface(file, DEFAULT_HEIGHT=12) == expected(cuboid((-2, -4, 0), (22, 20, 12)))
+
+
+@pytest.mark.parametrize(
+    ("driver", "name"),
+    [("GeoJSONSeq", "a.csv.gz"), ("GeoJSON", "a.geojson.gz"), ("GML", "a.gml.gz")],
+)
+def test_gzipped_footprints_leave_nothing_beside_them(tmp_path, surface, driver, name):
+    plain = write_faces(tmp_path / "plain", SLAB[:1], format=driver)
+    file = tmp_path / name
+    file.write_bytes(gzip.compress(plain.read_bytes()))
+    before = sorted(tmp_path.iterdir())
+    assert surface(file, DEFAULT_HEIGHT=12) == expected(SLAB)
+    assert sorted(tmp_path.iterdir()) == before
