@@ -32,6 +32,9 @@ std::string head_of(const std::string& path) {
 }
 
 BuildingFormat format_of(const std::string& path) {
+    if (is_url(path)) {
+        return other;
+    }
     if (has_extension(path, {".gltf", ".glb"})) {
         return gltf;
     }

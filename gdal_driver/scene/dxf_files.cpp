@@ -84,11 +84,13 @@ GDALDatasetUniquePtr open_dxf_model(const std::string& path, const Options& opti
     const CPLConfigOptionSetter apart("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE", false);
     const CPLConfigOptionSetter limit("DXF_FEATURE_LIMIT_PER_BLOCK", "5000000", true);
     const CPLConfigOptionSetter inlined("DXF_INLINE_BLOCKS", "TRUE", false);
+    const CPLConfigOptionSetter quiet("OGR_GEOMETRY_ACCEPT_UNCLOSED_RING", "YES", false);
     const MemoryFile mended(std::move(text), "drawing.dxf");
     return about(path, [&] {
         const GDALDatasetUniquePtr dataset = open_as_it_is(mended.path(), GDAL_OF_VECTOR, {});
         return solids_of_model(path, *chosen_layers(*dataset, "").front(),
-                               {UpAxis::z, drawing.unit_m}, options);
+                               {.up = UpAxis::z, .unit_m = drawing.unit_m, .may_be_plan = true},
+                               options);
     });
 }
 

@@ -17,6 +17,10 @@ Ring ring_of(const OGRSimpleCurve& line) {
     for (int i = 0; i < line.getNumPoints(); ++i) {
         ring[i] = {line.getX(i), line.getY(i), line.getZ(i)};
     }
+    // OGR closes a 3DFACE only as seen from above.
+    if (!ring.empty() && ring.back() != ring.front()) {
+        ring.push_back(ring.front());
+    }
     return ring;
 }
 
@@ -197,18 +201,22 @@ GDALDatasetUniquePtr solids_of_model(const std::string& path, OGRLayer& layer,
                                      const ModelFrame& frame, const Options& options) {
     const ModelPlacement placement(options);
     Contents contents(layer, options);
-    placement.stand_upright(contents.surfaces.empty() ? contents.closed_lines : contents.surfaces,
-                            frame);
-    const bool has_surfaces = !contents.surfaces.empty();
-    auto [shapes, rest] = assemble_solids(std::move(contents.surfaces), Walls::optional);
+    std::vector<Shape> all = std::move(contents.surfaces);
+    const auto surface_count = std::ssize(all);
+    append(all, std::move(contents.closed_lines));
+    placement.stand_upright(all, frame);
+    std::vector<Shape> lines(all.begin() + surface_count, all.end());
+    all.resize(surface_count);
+    auto [shapes, rest] = assemble_solids(std::move(all), Walls::optional);
     if (!shapes.empty()) {
         // Beside solids they are paving, plots and the like, which must not be raised.
         warn_of_left_out(path, {{"flat or lone faces that belong to no solid", rest.size()},
-                                {"closed lines", contents.closed_lines.size()}});
-    } else if (!placement.moves_model()) {
+                                {"closed lines", lines.size()}});
+    } else if (!frame.may_be_plan || !placement.moves_model()) {
         return nullptr;
     } else {
-        shapes = has_surfaces ? std::move(rest) : std::move(contents.closed_lines);
+        shapes = std::move(rest);
+        append(shapes, std::move(lines));
     }
     placement.move_to_map(shapes);
     GDALDatasetUniquePtr dataset = memory_dataset();

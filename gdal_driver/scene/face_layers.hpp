@@ -18,8 +18,9 @@ namespace cesium_terrain {
 GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
                                            const Options& options);
 
-/// The solids of the model in the file `path`, placed as the options say. A model without any
-/// is a plan, whose outlines are footprints. Null for a plan that the options leave where it is.
+/// The solids of the model in the file `path`, placed as the options say. A drawing without any
+/// is a plan, whose outlines are footprints. Null for a plan that the options leave where it is,
+/// and for a mesh without solids.
 GDALDatasetUniquePtr solids_of_model(const std::string& path, OGRLayer& layer,
                                      const ModelFrame& frame, const Options& options);
 

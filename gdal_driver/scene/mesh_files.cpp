@@ -137,6 +137,9 @@ void check_extensions(const Json& gltf) {
 
 /// Puts the files of the buffers into the JSON, so that Assimp opens nothing by itself.
 void embed_buffers(Json& gltf, const std::string& folder, bool is_binary) {
+    if (!member(gltf, "buffers").is_array()) {
+        throw Error("has no faces");
+    }
     for (Json& buffer : gltf["buffers"]) {
         const std::string uri = text_of(buffer, "uri");
         if (uri.empty() || uri.starts_with("data:")) {

@@ -18,6 +18,7 @@ enum class UpAxis { y, z };
 struct ModelFrame {
     std::optional<UpAxis> up;
     double unit_m = 1;
+    bool may_be_plan = false;
 };
 
 /// The options MODEL_POSITION, MODEL_HEADING, MODEL_UNIT and MODEL_UP, with BUILDINGS_CRS.

@@ -169,6 +169,12 @@ def test_dxf_blocks(tmp_path, surface, count, entities):
     assert count(file, **IN_MAP) == 2
 
 
+def test_dxf_triangles_that_end_above_their_start(tmp_path, surface, warnings):
+    triangles = (SLAB + MIDDLE)[:, [0, 1, 2, 2, 0, 2, 3, 3]].reshape(-1, 4, 3)
+    assert surface(write_dxf(tmp_path / "a.dxf", faces_3d(triangles)), **IN_MAP) == expected(SLAB)
+    assert not warnings
+
+
 def test_dxf_beside_its_solids(tmp_path, surface, warnings):
     plot = cuboid((-25, -25, 0), (25, 25, 0))[0] + MIDDLE
     tree = cuboid((-20, -20, 0), (-15, -15, 7))
@@ -284,6 +290,7 @@ def write_text(path, text):
         (lambda f: write_text(f / "a.obj", "v 1 2\n"), IN_MAP, "not three numbers"),
         (lambda f: write_text(f / "a.obj", "v 1 2 3\nv 4 5 6\nf 1 2 9\n"), IN_MAP, "cannot be read"),
         (lambda f: write_text(f / "a.obj", ""), IN_MAP, "has no faces"),
+        (lambda f: write_obj(f / "a.obj", SLAB[:1]), {"MODEL_UP": "z"} | AT_MIDDLE, "form a solid"),
         (lambda f: f / "a.obj", IN_MAP, "No such file"),
         (lambda f: write_gltf(f / "a.glb", SLAB, [{"children": [0]}]), AT_MIDDLE, "not a tree"),
         (lambda f: write_gltf(f / "a.gltf", SLAB, uri="../b.bin"), AT_MIDDLE, "its own folder"),
