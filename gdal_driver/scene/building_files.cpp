@@ -113,11 +113,11 @@ BuildingFile BuildingFile::open(const std::string& path, const Options& options,
     const CPLConfigOptionSetter no_note("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", false);
     const std::string layer = options.text("BUILDINGS_LAYER").value_or("");
     const BuildingSource source = BuildingSource::of(path);
-    BuildingFile file;
+    BuildingFile file{.dataset = open_model(source, options)};
     if (source.format == BuildingFormat::osm) {
         file.dataset = open_osm(source.paths.front(), wanted_fields);
         file.layers = chosen_layers(*file.dataset, "multipolygons");
-    } else if ((file.dataset = open_model(source, options))) {
+    } else if (file.dataset) {
         file.layers = chosen_layers(*file.dataset, "");
     } else {
         file.dataset = open_with_ogr(source);

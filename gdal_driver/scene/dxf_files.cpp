@@ -82,13 +82,13 @@ GDALDatasetUniquePtr open_dxf_model(const std::string& path, const Options& opti
     }
     // GDAL would take a block's faces for each other's holes, and stop after 10,000 of them.
     const CPLConfigOptionSetter apart("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE", false);
-    const CPLConfigOptionSetter limit("DXF_FEATURE_LIMIT_PER_BLOCK", "5000000", true);
+    const CPLConfigOptionSetter limit("DXF_FEATURE_LIMIT_PER_BLOCK", "-1", false);
     const CPLConfigOptionSetter inlined("DXF_INLINE_BLOCKS", "TRUE", false);
-    const CPLConfigOptionSetter quiet("OGR_GEOMETRY_ACCEPT_UNCLOSED_RING", "YES", false);
+    const std::size_t file_bytes = text.size();
     const MemoryFile mended(std::move(text), "drawing.dxf");
     return about(path, [&] {
         const GDALDatasetUniquePtr dataset = open_as_it_is(mended.path(), GDAL_OF_VECTOR, {});
-        return solids_of_model(path, *chosen_layers(*dataset, "").front(),
+        return solids_of_model(path, file_bytes, *chosen_layers(*dataset, "").front(),
                                {.up = UpAxis::z, .unit_m = drawing.unit_m, .may_be_plan = true},
                                options);
     });

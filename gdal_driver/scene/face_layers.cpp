@@ -17,7 +17,7 @@ Ring ring_of(const OGRSimpleCurve& line) {
     for (int i = 0; i < line.getNumPoints(); ++i) {
         ring[i] = {line.getX(i), line.getY(i), line.getZ(i)};
     }
-    // OGR closes a 3DFACE only as seen from above.
+    // OGR leaves some faces of a DXF open.
     if (!ring.empty() && ring.back() != ring.front()) {
         ring.push_back(ring.front());
     }
@@ -101,8 +101,9 @@ struct Contents {
     std::vector<Shape> surfaces;
     std::vector<Shape> closed_lines;
 
-    Contents(OGRLayer& layer, const Options& options) {
-        const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+    /// A budget bounds what the blocks of a small file can stand for.
+    Contents(OGRLayer& layer, const Options& options, std::optional<CornerBudget> budget = {}) {
+        const ErrorTrap trap;
         if (const auto where = options.text("WHERE");
             where && layer.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
             options.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
@@ -111,6 +112,10 @@ struct Contents {
         for (OGRFeatureUniquePtr feature(layer.GetNextFeature()); feature;
              feature.reset(layer.GetNextFeature())) {
             Outlines outlines(*feature);
+            if (budget) {
+                budget->spend(1);
+                for_each_corner(outlines.faces, [&budget](const Vec3&) { budget->spend(1); });
+            }
             if (!outlines.faces.empty()) {
                 surfaces.push_back({std::move(outlines.faces), features.size()});
             }
@@ -197,10 +202,11 @@ GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
     return dataset;
 }
 
-GDALDatasetUniquePtr solids_of_model(const std::string& path, OGRLayer& layer,
-                                     const ModelFrame& frame, const Options& options) {
+GDALDatasetUniquePtr solids_of_model(const std::string& path, std::size_t file_bytes,
+                                     OGRLayer& layer, const ModelFrame& frame,
+                                     const Options& options) {
     const ModelPlacement placement(options);
-    Contents contents(layer, options);
+    Contents contents(layer, options, CornerBudget(file_bytes));
     std::vector<Shape> all = std::move(contents.surfaces);
     const auto surface_count = std::ssize(all);
     append(all, std::move(contents.closed_lines));

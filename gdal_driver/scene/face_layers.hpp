@@ -21,7 +21,8 @@ GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
 /// The solids of the model in the file `path`, placed as the options say. A drawing without any
 /// is a plan, whose outlines are footprints. Null for a plan that the options leave where it is,
 /// and for a mesh without solids.
-GDALDatasetUniquePtr solids_of_model(const std::string& path, OGRLayer& layer,
-                                     const ModelFrame& frame, const Options& options);
+GDALDatasetUniquePtr solids_of_model(const std::string& path, std::size_t file_bytes,
+                                     OGRLayer& layer, const ModelFrame& frame,
+                                     const Options& options);
 
 }  // namespace cesium_terrain

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <set>
 
 #include "core/json.hpp"
@@ -217,7 +218,7 @@ GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const Options& opti
         const GDALDatasetUniquePtr objects = memory_dataset();
         OGRLayer& layer = add_model(*objects, std::move(model), OGRSpatialReference());
         const ModelFrame frame{.up = is_obj ? std::nullopt : std::optional(UpAxis::y)};
-        GDALDatasetUniquePtr solids = solids_of_model(path, layer, frame, options);
+        GDALDatasetUniquePtr solids = solids_of_model(path, bytes.size(), layer, frame, options);
         if (!solids) {
             throw Error("has no faces that form a solid");
         }

@@ -169,9 +169,10 @@ def test_dxf_blocks(tmp_path, surface, count, entities):
     assert count(file, **IN_MAP) == 2
 
 
-def test_dxf_triangles_that_end_above_their_start(tmp_path, surface, warnings):
+@pytest.mark.parametrize("entities", [faces_3d, polyface])
+def test_dxf_triangles(tmp_path, surface, warnings, entities):
     triangles = (SLAB + MIDDLE)[:, [0, 1, 2, 2, 0, 2, 3, 3]].reshape(-1, 4, 3)
-    assert surface(write_dxf(tmp_path / "a.dxf", faces_3d(triangles)), **IN_MAP) == expected(SLAB)
+    assert surface(write_dxf(tmp_path / "a.dxf", entities(triangles)), **IN_MAP) == expected(SLAB)
     assert not warnings
 
 
