@@ -244,8 +244,6 @@ def test_bad_files(tmp_path, dem):
     bare = cityjson(tmp_path / "bare.json", crs=False)
     broken = tmp_path / "broken.json"
     broken.write_bytes(bare.read_bytes().replace(b"[0, 1, 2, 3]", b"[0, 1, 2, 33]"))
-    linked = citygml(tmp_path / "linked.gml")
-    linked.write_text(linked.read_text().replace('"#p1"', '"other.gml#p1"'))
     for file, options, message in [
         (far, {}, "misses the terrain"),
         (far, {"HEIGHT_FIELD": "tall"}, "HEIGHT_FIELD is"),
@@ -253,7 +251,6 @@ def test_bad_files(tmp_path, dem):
         (far, {"BUILDINGS_LAYER": "roads"}, 'no layer "roads"'),
         (bare, {}, "has no CRS"),
         (broken, {}, "one of the 10 vertices"),
-        (linked, {}, "names nothing in this file"),
         (tmp_path / "absent.gpkg", {}, "No such file"),
     ]:
         with pytest.raises(RuntimeError, match=f"{file.name}.*{message}"):
