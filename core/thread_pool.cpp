@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <iterator>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -18,6 +19,10 @@ namespace cesium_terrain {
 namespace {
 
 thread_local const SharedLoop* current_loop = nullptr;
+
+constinit WarningRelay warning_relay{
+    [](const std::function<void()>& work) { return work(), std::vector<std::string>(); },
+    [](const std::string&) {}};
 
 }  // namespace
 
@@ -92,9 +97,12 @@ private:
             work_came_.wait(lock, [&] { return (loop = find_work()) != nullptr; });
             count_helper(*loop, 1);
             lock.unlock();
-            while (loop->advance() && !must_rest(*loop)) {
-            }
+            std::vector<std::string> warnings = warning_relay.hold([&] {
+                while (loop->advance() && !must_rest(*loop)) {
+                }
+            });
             lock.lock();
+            std::move(warnings.begin(), warnings.end(), std::back_inserter(loop->warnings_));
             count_helper(*loop, -1);
             helper_left_.notify_all();
         }
@@ -122,6 +130,10 @@ private:
     int in_background_ = 0;
     std::atomic<int> pauses_ = 0;
 };
+
+void set_warning_relay(WarningRelay relay) noexcept {
+    warning_relay = relay;
+}
 
 int usable_cores() {
 #ifdef __linux__
@@ -166,6 +178,9 @@ std::exception_ptr SharedLoop::finish() {
     while (advance()) {
     }
     ThreadPool::instance().close(*this);
+    for (const std::string& warning : std::exchange(warnings_, {})) {
+        warning_relay.show(warning);
+    }
     return failure_;
 }
 

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace cesium_terrain {
 
@@ -33,6 +35,17 @@ enum class Need {
     none       ///< The loop has failed or been cancelled, or a fork is waiting for it.
 };
 Need current_need();
+
+/// Takes what a library warns of on the pool's threads to the thread that owns the loop, since only
+/// that one has the caller's handler.
+struct WarningRelay {
+    /// Runs `work`, and returns its warnings instead of showing them.
+    std::vector<std::string> (*hold)(const std::function<void()>& work);
+    void (*show)(const std::string& warning);
+};
+
+/// Call it before any loop runs.
+void set_warning_relay(WarningRelay relay) noexcept;
 
 /// How many of the pool's threads may help with some loops at once.
 struct ThreadShare {
@@ -70,7 +83,8 @@ private:
     std::atomic<std::size_t> next_ = 0;
     std::atomic<bool> failed_ = false;  ///< Or cancelled.
     std::exception_ptr failure_;
-    int helpers_ = 0;  ///< Guarded by the pool.
+    int helpers_ = 0;  ///< Guarded by the pool, as are their warnings.
+    std::vector<std::string> warnings_;
 };
 
 }  // namespace cesium_terrain

@@ -1,7 +1,9 @@
 #include "gdal_driver/errors.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "core/thread_pool.hpp"
 #include "gdal_driver/stores/url.hpp"
 
 namespace cesium_terrain {
@@ -29,6 +31,42 @@ std::string lack_of_memory(Task task, std::string_view name) {
                   ", lower GDAL_NUM_THREADS or GDAL_CACHEMAX, or allow more memory");
 }
 
+/// A driver may warn of each block or feature, so repeats are left out, and the list has an end.
+void hold_warning(std::vector<std::string>& held, const char* message) noexcept {
+    constexpr std::size_t most_warnings = 1000;
+    try {
+        if (held.size() < most_warnings &&
+            std::find(held.begin(), held.end(), message) == held.end()) {
+            held.emplace_back(message);
+        }
+    } catch (const std::bad_alloc&) {
+        CPLDefaultErrorHandler(CE_Warning, CPLE_AppDefined, message);
+    }
+}
+
+void show_warning(const std::string& message) {
+    const CPLErrorStateBackuper earlier_error;
+    CPLError(CE_Warning, CPLE_AppDefined, "%s", message.c_str());
+}
+
+/// An error that the work has neither trapped nor thrown did not stop it, so it is a warning too.
+void CPL_STDCALL hold_any(CPLErr severity, CPLErrorNum number, const char* message) {
+    if (severity == CE_Fatal) {
+        CPLDefaultErrorHandler(severity, number, message);
+    }
+    hold_warning(*static_cast<std::vector<std::string>*>(CPLGetErrorHandlerUserData()), message);
+}
+
+std::vector<std::string> warnings_of(const std::function<void()>& work) {
+    std::vector<std::string> held;
+    const CPLErrorHandlerPusher handler(&hold_any, &held);
+    CPLSetCurrentErrorHandlerCatchDebug(FALSE);
+    work();
+    return held;
+}
+
+[[maybe_unused]] const bool has_relay = (set_warning_relay({&warnings_of, &show_warning}), true);
+
 }  // namespace
 
 OutOfMemory::OutOfMemory(Task task, std::string_view name) : message_(lack_of_memory(task, name)) {}
@@ -40,6 +78,8 @@ ErrorTrap::ErrorTrap(Warnings warnings) : warnings_(warnings) {
 
 ErrorTrap::~ErrorTrap() {
     CPLPopErrorHandler();
+    // Before GDAL 3.8, a handler has no way to call the one under it.
+    std::for_each(held_warnings_.begin(), held_warnings_.end(), show_warning);
 }
 
 std::string ErrorTrap::cause_in(const std::string& file) const {
@@ -55,8 +95,9 @@ void CPL_STDCALL ErrorTrap::handle(CPLErr severity, CPLErrorNum number, const ch
     if (severity == CE_Failure && !trap.failed()) {
         trap.first_failure_ = message;
         trap.first_number_ = number;
-    } else if (severity == CE_Fatal ||
-               (severity == CE_Warning && trap.warnings_ == Warnings::pass_on)) {
+    } else if (severity == CE_Warning && trap.warnings_ == Warnings::pass_on) {
+        hold_warning(trap.held_warnings_, message);
+    } else if (severity == CE_Fatal) {
         CPLDefaultErrorHandler(severity, number, message);  // After a fatal one, GDAL aborts.
     }
 }

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 
@@ -73,7 +74,7 @@ Result guarded(Result failure, Task task, std::string_view name, Work&& work) no
 }
 
 /// While it lives, GDAL's errors on this thread are held back so that they can go into an Error.
-/// Warnings are held back too, unless asked for.
+/// Warnings are dropped, or passed on at its end to the handler that it has stood in for.
 class ErrorTrap {
 public:
     enum class Warnings { drop, pass_on };
@@ -113,6 +114,7 @@ private:
 
     CPLErrorStateBackuper earlier_error_;
     Warnings warnings_;
+    std::vector<std::string> held_warnings_;
     std::string first_failure_;
     CPLErrorNum first_number_ = CPLE_None;
 };
