@@ -9,12 +9,19 @@
 
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/band_posts.hpp"
+#include "gdal_driver/tiles/terrain_dataset.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// Past this, an excerpt is read coarser. It happens only where a projection tears.
 constexpr double longest_excerpt = 4096;
+
+constexpr float above_earths_summits_m = 9000;
+
+bool is_off_earth(const OGRSpatialReference& crs) {
+    return !crs.IsEmpty() && std::abs(crs.GetSemiMajor() / earth_radius_m - 1) > 0.01;
+}
 
 /// The least distance between neighbouring nodes along each of the raster's axes, in posts.
 Vec2 posts_between(const Grid<Vec2>& nodes) {
@@ -277,25 +284,50 @@ LargeVector<float> DatasetSource::heights_at(LargeVector<Vec2> points,
 
 float DatasetSource::highest_m() const {
     std::call_once(measured_, [this] {
-        // With overviews, far ground is cheap to look at; without, one pass saves several.
-        constexpr double most_posts = 1 << 28;
-        std::unique_lock lock(mutex_);
-        GDALRasterBand& band = *own_dataset().GetRasterBand(1);
-        if (band.GetOverviewCount() > 0 || double(size_.x) * size_.y > most_posts) {
-            return;
-        }
         const ErrorTrap failures_show_when_drawing;
-        if (chunks_) {
-            lock.unlock();
-            highest_m_ = guarded(highest_m_, [this] { return chunks_->highest_m(); });
-        } else if (std::array<double, 2> range{};
-                   band.ComputeRasterMinMax(FALSE, range.data()) == CE_None) {
-            highest_m_ = float((std::max(range[0] * band.GetScale(), range[1] * band.GetScale()) +
-                                band.GetOffset()) *
-                               unit_);
-        }
+        highest_m_ = guarded(infinity, [this] { return find_highest_m(); });
     });
     return highest_m_;
+}
+
+float DatasetSource::find_highest_m() const {
+    std::unique_lock lock(mutex_);
+    GDALRasterBand& band = *own_dataset().GetRasterBand(1);
+    const auto in_metres = [&](double value) {
+        return float((value * band.GetScale() + band.GetOffset()) * unit_);
+    };
+    // Each further stretch of a ray may cost a tileset a request, so its overview must tell.
+    if (dynamic_cast<const TerrainDataset*>(dataset_.get()) != nullptr) {
+        constexpr double glance_side = 128;
+        const int shrinking = int(std::ceil(std::max(size_.x, size_.y) / glance_side));
+        const glm::ivec2 size = (size_ - 1) / shrinking + 1;
+        lock.unlock();
+        float seen_m = 0;
+        for (const float height_m : read(1, size, {0, 0}, size)) {
+            seen_m = std::fmax(seen_m, height_m);
+        }
+        return std::max(above_earths_summits_m, 2 * seen_m);
+    }
+    // With overviews, far ground is cheap to look at, so rays can go on to the raster's edge.
+    if (band.GetOverviewCount() > 0) {
+        return infinity;
+    }
+    // Without, one pass saves several, unless the raster is too large to be read at all.
+    if (constexpr double most_posts = 1 << 28; double(size_.x) * size_.y > most_posts) {
+        int is_stored = 0;
+        const double stored = band.GetMaximum(&is_stored);
+        return is_off_earth(MapGrid::of(*dataset_).crs)
+                   ? infinity
+                   : std::max(above_earths_summits_m, is_stored != 0 ? 2 * in_metres(stored) : 0);
+    }
+    if (chunks_) {
+        lock.unlock();
+        return chunks_->highest_m();
+    }
+    std::array<double, 2> range{};
+    return band.ComputeRasterMinMax(FALSE, range.data()) == CE_None
+               ? std::max(in_metres(range[0]), in_metres(range[1]))
+               : infinity;
 }
 
 Excerpt FlatGround::excerpt(const SampleWindow& window) const {

@@ -38,6 +38,9 @@ private:
     /// Call it with the mutex held.
     GDALDataset& own_dataset() const;
 
+    /// What highest_m() returns, found in the way that costs least with this raster.
+    float find_highest_m() const;
+
     /// Where the samples lie in the raster's pixels.
     Grid<Vec2> locate(const SampleWindow& window) const;
 
@@ -59,8 +62,8 @@ private:
     double post_spacing_ = 1;
     Box bounds_;
     mutable std::once_flag measured_;
-    mutable float highest_m_ = 9000;  ///< Above any ground on Earth, until it is measured.
-    mutable std::mutex mutex_;        ///< Guards the dataset.
+    mutable float highest_m_ = infinity;
+    mutable std::mutex mutex_;  ///< Guards the dataset.
 };
 
 /// Level ground without end.
