@@ -37,6 +37,22 @@ void check_fits(GDALDataset& source, GDALDriver& driver) {
     }
 }
 
+/// A view of a shadow mask with a colour table. The mask itself has none, since GDAL refuses to
+/// average such a band into fractions.
+GDALDatasetUniquePtr with_shadow_colours(GDALDataset& mask) {
+    constexpr GDALColorEntry sun{255, 255, 255, 255};
+    constexpr GDALColorEntry shadow{40, 50, 80, 255};
+    constexpr GDALColorEntry nodata{160, 160, 160, 0};
+    GDALColorTable colours;
+    colours.SetColorEntry(0, &sun);
+    colours.SetColorEntry(1, &shadow);
+    colours.CreateColorRamp(2, &nodata, 255, &nodata);
+    GDALDatasetUniquePtr view = translate(mask, "", {"-of", "VRT"});
+    view->GetRasterBand(1)->SetColorTable(&colours);
+    view->GetRasterBand(1)->SetColorInterpretation(GCI_PaletteIndex);
+    return view;
+}
+
 }  // namespace
 
 const OptionTable& output_option_table() {
@@ -65,6 +81,15 @@ void write_raster(GDALDataset& source, const RasterOutput& output,
         arguments.insert(arguments.end(),
                          {"-b", "1", "-b", "2", "-b", "3"});  // Four would be CMYK.
     }
+    const bool lacks_palettes = format == "JPEG" || format == "WEBP";
+    GDALDatasetUniquePtr coloured;
+    if (source.GetMetadataItem(shadow_mask_item) != nullptr &&
+        (lacks_palettes || format == "PNG" || format == "GIF" || format == "BMP")) {
+        coloured = with_shadow_colours(source);
+        if (lacks_palettes) {
+            arguments.insert(arguments.end(), {"-expand", "rgb", "-a_nodata", "none"});
+        }
+    }
     CPLStringList options = to_string_list(output.creation_options);
     // PNG's default level takes longer than the drawing does, to save a tenth of the size.
     for (const auto& [driver_name, name, value] :
@@ -85,7 +110,8 @@ void write_raster(GDALDataset& source, const RasterOutput& output,
                             pixel_bytes(source));
     }
     const auto write = [&](const std::string& working_path) {
-        GDALDatasetUniquePtr written = translate(source, working_path, arguments, progress);
+        GDALDatasetUniquePtr written =
+            translate(coloured ? *coloured : source, working_path, arguments, progress);
         const ErrorTrap trap;
         written.reset();
         about(output.path, [&] { trap.check(); });

@@ -10,6 +10,10 @@
 
 namespace cesium_terrain {
 
+/// The metadata item of a raster that holds 1 for shadow and 0 for sun. In a picture's format, such
+/// a raster is written with colours.
+inline constexpr const char* shadow_mask_item = "SHADOW_MASK";
+
 /// Where and how to write a raster. An empty format goes by the path's extension.
 struct RasterOutput {
     std::string path;
