@@ -34,6 +34,7 @@ struct Scene {
     std::unique_ptr<const RasterSource> terrain;
     std::unique_ptr<const RasterSource> water;  ///< 255 on water. May be null.
     std::unique_ptr<const RasterSource> drape;  ///< Red, green, blue and alpha bytes. May be null.
+    bool is_worldwide = false;  ///< The terrain covers the globe, but perhaps for the poles.
     Solids buildings;
     Look look;
     std::vector<SunSpell> sun_path;  ///< For sun hours.

@@ -43,6 +43,16 @@ void Solids::put(Counts& place, MeshView mesh, Solid solid, std::size_t roof_tri
     solids_[place.solids++] = solid;
 }
 
+void Solids::rescale(Vec2 factor, Vec2 shift, const Workers& workers) {
+    const auto move = [&](Vec3& point) { point = Vec3(Vec2(point) * factor + shift, point.z); };
+    std::for_each(mesh_.vertices.begin(), mesh_.vertices.end(), move);
+    for (Box& box : boxes_) {
+        move(box.low);
+        move(box.high);
+    }
+    finish(workers);
+}
+
 void Solids::move_to_metres(const std::function<void(std::span<Vec3>)>& move, bool is_mirrored,
                             const Workers& workers) {
     move(mesh_.vertices);

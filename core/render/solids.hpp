@@ -86,6 +86,9 @@ public:
     /// Only after move_to_metres().
     const glm::vec3& normal(std::uint32_t triangle) const { return normals_[triangle]; }
 
+    /// Stretches and moves everything in plan: each x and y is multiplied, and then added to.
+    void rescale(Vec2 factor, Vec2 shift, const Workers& workers);
+
     /// `move` takes the vertices there. If that is a mirror image, triangles are turned over.
     void move_to_metres(const std::function<void(std::span<Vec3>)>& move, bool is_mirrored,
                         const Workers& workers);

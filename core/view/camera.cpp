@@ -8,6 +8,33 @@
 #include "core/terrain/tiling.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+Vec2 turned(const glm::dmat3& turn, Vec2 degrees) {
+    const Vec3 up = turn * axes_at(degrees.x, degrees.y)[2];
+    return Vec2(std::atan2(up.y, up.x), std::atan2(up.z, std::hypot(up.x, up.y))) /
+           radians_per_degree;
+}
+
+}  // namespace
+
+World::World(Vec2 lon_lat_deg, double exaggeration)
+    : origin_(Ellipsoid().point(lon_lat_deg.x, lon_lat_deg.y)),
+      axes_(axes_at(lon_lat_deg.x, lon_lat_deg.y)),
+      exaggeration_(exaggeration) {
+    if (constexpr double polar_deg = 84; std::abs(lon_lat_deg.y) > polar_deg) {
+        pole_ = lon_lat_deg.y > 0 ? 1 : -1;
+        turn_ = {Vec3(0, 0, pole_), Vec3(0, pole_, 0), Vec3(-1, 0, 0)};
+    }
+}
+
+Vec2 World::from_graticule(Vec2 degrees) const {
+    return pole_ == 0 ? degrees : turned(turn_, degrees);
+}
+
+Vec2 World::to_graticule(Vec2 lon_lat_deg) const {
+    return pole_ == 0 ? lon_lat_deg : turned(glm::transpose(turn_), lon_lat_deg);
+}
 
 Camera::Camera(const Vec3& eye, SkyAngles facing, double distance_m, const Lens& lens)
     : eye_(eye),

@@ -9,12 +9,19 @@ namespace cesium_terrain {
 
 /// A view's world: metres east, north and up from a point on the ellipsoid. Everything stays in
 /// doubles until it is on the screen, so nothing jitters at street level.
+///
+/// Its ground is cut into patches along a graticule. Near a pole those would be countless slivers,
+/// so there the graticule is turned until that pole lies at its longitude and latitude 0.
 class World {
 public:
-    World(Vec2 lon_lat_deg, double exaggeration)
-        : origin_(Ellipsoid().point(lon_lat_deg.x, lon_lat_deg.y)),
-          axes_(axes_at(lon_lat_deg.x, lon_lat_deg.y)),
-          exaggeration_(exaggeration) {}
+    World(Vec2 lon_lat_deg, double exaggeration);
+
+    /// 1 or -1 if the graticule is turned for the North or the South Pole, and otherwise 0.
+    int pole() const { return pole_; }
+
+    /// Between the graticule's degrees and true ones.
+    Vec2 from_graticule(Vec2 degrees) const;
+    Vec2 to_graticule(Vec2 lon_lat_deg) const;
 
     const glm::dmat3& axes() const { return axes_; }
     double exaggeration() const { return exaggeration_; }
@@ -31,15 +38,17 @@ public:
         return Ellipsoid().lon_lat_height(origin_ + axes_ * point) / Vec3(1, 1, exaggeration_);
     }
 
-    /// East, north and up at a place, as columns of world directions.
-    glm::dmat3 axes_there(Vec2 lon_lat_deg) const {
-        return glm::transpose(axes_) * axes_at(lon_lat_deg.x, lon_lat_deg.y);
+    /// The graticule's east, north and up at a place on it, as columns of world directions.
+    glm::dmat3 graticule_axes(Vec2 degrees) const {
+        return glm::transpose(axes_) * turn_ * axes_at(degrees.x, degrees.y);
     }
 
 private:
     Vec3 origin_;
     glm::dmat3 axes_;
     double exaggeration_;
+    int pole_ = 0;
+    glm::dmat3 turn_{1};  ///< From the graticule's Earth-centred axes to the true ones.
 };
 
 struct Lens {

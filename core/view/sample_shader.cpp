@@ -84,19 +84,21 @@ void SampleShader::load_building(const Solid& solid, glm::vec3 normal, int begin
         normal *= std::copysign(
             1.0F, -glm::dot(normal, sight_.ray(samples_.x[begin], samples_.y[begin])));
     }
-    const float shadow_top = stage_.building_shadow_tops.empty()
-                                 ? -infinity
-                                 : stage_.building_shadow_tops[stage_.buildings->index_of(solid)];
-    const Run3* const places = shadow_top > -infinity ? &offsets() : nullptr;
+    const ShadowTops* const tops =
+        stage_.building_shadow_tops.empty()
+            ? nullptr
+            : stage_.building_shadow_tops[stage_.buildings->index_of(solid)].get();
+    const Run3* const places = tops != nullptr ? &offsets() : nullptr;
     const auto is_under_top = [&](int at) {
-        return glm::dot(shadow_normal_, {(*places)[0][at], (*places)[1][at], (*places)[2][at]}) <
-               shadow_top;
+        const glm::vec3 place((*places)[0][at], (*places)[1][at], (*places)[2][at]);
+        return glm::dot(shadow_normal_, place) < tops->at(place);
     };
+    const bool is_night = stage_.to_sun.z <= 0;
     const float* const unshadowed = samples_.unshadowed;
     const auto sunlit = [&](int at) {
-        return places != nullptr && is_under_top(at) ? 0
-               : unshadowed != nullptr               ? unshadowed[at]
-                                                     : 1;
+        return is_night || (places != nullptr && is_under_top(at)) ? 0
+               : unshadowed != nullptr                             ? unshadowed[at]
+                                                                   : 1;
     };
     const bool is_all_alike = buildings_are_even_ && places == nullptr && unshadowed == nullptr;
     for (int first = begin, next = 0; first < end; first = next) {

@@ -7,6 +7,7 @@
 
 #include "core/render/shading.hpp"
 #include "core/render/solids.hpp"
+#include "core/view/shadow_tops.hpp"
 #include "core/view/terrain_patch.hpp"
 
 namespace cesium_terrain {
@@ -19,9 +20,8 @@ struct Stage {
     std::vector<std::optional<PatchTexture>> textures;
     std::vector<Colour> line_colours;
 
-    /// For each building, how far from the eye along shadow_normal() the terrain's shadow ends. May
-    /// be empty.
-    std::vector<float> building_shadow_tops;
+    /// For each building; null if the terrain does not shade it. May be empty.
+    std::vector<std::unique_ptr<const ShadowTops>> building_shadow_tops;
 
     const Look* look = nullptr;
     Vec3 to_sun{0, 0, 1};

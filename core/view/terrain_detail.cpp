@@ -25,7 +25,7 @@ public:
     Sight(const Camera& camera, const World& world, const Candidate& tile)
         : camera_(camera), world_(world), tile_(tile) {
         const SampleWindow window = PatchShape::window_of(tile.key);
-        middle_ = scene_to_degrees(window.at(patch_texels / 2.0, patch_texels / 2.0));
+        middle_ = scene_to_degrees(world, window.at(patch_texels / 2.0, patch_texels / 2.0));
         size_m_ = std::numbers::pi * earth_radius_m / tiles_per_root(tile.key.level);
         // Where the eye's height is between the two, the nearest point is level with it.
         eye_ = world.lon_lat_height(camera.eye());
@@ -90,7 +90,10 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
     const Box terrain = scene_.terrain->bounds();
     std::vector<std::shared_ptr<const PatchShape>> chosen;
     const double lowest_m = lowest_ground_m(world_.lon_lat_height(camera.eye()).z);
-    std::vector<Candidate> tiles = {{{0, 0, 0}, lowest_m, 9000}, {{0, 1, 0}, lowest_m, 9000}};
+    // A first belief, which any higher ground that is met corrects.
+    constexpr double summits_m = 9000;
+    std::vector<Candidate> tiles = {{{0, 0, 0}, lowest_m, summits_m},
+                                    {{0, 1, 0}, lowest_m, summits_m}};
     while (!tiles.empty()) {
         std::erase_if(tiles, [&](const Candidate& tile) {
             const SampleWindow window = PatchShape::window_of(tile.key);
@@ -101,7 +104,7 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
         std::vector<std::shared_ptr<const PatchShape>> shapes(tiles.size());
         workers.for_each(tiles.size(), [&](std::size_t i) {
             shapes[i] = shapes_.get(tiles[i].key, [&] {
-                return std::make_shared<PatchShape>(*scene_.terrain, world_, tiles[i].key);
+                return std::make_shared<PatchShape>(scene_, world_, tiles[i].key);
             });
         });
         std::vector<Candidate> children;
@@ -114,10 +117,12 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
                 Sight(camera, world_, measured).is_too_coarse()) {
                 const double slack_m = 0.2 * (measured.highest_m - measured.lowest_m) + 5;
                 const bool tells = shape.has_ground() && shape.key.level >= first_telling_level;
+                const double highest_m = shape.highest_m + slack_m;
                 for (int bit = 0; bit < 4; ++bit) {
-                    children.push_back({shape.key.child(bit),
-                                        tells ? measured.lowest_m - slack_m : tiles[i].lowest_m,
-                                        tells ? measured.highest_m + slack_m : tiles[i].highest_m});
+                    children.push_back(
+                        {shape.key.child(bit),
+                         tells ? measured.lowest_m - slack_m : tiles[i].lowest_m,
+                         tells ? highest_m : std::max(highest_m, tiles[i].highest_m)});
                 }
             } else if (shape.has_ground()) {
                 chosen.push_back(shapes[i]);

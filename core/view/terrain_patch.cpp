@@ -26,15 +26,15 @@ glm::ivec2 rim_place(int i) {
 }
 
 /// Web Mercator stops short of the poles; a worldwide terrain is closed there at sea level.
-void close_poles(const RasterSource& terrain, const TileKey& key, Grid<float>& heights_m) {
-    const auto lat_deg = [&](std::int64_t y) {
-        return std::abs(Tiling().lat_deg(double(y) / tiles_per_root(key.level)));
-    };
-    const Vec3 size = terrain.bounds().size();
-    if (std::max(lat_deg(key.y), lat_deg(key.y + 1)) > 85 && size.x >= 2 * patch_texels &&
-        size.y > 0.9 * patch_texels) {
-        std::replace_if(
-            heights_m.begin(), heights_m.end(), [](float h) { return std::isnan(h); }, 0);
+void close_poles(const World& world, const SampleWindow& window, Grid<float>& heights_m) {
+    constexpr double open_from_deg = 80;
+    for (int y = 0; y < texel_side; ++y) {
+        for (int x = 0; x < texel_side; ++x) {
+            if (std::isnan(heights_m.at(x, y)) &&
+                std::abs(scene_to_degrees(world, window.at(x, y)).y) > open_from_deg) {
+                heights_m.at(x, y) = 0;
+            }
+        }
     }
 }
 
@@ -45,12 +45,11 @@ GroundFrame frame_of(const SampleWindow& window, double lat_deg) {
 }
 
 Grid<float> find_shadow_tops(const HeightPyramid& pyramid, const World& world,
-                             const PatchShape& shape, const Vec3& to_sun) {
+                             const PatchShape& shape, const Vec3& to_sun, float tallest_m) {
     constexpr int padded = 80;
-    constexpr float tallest_building_m = 150;
     const SampleWindow window = PatchShape::window_of(shape.key);
-    const Vec2 middle = scene_to_degrees(window.at(patch_texels / 2.0, patch_texels / 2.0));
-    Vec3 local = to_sun * world.axes_there(middle);
+    const Vec2 middle = scene_to_graticule(window.at(patch_texels / 2.0, patch_texels / 2.0));
+    Vec3 local = to_sun * world.graticule_axes(middle);
     local.z = std::max(local.z, 1e-3) / world.exaggeration();
 
     Grid<float> top_m(padded, padded, 1e9F);
@@ -58,7 +57,7 @@ Grid<float> find_shadow_tops(const HeightPyramid& pyramid, const World& world,
     for (int y = 0; y < texel_side; ++y) {
         std::copy_n(shape.heights_m.row(y), texel_side, top_m.row(y));
         std::transform(top_m.row(y), top_m.row(y + 1), enough_m.row(y),
-                       [](float h) { return h + tallest_building_m; });
+                       [tallest_m](float h) { return h + tallest_m; });
     }
     cast_terrain_shadows(pyramid,
                          {{Vec2(0), window.step},
@@ -104,11 +103,13 @@ std::span<const TriangleIndices> PatchShape::triangles() {
     return shared;
 }
 
-PatchShape::PatchShape(const RasterSource& terrain, const World& world, const TileKey& own_key)
+PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& own_key)
     : key(own_key), heights_m(texel_side, texel_side) {
     const SampleWindow window = window_of(key);
-    resample_heights(terrain.excerpt(window), heights_m.view());
-    close_poles(terrain, key, heights_m);
+    resample_heights(scene.terrain->excerpt(window), heights_m.view());
+    if (scene.is_worldwide) {
+        close_poles(world, window, heights_m);
+    }
     for (const float height_m : heights_m) {  // In this order, NaN changes neither.
         lowest_m = std::min(lowest_m, height_m);
         highest_m = std::max(highest_m, height_m);
@@ -119,26 +120,27 @@ PatchShape::PatchShape(const RasterSource& terrain, const World& world, const Ti
         const Vec2 texel = texel_of(i);
         const double height_m =
             heights_m.at(int(texel.x), int(texel.y)) - (i < side * side ? 0 : skirt_m);
-        vertices.push_back(world.point({scene_to_degrees(window.at(texel.x, texel.y)), height_m}));
+        vertices.push_back(
+            world.point({scene_to_degrees(world, window.at(texel.x, texel.y)), height_m}));
     }
 }
 
 PatchTexture::PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
-                           const PatchShape& shape, const Vec3& to_sun)
+                           const PatchShape& shape, const Vec3& to_sun, float tallest_m)
     : texels(Grid<Texel>::unfilled(texel_side, texel_side)) {
     const SampleWindow window = PatchShape::window_of(shape.key);
     const Excerpt ground = scene.terrain->excerpt(window);
     const Slopes slopes(ground, scene.look.normals, glm::ivec2(texel_side));
     const GroundPaint paint = paint_ground(scene, window, shape.heights_m.view());
     if (scene.look.shadows) {
-        shadow_top_m = find_shadow_tops(pyramid, world, shape, to_sun);
+        shadow_top_m = find_shadow_tops(pyramid, world, shape, to_sun, tallest_m);
     }
     std::array<glm::dmat3, texel_side> turns{};
     for (int x = 0; x < texel_side; ++x) {
-        turns[x] = world.axes_there({scene_to_degrees(window.at(x, 0)).x, 0});
+        turns[x] = world.graticule_axes({scene_to_graticule(window.at(x, 0)).x, 0});
     }
     for (int y = 0; y < texel_side; ++y) {
-        const double lat_deg = scene_to_degrees(window.at(0, y)).y;
+        const double lat_deg = scene_to_graticule(window.at(0, y)).y;
         const glm::dmat2 metres = frame_of(window, lat_deg).metres_per_pixel;
         const glm::dmat3 tilt = glm::transpose(axes_at(0, 0)) * axes_at(0, lat_deg);
         std::array<float, texel_side> slope_x;

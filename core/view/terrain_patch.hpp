@@ -12,16 +12,20 @@
 
 namespace cesium_terrain {
 
-// The scene of a view has its x and y in posts of Cesium's geographic level 0: 64 to 180 degrees.
+// The scene of a view has its x and y in posts of Cesium's geographic level 0: 64 to 180 degrees of
+// the world's graticule.
 
 inline constexpr int patch_texels = 64;
 inline constexpr int patch_cells = 32;
 
-inline Vec2 scene_to_degrees(Vec2 place) {
+inline Vec2 scene_to_graticule(Vec2 place) {
     return Vec2(-180, 90) + place * Vec2(1, -1) * (180.0 / patch_texels);
 }
-inline Vec2 degrees_to_scene(Vec2 lon_lat) {
-    return (lon_lat - Vec2(-180, 90)) * Vec2(1, -1) / (180.0 / patch_texels);
+inline Vec2 scene_to_degrees(const World& world, Vec2 place) {
+    return world.from_graticule(scene_to_graticule(place));
+}
+inline Vec2 degrees_to_scene(const World& world, Vec2 lon_lat) {
+    return (world.to_graticule(lon_lat) - Vec2(-180, 90)) * Vec2(1, -1) / (180.0 / patch_texels);
 }
 
 /// The ground of one geographic tile: a grid of triangles with a skirt, which hides the cracks
@@ -33,7 +37,7 @@ struct PatchShape {
     float lowest_m = infinity;
     float highest_m = -infinity;
 
-    PatchShape(const RasterSource& terrain, const World& world, const TileKey& key);
+    PatchShape(const Scene& scene, const World& world, const TileKey& key);
 
     bool has_ground() const { return lowest_m <= highest_m; }
     std::size_t memory_bytes() const {
@@ -60,9 +64,10 @@ struct PatchTexture {
     Grid<Texel> texels;
     Grid<float> shadow_top_m;  ///< Up to where the terrain hides the sun. Empty without shadows.
 
-    /// `to_sun` is a direction in the world.
+    /// `to_sun` is a direction in the world. Shadow tops are exact up to `tallest_m` over the
+    /// ground.
     PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
-                 const PatchShape& shape, const Vec3& to_sun);
+                 const PatchShape& shape, const Vec3& to_sun, float tallest_m);
 
     /// Bilinear, at a place from 0 to under patch_texels.
     void blend_at(float x, float y, Texel& blended) const {

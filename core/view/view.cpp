@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/view/pipeline.hpp"
 
@@ -29,6 +28,12 @@ Segments ground_wires(const Stage& stage) {
     return wires;
 }
 
+/// How high over the ground a shadow's top matters, with room for a roof that is off the ground.
+float tallest_m(const Solids& buildings, const World& world) {
+    constexpr double least_m = 150;
+    return float(least_m + std::max(0.0, buildings.bounds().size().z) / world.exaggeration());
+}
+
 }  // namespace
 
 View::View(Scene scene, const World& world, Segments lines, const ViewStyle& style)
@@ -36,7 +41,7 @@ View::View(Scene scene, const World& world, Segments lines, const ViewStyle& sty
       world_(world),
       lines_(std::move(lines)),
       style_(style),
-
+      tallest_m_(tallest_m(scene_.buildings, world_)),
       pyramid_(*scene_.terrain),
       detail_(scene_, world_) {}
 
@@ -63,41 +68,6 @@ void View::set_air(const Camera& camera, Stage& stage) const {
                            : style_.haze * air / std::max(15'000.0, 5 * camera.distance_m());
 }
 
-std::vector<float> View::building_shadow_tops(const Stage& stage, const Vec3& eye,
-                                              const Workers& workers) const {
-    std::map<TileKey, const PatchTexture*> textures;
-    for (std::size_t i = 0; i < stage.shapes.size(); ++i) {
-        textures[stage.shapes[i]->key] = &*stage.textures[i];
-    }
-    const Solids& buildings = scene_.buildings;
-    std::vector<float> tops(buildings.size(), stage.to_sun.z > 0 ? -infinity : infinity);
-    const int deepest = textures.empty() || !scene_.look.shadows || stage.to_sun.z <= 0
-                            ? -1
-                            : textures.rbegin()->first.level;
-    const auto look_up = [&](const Solid& solid) {
-        const Vec2 lon_lat(world_.lon_lat_height(buildings.box_of(solid).centre()));
-        for (int level = deepest; level >= 0; --level) {
-            const Vec2 texel = degrees_to_scene(lon_lat) * tiles_per_root(level);
-            const auto found = textures.find({level, std::int64_t(texel.x / patch_texels),
-                                              std::int64_t(texel.y / patch_texels)});
-            if (found != textures.end()) {
-                const glm::ivec2 at = glm::ivec2(texel) % patch_texels;
-                const PatchTexture& texture = *found->second;
-                if (texture.texels.at(at.x, at.y)[PatchTexture::sunlit] < 1) {
-                    const Vec3 top =
-                        world_.point({scene_to_degrees(glm::floor(texel) / tiles_per_root(level)),
-                                      texture.shadow_top_m.at(at.x, at.y)});
-                    tops[buildings.index_of(solid)] =
-                        float(glm::dot(top - eye, stage.shadow_normal()));
-                }
-                return;
-            }
-        }
-    };
-    workers.for_each(buildings.size(), [&](std::size_t i) { look_up(buildings.all()[i]); });
-    return tops;
-}
-
 Image View::draw(const Camera& camera, const Workers& workers) const {
     Stage stage;
     stage.buildings = &scene_.buildings;
@@ -111,9 +81,12 @@ Image View::draw(const Camera& camera, const Workers& workers) const {
     } else {
         stage.textures.resize(stage.shapes.size());
         workers.for_each(stage.shapes.size(), [&](std::size_t i) {
-            stage.textures[i].emplace(scene_, pyramid_, world_, *stage.shapes[i], stage.to_sun);
+            stage.textures[i].emplace(scene_, pyramid_, world_, *stage.shapes[i], stage.to_sun,
+                                      tallest_m_);
         });
-        stage.building_shadow_tops = building_shadow_tops(stage, camera.eye(), workers);
+        if (scene_.look.shadows && stage.to_sun.z > 0) {
+            stage.building_shadow_tops = shadow_tops_of_buildings(stage, world_, camera, workers);
+        }
     }
     set_air(camera, stage);
 

@@ -31,14 +31,12 @@ public:
 
 private:
     void set_air(const Camera& camera, Stage& stage) const;
-    std::vector<float> building_shadow_tops(const Stage& stage, const Vec3& eye,
-                                            const Workers& workers) const;
 
     Scene scene_;
     World world_;
     Segments lines_;
     ViewStyle style_;
-
+    float tallest_m_;
     HeightPyramid pyramid_;
     TerrainDetail detail_;
 };

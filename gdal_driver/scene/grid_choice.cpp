@@ -84,10 +84,9 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
     }
     if (kept == 0) {
         const Box own = box_of(corners);
-        const Box ground = box_in(coordinates_of(terrain->crs), *terrain);
         throw Error("misses the terrain: it spans ", describe(own, layer.coordinates.crs),
-                    ", and the terrain ", describe(ground, terrain->crs),
-                    ". If its CRS is wrong, give --buildings-crs");
+                    ", and the terrain ", describe(*terrain),
+                    ". Its x and y may be swapped; if its CRS is wrong, give --buildings-crs");
     }
     corners.resize(kept);
     return corners;
@@ -156,7 +155,13 @@ MapGrid north_up(const OGRSpatialReference& crs, const Box& extent, Vec2 resolut
             int(size.y)};
 }
 
-/// Room around the buildings, for their shadows and their setting.
+/// Widened to whole pixels from the CRS's origin, so that maps of one resolution line up.
+Box on_whole_pixels(const Box& extent, Vec2 pixel) {
+    return {Vec3(glm::floor(Vec2(extent.low) / pixel) * pixel, 0),
+            Vec3(glm::ceil(Vec2(extent.high) / pixel) * pixel, 0)};
+}
+
+/// Room around the buildings, for their setting.
 Box frame_around(const std::vector<Vec2>& corners, const OGRSpatialReference& crs) {
     const Box box = box_of(corners);
     const double metre =
@@ -237,13 +242,12 @@ MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& 
         pixel = crs_name ? Vec2(std::sqrt(pixel.x * pixel.y)) : pixel;
     }
     if (frames_buildings && !given_extent) {
-        extent = {Vec3(glm::floor(Vec2(extent.low) / pixel) * pixel, 0),
-                  Vec3(glm::ceil(Vec2(extent.high) / pixel) * pixel, 0)};
+        extent = on_whole_pixels(extent, pixel);
     }
     return north_up(crs, extent, pixel);
 }
 
-bool meet(const MapGrid& a, const MapGrid& b) {
+bool reaches(const MapGrid& a, const MapGrid& b) {
     const Box box = box_in(b, a);
     return !box.empty() &&
            b.on_own_turn(box).overlaps_in_plan({Vec3(0), Vec3(b.width, b.height, 0)});
@@ -251,12 +255,52 @@ bool meet(const MapGrid& a, const MapGrid& b) {
 
 }  // namespace
 
+bool meet(const MapGrid& a, const MapGrid& b) {
+    return reaches(a, b) || reaches(b, a);
+}
+
+std::string describe(const MapGrid& grid) {
+    return describe(box_in(coordinates_of(grid.crs), grid), grid.crs);
+}
+
+bool has_given_extent(const Options& options) {
+    return options.text("EXTENT") || options.text("LIKE");
+}
+
+MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
+                     const Options& options) {
+    const std::array sides = {grid.to_crs(pixels.low), grid.to_crs(pixels.high)};
+    const Box extent = box_of(sides);
+    std::vector<Vec2> corners;
+    for (const Solid& solid : buildings.all()) {
+        corners.push_back(grid.to_crs(buildings.box_of(solid).low));
+        corners.push_back(grid.to_crs(buildings.box_of(solid).high));
+    }
+    const Vec2 pixel(options.text("RESOLUTION") ? grid.transform[1]
+                                                : legible_resolution(extent, corners));
+    MapGrid wide = north_up(grid.crs, on_whole_pixels(extent, pixel), pixel);
+    // A VRT may know nothing of its source's grid but the size, so that must tell the two apart.
+    wide.width += wide.width == grid.width && wide.height == grid.height ? 1 : 0;
+    return wide;
+}
+
+MapGrid handy_grid(MapGrid grid) {
+    constexpr double most_pixels = 6000.0 * 6000;
+    while (double(grid.width) * grid.height > most_pixels) {
+        grid.width = (grid.width + 1) / 2;
+        grid.height = (grid.height + 1) / 2;
+        for (const int i : {1, 2, 4, 5}) {
+            grid.transform[i] *= 2;
+        }
+    }
+    return grid;
+}
+
 MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
                     const std::vector<BuildingLayer>& layers, const Workers& workers) {
     MapGrid grid = grid_from_options(options, terrain, layers, workers);
-    if (terrain && !meet(grid, *terrain) && !meet(*terrain, grid)) {
-        throw Error("the map misses the terrain, which spans ",
-                    describe(box_in(coordinates_of(terrain->crs), *terrain), terrain->crs));
+    if (terrain && !meet(grid, *terrain)) {
+        throw Error("the map misses the terrain, which spans ", describe(*terrain));
     }
     return grid;
 }

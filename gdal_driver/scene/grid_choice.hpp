@@ -15,4 +15,19 @@ namespace cesium_terrain {
 MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
                     const std::vector<BuildingLayer>& layers, const Workers& workers);
 
+/// Whether the user has said where the map is.
+bool has_given_extent(const Options& options);
+
+/// A frame around the buildings, grown to a box of its own pixels, in which `buildings` are too.
+MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
+                     const Options& options);
+
+/// The grid with its pixels doubled until it has the size of a picture.
+MapGrid handy_grid(MapGrid grid);
+
+bool meet(const MapGrid& a, const MapGrid& b);
+
+/// Its corners and its CRS, for messages.
+std::string describe(const MapGrid& grid);
+
 }  // namespace cesium_terrain

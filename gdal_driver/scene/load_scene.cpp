@@ -15,6 +15,8 @@
 #include "gdal_driver/scene/drape_image.hpp"
 #include "gdal_driver/scene/grid_choice.hpp"
 #include "gdal_driver/scene/look_options.hpp"
+#include "gdal_driver/scene/scene_checks.hpp"
+#include "gdal_driver/scene/shadow_frame.hpp"
 #include "gdal_driver/stores/url.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 
@@ -70,8 +72,7 @@ void record_sun(const Sun& sun, const glm::dmat3& axes, North north, LoadedScene
     loaded.metadata["SUN_AZIMUTH"] = degrees(angles.azimuth_deg);
     loaded.metadata["SUN_ALTITUDE"] = degrees(angles.altitude_deg);
     loaded.metadata["SUN_AZIMUTH_FROM"] = north == North::grid ? "grid north" : "true north";
-    if (angles.altitude_deg < 0) {
-        loaded.metadata["SUN_NIGHT"] = "YES";
+    if (angles.altitude_deg < 0 && loaded.metadata.emplace("SUN_NIGHT", "YES").second) {
         CPLError(
             CE_Warning, CPLE_AppDefined,
             "It is night at the middle of the scene: the sun is %.1f degrees below the horizon",
@@ -104,7 +105,17 @@ void light(LoadedScene& loaded, const Options& options, Layer layer) {
 }
 
 std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
-    return flat_height(terrain) ? nullptr : open_raster(terrain, options.list("TERRAIN_OPTION"));
+    if (flat_height(terrain)) {
+        return nullptr;
+    }
+    std::vector<std::string> given = options.list("TERRAIN_OPTION");
+    std::shared_ptr<GDALDataset> dem = open_raster(terrain, given);
+    const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get());
+    if (tiles != nullptr && tiles->depends_on_grid_version() && grid_version(options) == 1) {
+        given.emplace_back("GRID_VERSION=1");
+        dem = open_raster(terrain, given);
+    }
+    return dem;
 }
 
 /// GDAL would pass over a misspelt one with a warning at most.
@@ -152,7 +163,8 @@ void lay_ground_of(const std::string& terrain, const Options& options, const Map
     const auto* tiles = dynamic_cast<const TerrainDataset*>(dem.get());
     if (dem) {
         auto source = about(without_secrets(terrain), [&] {
-            return std::make_unique<DatasetSource>(dem, 1, height_unit_m(*dem, options), grid);
+            loaded.unit_m = loaded.unit_m ? *loaded.unit_m : height_unit_m(*dem, options);
+            return std::make_unique<DatasetSource>(dem, 1, *loaded.unit_m, grid);
         });
         if (tiles == nullptr) {
             source->reopen_with([whole = from_any_folder(terrain), options] {
@@ -179,7 +191,25 @@ void lay_ground_of(const std::string& terrain, const Options& options, const Map
     }
 }
 
+/// Moves the scene to a grid that differs from its own only in extent and resolution.
+void move_to_grid(const MapGrid& grid, const std::string& terrain, const Options& options,
+                  Layer layer, const Workers& workers, LoadedScene& loaded) {
+    std::array<Vec2, 2> unit_square = {Vec2(0), Vec2(1)};
+    GridMapping(loaded.grid, grid).apply(unit_square);
+    loaded.scene.buildings.rescale(unit_square[1] - unit_square[0], unit_square[0], workers);
+    loaded.grid = grid;
+    light(loaded, options, layer);
+    lay_ground_of(terrain, options, grid, layer, loaded);
+    if (layer == Layer::picture) {
+        fit_tint(loaded);
+    }
+}
+
 }  // namespace
+
+std::optional<int> grid_version(const Options& options) {
+    return options.integer("GRID_VERSION", 1, 2);
+}
 
 SampleWindow LoadedScene::spread(int side) const {
     const Vec2 step = Vec2(grid.width, grid.height) / double(side);
@@ -197,6 +227,10 @@ void lay_whole_ground(const std::string& terrain, const Options& options, const 
     if (const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get())) {
         loaded.dem = tiles->widened();
     }
+    if (loaded.dem) {
+        const MapGrid own = MapGrid::of(*loaded.dem);
+        loaded.scene.is_worldwide = own.circles_globe() && own.height > 0.44 * own.width;
+    }
     lay_ground_of(terrain, options, grid, Layer::picture, loaded);
 }
 
@@ -209,6 +243,7 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
     const PlacementOptions placement = parse_placement(options);
     Tally tally;
     std::vector<BuildingLayer> layers = read_buildings(options, workers, tally);
+    const bool has_buildings = check_buildings_read(layers, tally, options);
 
     LoadedScene loaded{.dem = dem};
     loaded.grid = choose_grid(options, dem ? std::optional(MapGrid::of(*dem)) : std::nullopt,
@@ -231,10 +266,46 @@ LoadedScene load_scene(const std::string& terrain, const Options& options, Layer
                         tally);
     }
     scene.buildings.finish(workers);
+    if (has_buildings) {
+        check_buildings_drawn(loaded, tally, options);
+    }
     if (!layers.empty()) {
         loaded.metadata["BUILDINGS"] = tally.summary();
     }
     return loaded;
+}
+
+bool fit_map(const std::string& terrain, const Options& options, Layer layer,
+             const Workers& workers, LoadedScene& loaded) {
+    const Scene& scene = loaded.scene;
+    const MapGrid first = loaded.grid;
+    MapGrid grid = first;
+    if (scene.buildings.size() > 0) {
+        const bool has_shadows =
+            scene.look.shadows && layer != Layer::surface && layer != Layer::building_id;
+        if (has_shadows && !has_given_extent(options)) {
+            const Box frame = frame_with_shadows(loaded);
+            if (Vec2(frame.size()) != Vec2(first.width, first.height)) {
+                grid = widened_grid(first, frame, scene.buildings, options);
+            }
+        }
+    } else if (!options.flag("FULL_SIZE").value_or(true) && !options.text("RESOLUTION") &&
+               !options.text("LIKE") &&
+               (layer == Layer::picture ||
+                dynamic_cast<const TerrainDataset*>(loaded.dem.get()) != nullptr)) {
+        grid = handy_grid(first);
+        if (grid.transform != first.transform) {
+            CPLError(CE_Warning, CPLE_AppDefined,
+                     "The map has %d by %d pixels. For the terrain's full %d by %d, give FULL_SIZE "
+                     "(--full-size)",
+                     grid.width, grid.height, first.width, first.height);
+        }
+    }
+    const bool differs = grid.width != first.width || grid.height != first.height;
+    if (differs) {
+        move_to_grid(grid, terrain, options, layer, workers, loaded);
+    }
+    return differs;
 }
 
 }  // namespace cesium_terrain

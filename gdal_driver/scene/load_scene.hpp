@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct LoadedScene {
     std::vector<std::string> files;
     std::shared_ptr<GDALDataset> dem;  ///< Null for flat ground.
     std::shared_ptr<GDALDataset> drape;
+    std::optional<double> unit_m;  ///< Of the DEM's heights.
 
     /// Samples, `side` by `side`, spread evenly over the map.
     SampleWindow spread(int side) const;
@@ -29,6 +31,15 @@ struct LoadedScene {
 /// `terrain` is a tileset, any DEM, "flat" or "flat:HEIGHT". Warns through CPLError at night.
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
                        const Workers& workers);
+
+/// Gives a loaded scene the grid of its map: wide enough for the buildings' shadows, and without
+/// FULL_SIZE no larger than a picture. Grid version 1 did neither. Returns whether the grid
+/// changed.
+bool fit_map(const std::string& terrain, const Options& options, Layer layer,
+             const Workers& workers, LoadedScene& loaded);
+
+/// GRID_VERSION, if it is given.
+std::optional<int> grid_version(const Options& options);
 
 /// Lays the terrain, water and drape of a scene under another `grid`, for a view. A tileset brings
 /// the coarse ground beyond its own data too, as in Cesium.

@@ -30,6 +30,11 @@ double MapGrid::pixels_per_turn() const {
     return 2 * std::numbers::pi * units_per_radian / std::abs(transform[1]);
 }
 
+bool MapGrid::circles_globe() const {
+    const double turn = pixels_per_turn();
+    return turn > 0 && width > 0.98 * turn;
+}
+
 Box MapGrid::on_own_turn(const Box& box) const {
     const double middle = box.centre().x;
     const Vec3 shift(turned_towards(middle, centre_pixel().x, pixels_per_turn()) - middle, 0, 0);

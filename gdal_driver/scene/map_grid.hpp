@@ -35,6 +35,9 @@ struct MapGrid {
     /// The pixels along x after which the Earth repeats, in degrees or Web Mercator; otherwise 0.
     double pixels_per_turn() const;
 
+    /// Whether it has all longitudes, or nearly.
+    bool circles_globe() const;
+
     /// A box of its pixel coordinates, moved by whole turns to as near its middle as it gets.
     Box on_own_turn(const Box& box) const;
 

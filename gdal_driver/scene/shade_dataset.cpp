@@ -3,9 +3,11 @@
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/load_scene.hpp"
+#include "gdal_driver/scene/scene_checks.hpp"
 #include "gdal_driver/scene/scene_options.hpp"
 #include "gdal_driver/tiles/terrain_dataset.hpp"
 #include "gdal_driver/vrt/open_source.hpp"
+#include "gdal_driver/write_raster.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -113,7 +115,7 @@ private:
 
 std::unique_ptr<ShadeDataset> ShadeDataset::open(const std::string& name,
                                                  CSLConstList open_options) {
-    return open_as_vrt_source<ShadeDataset>(name, open_options);
+    return open_as_vrt_source<ShadeDataset>(name, open_options, Unrecorded::first_grid);
 }
 
 OpenRequest ShadeDataset::with_grid_version(OpenRequest request, int version) {
@@ -124,8 +126,10 @@ OpenRequest ShadeDataset::with_grid_version(OpenRequest request, int version) {
         joined += is_terrains ? option_value(option) + '|' : "";
         return is_terrains;
     });
-    request.options.push_back(joined + TerrainDataset::with_grid_version({}, version).options[0]);
-    return request;
+    if (joined.ends_with('|')) {
+        request.options.push_back(joined.substr(0, joined.size() - 1));
+    }
+    return TerrainDataset::with_grid_version(std::move(request), version);
 }
 
 std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& request) {
@@ -133,18 +137,25 @@ std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& requ
     const Options options(shade_option_table(), to_string_list(request.options).List());
     const Layer layer = options.choice<Layer>("LAYER").value_or(Layer::picture);
     auto workers = std::make_unique<const Workers>(configured_threads());
-    LoadedScene loaded =
-        load_scene(without_prefix(name, driver_name).value_or(name), options, layer, *workers);
+    const std::string terrain = without_prefix(name, driver_name).value_or(name);
+    LoadedScene loaded = load_scene(terrain, options, layer, *workers);
+    const std::optional<int> version = grid_version(options);
+    const bool is_fitted = version != 1 && fit_map(terrain, options, layer, *workers, loaded);
+    check_drape(loaded, options, Sight::map);
     const MapGrid& grid = loaded.grid;
     const auto renderer = std::make_shared<MapRenderer>(
         std::move(loaded.scene), layer, glm::ivec2(grid.width, grid.height), std::move(workers));
 
     std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(renderer, layer, grid));
     const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get());
-    dataset->depends_on_grid_version_ = tiles != nullptr && tiles->depends_on_grid_version();
+    dataset->depends_on_grid_version_ =
+        !version && (is_fitted || (tiles != nullptr && tiles->depends_on_grid_version()));
     dataset->files_ = std::move(loaded.files);
     for (const auto& [key, value] : loaded.metadata) {
         dataset->SetMetadataItem(key.c_str(), value.c_str());
+    }
+    if (layer == Layer::shadow) {
+        dataset->SetMetadataItem(shadow_mask_item, "YES");
     }
     for (MapGrid coarse = grid; std::max(coarse.width, coarse.height) > tile_side;) {
         coarse.width = (coarse.width + 1) / 2;

@@ -78,20 +78,23 @@ Segments read_lines(const Options& options, const RasterSource& terrain, const W
             GridMapping(coordinates_of(*layer->GetSpatialRef()),
                         coordinates_of(crs_from_epsg(4326)))
                 .apply(ends.places);
+            for (Vec2& place : ends.places) {
+                place = degrees_to_scene(world, place);
+            }
             for (std::size_t i = 0; i < ends.places.size(); i += 2) {
                 // The short way, except along a whole parallel.
-                if (double& to = ends.places[i + 1].x; std::abs(to - ends.places[i].x) < 360) {
-                    to = turned_towards(to, ends.places[i].x, 360);
+                constexpr double turn = 2 * patch_texels;
+                if (double& to = ends.places[i + 1].x; std::abs(to - ends.places[i].x) < turn) {
+                    to = turned_towards(to, ends.places[i].x, turn);
                 }
             }
-            std::transform(ends.places.begin(), ends.places.end(), ends.places.begin(),
-                           degrees_to_scene);
             if (!keeps_z) {
                 drape(ends, terrain, workers);
             }
             const double unit_m = keeps_z ? z_unit_of(*layer->GetSpatialRef()) : 1;
             const auto point = [&](std::size_t i) {
-                return world.point({scene_to_degrees(ends.places[i]), ends.heights_m[i] * unit_m});
+                return world.point(
+                    {scene_to_degrees(world, ends.places[i]), ends.heights_m[i] * unit_m});
             };
             for (std::size_t i = 0; i < ends.places.size(); i += 2) {
                 if (const std::array segment{point(i), point(i + 1)};

@@ -8,6 +8,7 @@
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/load_scene.hpp"
 #include "gdal_driver/scene/look_options.hpp"
+#include "gdal_driver/scene/scene_checks.hpp"
 #include "gdal_driver/scene/scene_options.hpp"
 #include "gdal_driver/view/line_reader.hpp"
 #include "gdal_driver/view/view_options.hpp"
@@ -37,6 +38,14 @@ std::optional<std::pair<double, double>> take_period(std::vector<std::string>& o
     return std::nullopt;
 }
 
+/// In degrees. The middle of a ring around a pole is that pole.
+Vec2 middle_of(const MapGrid& grid, const GridMapping& to_degrees) {
+    Vec2 middle = grid.centre_pixel();
+    to_degrees.apply({&middle, 1});
+    return grid.circles_globe() && std::abs(middle.y) > 60 ? Vec2(0, std::copysign(90, middle.y))
+                                                           : middle;
+}
+
 /// Points spread over the map's ground, in the world.
 std::vector<Vec3> ground_of(const LoadedScene& loaded, const GridMapping& to_degrees,
                             const World& world) {
@@ -54,6 +63,17 @@ std::vector<Vec3> ground_of(const LoadedScene& loaded, const GridMapping& to_deg
         }
     }
     return points;
+}
+
+/// The mean height of the map's ground, or 0 if it has none.
+double mean_ground_m(const LoadedScene& loaded) {
+    double sum_m = 0;
+    int count = 0;
+    for (const float height_m : loaded.ground_m(loaded.spread(21))) {
+        sum_m += std::isnan(height_m) ? 0 : height_m;
+        count += std::isnan(height_m) ? 0 : 1;
+    }
+    return sum_m / std::max(1, count);
 }
 
 bool is_town(const Solids& buildings) {
@@ -96,9 +116,8 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
         throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
     }
     const GridMapping to_degrees(loaded.grid, coordinates_of(crs_from_epsg(4326)));
-    Vec2 middle = loaded.grid.centre_pixel();
-    to_degrees.apply({&middle, 1});
-    const Vec3 aim_point = target.value_or(Vec3(middle, 0));
+    check_drape(loaded, options, Sight::whole_terrain);
+    const Vec3 aim_point = target.value_or(Vec3(middle_of(loaded.grid, to_degrees), 0));
     world_.emplace(Vec2(eye.value_or(aim_point)),
                    options.number("EXAGGERATION", 0.01, 1000).value_or(1));
 
@@ -107,7 +126,12 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     const std::vector<Vec3> subject = scene.buildings.size() > 0
                                           ? corners_of(scene.buildings)
                                           : ground_of(loaded, to_degrees, *world_);
-    lay_whole_ground(terrain, options, level_grid(Tiling(), 0, patch_texels), loaded);
+    // A middle that lies on a void, or past the terrain's edge, is level with the ground around it.
+    const bool is_on_void =
+        !target &&
+        std::isnan(scene.terrain->heights_at({loaded.grid.centre_pixel()}, workers_).front());
+    const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
+    lay_whole_ground(terrain, options, graticule_grid(*world_), loaded);
     Segments lines = read_lines(options, *scene.terrain, *world_, workers_);
     view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style);
     files_ = options.list("LINES");
@@ -117,17 +141,18 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     if (eye) {
         eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
     }
-    aim(options, subject, aim_point);
+    aim(options, subject, aim_point, void_m);
 }
 
 double Shoot::ground_m(Vec2 lon_lat, double otherwise_m) const {
     const float height_m =
-        view_->scene().terrain->heights_at({degrees_to_scene(lon_lat)}, workers_).front();
+        view_->scene().terrain->heights_at({degrees_to_scene(*world_, lon_lat)}, workers_).front();
     return std::isnan(height_m) ? otherwise_m : height_m;
 }
 
-void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle) {
-    const double middle_m = ground_m(middle, 0);
+void Shoot::aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle,
+                double void_m) {
+    const double middle_m = ground_m(middle, void_m);
     target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
     Box box;

@@ -28,7 +28,9 @@ public:
 
 private:
     double ground_m(Vec2 lon_lat, double otherwise_m) const;
-    void aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle);
+    /// `void_m` is the height of the ground at `middle` if the terrain has none there.
+    void aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle,
+             double void_m);
     Camera camera_for(double heading_deg) const;
 
     std::vector<std::string> options_;

@@ -1,6 +1,10 @@
 #include "gdal_driver/view/world_mapping.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "core/view/terrain_patch.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -58,6 +62,69 @@ void apply_by_nodes(const ExactMapping& exact, const SampleWindow& nodes, std::s
     });
 }
 
+/// The buildings that are at most `reach` from a place without ground, as far as a glance tells.
+std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, double reach) {
+    constexpr int side = 128;
+    const Solids& buildings = loaded.scene.buildings;
+    const Box all = buildings.bounds();
+    const SampleWindow window{Vec2(all.low) - reach, (Vec2(all.size()) + 2 * reach) / (side - 1.0),
+                              side, side};
+    const Grid<float> ground_m = loaded.ground_m(window);
+    const auto is_gap = [](float height_m) { return std::isnan(height_m); };
+    std::vector<const Solid*> near;
+    if (std::none_of(ground_m.begin(), ground_m.end(), is_gap)) {
+        return near;
+    }
+    const auto sample_at = [&](Vec2 place) {
+        return glm::ivec2(glm::clamp((place - window.origin) / window.step, 0.0, side - 1.0));
+    };
+    for (const Solid& solid : buildings.all()) {
+        const glm::ivec2 first = sample_at(Vec2(buildings.box_of(solid).low) - reach);
+        const glm::ivec2 last = sample_at(Vec2(buildings.box_of(solid).high) + reach + window.step);
+        for (int y = first.y; y <= last.y; ++y) {
+            if (std::any_of(ground_m.row(y) + first.x, ground_m.row(y) + last.x + 1, is_gap)) {
+                near.push_back(&solid);
+                break;
+            }
+        }
+    }
+    return near;
+}
+
+/// Where the ground ends, nothing hides what is under it, so buildings there are cut off at their
+/// lowest ground. `vertices` are those of the scene's buildings, still in its pixels.
+void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> vertices,
+                     const Workers& workers) {
+    constexpr double seen_under_m = 500;
+    constexpr int probes_per_side = 8;
+    const Solids& buildings = loaded.scene.buildings;
+    const std::vector<const Solid*> near = near_the_grounds_edge(loaded, seen_under_m / pixel_m);
+    const auto for_each_corner = [&](const Solid& solid, auto&& visit) {
+        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
+            for (const std::uint32_t corner : buildings.mesh().triangles[t]) {
+                visit(vertices[corner]);
+            }
+        }
+    };
+    LargeVector<Vec2> probes;
+    for (const Solid* solid : near) {
+        const Box& box = buildings.box_of(*solid);
+        const Grid<Vec2> own = SampleWindow{box.low, Vec2(box.size()) / (probes_per_side - 1.0),
+                                            probes_per_side, probes_per_side}
+                                   .places();
+        probes.insert(probes.end(), own.begin(), own.end());
+    }
+    const LargeVector<float> ground_m =
+        loaded.scene.terrain->heights_at(std::move(probes), workers);
+    for (const float* probe_m = ground_m.data(); const Solid* solid : near) {
+        double lowest_m = no_value;
+        for (int i = 0; i < probes_per_side * probes_per_side; ++i) {
+            lowest_m = std::fmin(lowest_m, *probe_m++);
+        }
+        for_each_corner(*solid, [&](Vec3& corner) { corner.z = std::fmax(corner.z, lowest_m); });
+    }
+}
+
 }  // namespace
 
 void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers) {
@@ -72,6 +139,9 @@ void move_buildings_to_world(LoadedScene& loaded, const World& world, const Work
 
     const ExactMapping exact(loaded.grid, world);
     const auto move = [&](std::span<Vec3> vertices) {
+        if (!vertices.empty()) {
+            cut_foundations(loaded, frame.pixel_size_m(), vertices, workers);
+        }
         if (!vertices.empty() && 8 * nodes.x * nodes.y < double(vertices.size())) {
             apply_by_nodes(exact, {box.low, Vec2(step), int(nodes.x), int(nodes.y)}, vertices,
                            workers);
@@ -80,6 +150,18 @@ void move_buildings_to_world(LoadedScene& loaded, const World& world, const Work
         }
     };
     buildings.move_to_metres(move, glm::determinant(frame.metres_per_pixel) < 0, workers);
+}
+
+MapGrid graticule_grid(const World& world) {
+    MapGrid grid = level_grid(Tiling(), 0, patch_texels);
+    if (world.pole() != 0) {
+        grid.crs = crs_from_user(concat("+proj=ob_tran +o_proj=eqc +o_lat_p=0 +o_lon_p=",
+                                        world.pole() > 0 ? 0 : 180, " +datum=WGS84"));
+        for (double& degrees : grid.transform) {
+            degrees *= radians_per_degree * Ellipsoid().equatorial_radius_m;
+        }
+    }
+    return grid;
 }
 
 }  // namespace cesium_terrain

@@ -8,4 +8,7 @@ namespace cesium_terrain {
 /// From the scene's pixels into a view's world.
 void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers);
 
+/// The grid whose pixels are the coordinates of a view's ground.
+MapGrid graticule_grid(const World& world);
+
 }  // namespace cesium_terrain

@@ -15,12 +15,16 @@
 
 namespace cesium_terrain {
 
+/// What a VRT gets if it records neither the size nor the geotransform of its source.
+enum class Unrecorded { newest_that_fits, first_grid };
+
 /// `Dataset` has:
 /// - `open_plainly(request)`, which does the opening;
 /// - `depends_on_grid_version()`, which is true if no version was given and it may matter;
 /// - `with_grid_version(request, version)`, which adds the option for that.
 template <class Dataset>
-std::unique_ptr<Dataset> open_as_vrt_source(const std::string& name, CSLConstList open_options) {
+std::unique_ptr<Dataset> open_as_vrt_source(const std::string& name, CSLConstList open_options,
+                                            Unrecorded unrecorded = Unrecorded::newest_that_fits) {
     const OpenRequest given{name, {open_options, open_options + CSLCount(open_options)}};
     const RestoredRequest restored = restore_secrets(given);
     // A stored VRT stays as it is if GDAL writes it again, as it does to add statistics.
@@ -42,12 +46,15 @@ std::unique_ptr<Dataset> open_as_vrt_source(const std::string& name, CSLConstLis
             return std::all_of(stored.begin(), stored.end(),
                                [&](const StoredGrid& grid) { return grid.fits(*dataset); });
         };
-        const int version = fits() ? 2 : 1;
+        const auto is_exact = [](const StoredGrid& grid) { return grid.size || grid.transform; };
+        const bool is_recorded = std::any_of(stored.begin(), stored.end(), is_exact);
+        const bool keeps_first =
+            unrecorded == Unrecorded::first_grid && !stored.empty() && !is_recorded;
+        const int version = fits() && !keeps_first ? 2 : 1;
         if (version == 1) {
             dataset = Dataset::open_plainly(Dataset::with_grid_version(restored.request, 1));
         }
-        const auto is_exact = [](const StoredGrid& grid) { return grid.size || grid.transform; };
-        if (!fits() && std::any_of(stored.begin(), stored.end(), is_exact)) {
+        if (!fits() && is_recorded) {
             throw Error(
                 without_secrets(name),
                 ": a VRT that this program has opened was made when it had another grid; "
