@@ -68,7 +68,7 @@ def test_a_disk_that_is_one_byte_short(inputs, tmp_path, command, name):
 
 
 def test_a_side_file_that_does_not_fit(inputs, tmp_path):
-    words = [*job("shade", inputs, tmp_path / "a.png"), "--layer", "shadow"]
+    words = [*job("shade", inputs, tmp_path / "a.png"), "--layer", "hillshade", "--intensity", "0"]
     run(*words)
     before = contents(tmp_path)
     limit = (tmp_path / "a.png").stat().st_size

@@ -222,7 +222,8 @@ def test_solids_keep_their_shape(tmp_path, dem, write):
 def test_level_of_detail_and_attributes(tmp_path, dem):
     file = cityjson(tmp_path / "house.json")
     assert draw(dem, "surface", BUILDINGS=file, LOD=1).max() == 107
-    assert draw(dem, "surface", BUILDINGS=file, WHERE="year > 1950").max() == 100
+    with pytest.raises(RuntimeError, match="no building passes"):
+        draw(dem, "surface", BUILDINGS=file, WHERE="year > 1950")
 
 
 @pytest.mark.parametrize(
@@ -353,7 +354,11 @@ def test_a_part_replaces_an_outline_in_another_file(tmp_path):
 def test_every_feature_is_accounted_for(tmp_path, tags, summary):
     dem = write_dem(tmp_path / "dem.tif", np.zeros((30, 40)))
     town = write_buildings(tmp_path / "town.geojson", ([box(10, 10, 9, 9)], tags))
-    assert summary in open_scene(dem, BUILDINGS=town).GetMetadataItem("BUILDINGS")
+    try:
+        said = open_scene(dem, BUILDINGS=town).GetMetadataItem("BUILDINGS")
+    except RuntimeError as none_drawn:
+        said = str(none_drawn)
+    assert summary in said
 
 
 def test_a_zipped_shapefile(tmp_path):
