@@ -6,6 +6,8 @@
 #include <iterator>
 
 #include "core/buildings/extrude.hpp"
+#include "core/buildings/level_ground.hpp"
+#include "core/buildings/parts.hpp"
 #include "core/buildings/survey.hpp"
 #include "core/error.hpp"
 
@@ -21,79 +23,11 @@ constexpr double foundation_m = 10;
 /// A solid that is this far from the ground is not just on a rough terrain model.
 constexpr double misplaced_m = 8;
 
-template <class Test>
-std::vector<Plot*> plots_of(std::span<PlotBatch> batches, Test&& test) {
-    std::vector<Plot*> found;
-    for (PlotBatch& batch : batches) {
-        for (Plot& plot : batch.plots) {
-            if (test(*plot.building)) {
-                found.push_back(&plot);
-            }
-        }
-    }
-    return found;
-}
+/// The thickness of a roof without walls.
+constexpr double canopy_m = 0.5;
 
-/// The middle of the largest triangle.
-Vec2 inner_point(MeshView footprint) {
-    Vec2 best{};
-    double largest = -1;
-    for (std::size_t t = 0; t < footprint.triangles.size(); ++t) {
-        const auto [a, b, c] = footprint.corners(t);
-        if (const double area = twice_area(a, b, c); area > largest) {
-            largest = area;
-            best = (a + b + c) / 3.0;
-        }
-    }
-    return best;
-}
-
-bool covers(MeshView footprint, Vec2 point) {
-    for (std::size_t t = 0; t < footprint.triangles.size(); ++t) {
-        const auto [a, b, c] = footprint.corners(t);
-        if (twice_area(a, b, point) >= 0 && twice_area(b, c, point) >= 0 &&
-            twice_area(c, a, point) >= 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/// Parts take their outline's ground, so that they stack, and its height if they have none.
-void replace_outlines_by_parts(std::span<PlotBatch> batches, const Workers& workers) {
-    const std::vector<Plot*> parts = plots_of(
-        batches, [](const Building& building) { return building.is_part && !building.is_solid; });
-    if (parts.empty()) {
-        return;
-    }
-    const std::vector<Plot*> outlines = plots_of(
-        batches, [](const Building& building) { return !building.is_part && !building.is_solid; });
-    std::vector<Box> boxes(outlines.size());
-    std::transform(outlines.begin(), outlines.end(), boxes.begin(),
-                   [](const Plot* plot) { return plot->box; });
-    const BoxTree tree(boxes, workers);
-    for (Plot* part : parts) {
-        const Vec3 point(inner_point(part->mesh), 0);
-        Plot* smallest = nullptr;
-        tree.search(
-            [&](const Box& box) {
-                return box.overlaps_in_plan({point, point});
-            },
-            [&](std::uint32_t i, const Box&) {
-                const auto size = [](const Plot* plot) {
-                    return plot->box.size().x * plot->box.size().y;
-                };
-                if (covers(outlines[i]->mesh, point) &&
-                    (smallest == nullptr || size(outlines[i]) < size(smallest))) {
-                    smallest = outlines[i];
-                }
-            });
-        if (smallest != nullptr) {
-            smallest->is_replaced = true;
-            part->lowest_ground_m = smallest->lowest_ground_m;
-            part->height_m = part->height_m ? part->height_m : smallest->height_m;
-        }
-    }
+bool has_floor(const Building& building) {
+    return !building.is_solid && (building.is_lifted() || building.is_canopy);
 }
 
 void check_solids_meet_ground(std::span<PlotBatch> batches, double z_offset_m) {
@@ -133,10 +67,9 @@ Solids::Counts room_for(const PlotBatch& batch) {
     Solids::Counts room{.solids = batch.plots.size()};
     for (const Plot& plot : batch.plots) {
         const bool is_prism = !plot.building->is_solid;
-        const bool has_floor = is_prism && plot.building->is_lifted();
         room.vertices += plot.mesh.vertices.size() * (is_prism ? 2 : 1);
-        room.triangles +=
-            plot.mesh.triangles.size() * (has_floor ? 2 : 1) + std::size_t{2} * plot.walls;
+        room.triangles += plot.mesh.triangles.size() * (has_floor(*plot.building) ? 2 : 1) +
+                          std::size_t{2} * plot.walls;
     }
     return room;
 }
@@ -150,7 +83,8 @@ public:
     void add_solid(const Plot& plot) {
         const bool clamps = options_.grounding == Grounding::clamp;
         const Vec3 shift(
-            0, 0, options_.z_offset_m + (clamps ? plot.lowest_ground_m - plot.box.low.z : 0));
+            0, 0,
+            options_.z_offset_m + (clamps ? plot.lowest_ground_m - plot.box.low.z : plot.lift_m));
         shifted_.resize(plot.mesh.vertices.size());
         std::transform(plot.mesh.vertices.begin(), plot.mesh.vertices.end(), shifted_.begin(),
                        [&shift](const Vec3& vertex) { return vertex + shift; });
@@ -163,11 +97,12 @@ public:
         const Building& building = *plot.building;
         const double height_m = plot.height_m.value_or(
             std::max(options_.default_height_m, building.min_height_m + least_exposed_m));
-        const double bottom_m =
-            plot.lowest_ground_m + (building.is_lifted() ? building.min_height_m : -foundation_m);
         const double top_m = std::max(plot.lowest_ground_m + height_m,
                                       plot.highest_ground_m + std::min(height_m, least_exposed_m));
-        solids_.put(place_, extruder_.extrude(plot.mesh, bottom_m, top_m, building.is_lifted()),
+        const double bottom_m = building.is_lifted() ? plot.lowest_ground_m + building.min_height_m
+                                : building.is_canopy ? top_m - canopy_m
+                                                     : plot.lowest_ground_m - foundation_m;
+        solids_.put(place_, extruder_.extrude(plot.mesh, bottom_m, top_m, has_floor(building)),
                     {building.id, colour_of(building, height_m, options_.colours), Sides::front},
                     plot.mesh.triangles.size());
     }
@@ -191,12 +126,14 @@ std::string Tally::summary() const {
     }
     return concat(drawn, drawn == 1 ? " building" : " buildings", " drawn, ", default_height,
                   " with the default height; ", total, " skipped",
-                  total > 0 ? " (" + join(reasons, ", ") + ')' : "");
+                  total > 0 ? " (" + join(reasons, ", ") + ')' : "",
+                  out_of_reach > 0 ? concat("; ", out_of_reach, " out of the map's reach") : "");
 }
 
 void Tally::add(const Tally& other) {
     drawn += other.drawn;
     default_height += other.default_height;
+    out_of_reach += other.out_of_reach;
     for (const auto& [reason, count] : other.skipped) {
         skipped[reason] += count;
     }
@@ -218,16 +155,24 @@ void place_buildings(std::vector<BuildingGroup> groups, const RasterSource& terr
     };
     workers.for_each(batches.size(), [&](std::size_t i) {
         skip(i, "without an area", [](const Plot& plot) { return plot.mesh.triangles.empty(); });
+        skip(i, "underground",
+             [](const Plot& plot) { return plot.building->absence == Absence::underground; });
+        skip(i, "tagged building=no",
+             [](const Plot& plot) { return plot.building->absence == Absence::no_building; });
         skip(i, "off the terrain", [](const Plot& plot) { return !plot.has_ground(); });
     });
-    replace_outlines_by_parts(batches, workers);
-    if (options.grounding == Grounding::check) {
-        for (std::size_t first = 0; const BuildingGroup& group : groups) {
-            const auto own = std::span(batches).subspan(first, group.batches.size());
+    std::vector<FilePlots> files;
+    for (std::size_t first = 0; const BuildingGroup& group : groups) {
+        const auto own = std::span(batches).subspan(first, group.batches.size());
+        if (options.grounding == Grounding::check) {
             about(group.name, [&] { check_solids_meet_ground(own, options.z_offset_m); });
-            first += own.size();
+        } else if (options.grounding == Grounding::stand) {
+            stand_on_level_ground(own, workers);
         }
+        files.push_back({group.name, own});
+        first += own.size();
     }
+    cut_parts_out_of_outlines(files, options.default_height_m, workers);
 
     std::vector<Solids::Counts> room(batches.size());
     workers.for_each(batches.size(), [&](std::size_t i) {

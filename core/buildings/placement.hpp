@@ -15,7 +15,8 @@ namespace cesium_terrain {
 enum class Grounding {
     check,  ///< It is kept, but a layer that would mostly be buried or float is refused.
     clamp,  ///< Each solid is set on its lowest ground.
-    keep
+    keep,
+    stand  ///< For level ground without a height of its own: see stand_on_level_ground().
 };
 
 struct PlacementOptions {
@@ -31,6 +32,7 @@ struct PlacementOptions {
 struct Tally {
     std::size_t drawn = 0;
     std::size_t default_height = 0;
+    std::size_t out_of_reach = 0;                ///< Features too far from the map to be read.
     std::map<std::string, std::size_t> skipped;  ///< By reason.
 
     void add(const Tally& other);
@@ -41,7 +43,7 @@ struct Tally {
 
 /// The buildings of one layer of a file.
 struct BuildingGroup {
-    std::string name;  ///< For messages.
+    std::string name;  ///< The file's, which its other layers share.
     std::vector<BuildingBatch> batches;
 };
 

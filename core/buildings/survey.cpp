@@ -83,6 +83,24 @@ PlotBatch lay_out(const BuildingBatch& batch, double post_spacing, Probes& probe
 
 }  // namespace
 
+BoxTree tree_of(const std::vector<Plot*>& plots, const Workers& workers) {
+    std::vector<Box> boxes(plots.size());
+    std::transform(plots.begin(), plots.end(), boxes.begin(),
+                   [](const Plot* plot) { return plot->box; });
+    return {boxes, workers};
+}
+
+bool covers(MeshView mesh, Vec2 point) {
+    for (std::size_t t = 0; t < mesh.triangles.size(); ++t) {
+        const auto [a, b, c] = mesh.corners(t);
+        if (twice_area(a, b, point) >= 0 && twice_area(b, c, point) >= 0 &&
+            twice_area(c, a, point) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::vector<PlotBatch> survey(std::span<const BuildingBatch> batches, const RasterSource& terrain,
                               const Workers& workers) {
     std::vector<PlotBatch> laid(batches.size());
@@ -111,6 +129,9 @@ std::vector<PlotBatch> survey(std::span<const BuildingBatch> batches, const Rast
                 // In this order, NaN changes neither.
                 plot.lowest_ground_m = std::min<double>(plot.lowest_ground_m, own_m[probe]);
                 plot.highest_ground_m = std::max<double>(plot.highest_ground_m, own_m[probe]);
+            }
+            if (plot.building->is_over_datum && plot.height_m) {
+                *plot.height_m -= plot.lowest_ground_m;
             }
             ++end;
         }

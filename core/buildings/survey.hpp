@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -18,7 +19,9 @@ struct Plot {
     std::optional<double> height_m;
     double lowest_ground_m = infinity;
     double highest_ground_m = -infinity;
+    double lift_m = 0;  ///< What stands a solid on level ground.
     bool is_replaced = false;
+    std::unique_ptr<Mesh> remainder;  ///< The memory of `mesh`, once parts are cut out of it.
 
     bool has_ground() const { return lowest_ground_m <= highest_ground_m; }
 };
@@ -28,6 +31,25 @@ struct PlotBatch {
     std::vector<Plot> plots;
     Mesh meshes;
 };
+
+template <class Test>
+std::vector<Plot*> plots_of(std::span<PlotBatch> batches, Test&& test) {
+    std::vector<Plot*> found;
+    for (PlotBatch& batch : batches) {
+        for (Plot& plot : batch.plots) {
+            if (test(*plot.building)) {
+                found.push_back(&plot);
+            }
+        }
+    }
+    return found;
+}
+
+/// Finds plots by their boxes.
+BoxTree tree_of(const std::vector<Plot*>& plots, const Workers& workers);
+
+/// Whether a triangle that faces up lies over the point.
+bool covers(MeshView mesh, Vec2 point);
 
 /// Triangulates each building, and finds the ground under it.
 std::vector<PlotBatch> survey(std::span<const BuildingBatch> batches, const RasterSource& terrain,

@@ -1,24 +1,18 @@
 #include "core/buildings/triangulate.hpp"
 
-#include <geos_c.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 #include <map>
-#include <memory>
 #include <numeric>
+
+#include "core/buildings/geos.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// Both ways of triangulating take the square of the corners' number in time.
 constexpr int most_corners = 128;
-
-Vec2 flatten(const Vec3& point, int axis) {
-    return axis == 2 ? Vec2(point) : axis == 1 ? Vec2(point.z, point.x) : Vec2(point.y, point.z);
-}
 
 /// Removes the closing corner and other repeats, and returns how many are left.
 std::size_t keep_distinct_corners(std::span<Vec3> ring, int axis) {
@@ -107,34 +101,11 @@ public:
     }
 
     void add_triangles() {
-        const Owned valid(GEOSMakeValid_r(geos(), polygon_of(rings_, axis_).get()));
+        const GeosShape valid(GEOSMakeValid_r(geos(), polygon_of(rings_, axis_).get()));
         add_pieces(valid.get(), 0);
     }
 
 private:
-    static GEOSContextHandle_t geos() {
-        thread_local const std::unique_ptr<GEOSContextHandle_HS, decltype(&GEOS_finish_r)> context(
-            GEOS_init_r(), &GEOS_finish_r);
-        return context.get();
-    }
-
-    struct Destroy {
-        void operator()(GEOSGeometry* geometry) const { GEOSGeom_destroy_r(geos(), geometry); }
-    };
-    using Owned = std::unique_ptr<GEOSGeometry, Destroy>;
-
-    static void for_each_polygon(const GEOSGeometry* geometry,
-                                 const std::function<void(const GEOSGeometry*)>& visit) {
-        const int type = geometry != nullptr ? GEOSGeomTypeId_r(geos(), geometry) : GEOS_POINT;
-        if (type == GEOS_POLYGON && GEOSisEmpty_r(geos(), geometry) == 0) {
-            visit(geometry);
-        } else if (type == GEOS_MULTIPOLYGON || type == GEOS_GEOMETRYCOLLECTION) {
-            for (int i = 0; i < GEOSGetNumGeometries_r(geos(), geometry); ++i) {
-                for_each_polygon(GEOSGetGeometryN_r(geos(), geometry, i), visit);
-            }
-        }
-    }
-
     /// GEOS gives up on some valid polygons with holes. Such polygons, and large ones, are cut in
     /// two and tried again.
     void add_pieces(const GEOSGeometry* pieces, int cuts) {
@@ -146,8 +117,8 @@ private:
             if (!is_large && add_if_simple(piece)) {
                 return;
             }
-            const Owned triangles(is_large ? nullptr
-                                           : GEOSConstrainedDelaunayTriangulation_r(geos(), piece));
+            const GeosShape triangles(
+                is_large ? nullptr : GEOSConstrainedDelaunayTriangulation_r(geos(), piece));
             if (triangles && std::abs(area_of(triangles.get()) / area_of(piece) - 1) < 1e-6) {
                 for_each_polygon(triangles.get(),
                                  [this](const GEOSGeometry* one) { add_triangle(one); });
@@ -162,9 +133,10 @@ private:
             halves[0].high[axis] = halves[1].low[axis] = box.low[axis] + 0.4871 * box.size()[axis];
             for (std::size_t i = 0; cuts < most_cuts && i < halves.size(); ++i) {
                 const auto& [low, high] = halves[i];
-                const Owned half =
+                const GeosShape half =
                     polygon_of({{low, {high.x, low.y, 0}, high, {low.x, high.y, 0}}}, 2);
-                add_pieces(Owned(GEOSIntersection_r(geos(), piece, half.get())).get(), cuts + 1);
+                add_pieces(GeosShape(GEOSIntersection_r(geos(), piece, half.get())).get(),
+                           cuts + 1);
             }
         });
     }
@@ -184,21 +156,8 @@ private:
         return true;
     }
 
-    /// With a z of 0.
     static Ring outline_of(const GEOSGeometry* polygon) {
-        const GEOSGeometry* line = GEOSGetExteriorRing_r(geos(), polygon);
-        const GEOSCoordSequence* corners = GEOSGeom_getCoordSeq_r(geos(), line);
-        Ring ring(GEOSGetNumCoordinates_r(geos(), line), Vec3(0));
-        for (unsigned i = 0; i < ring.size(); ++i) {
-            GEOSCoordSeq_getXY_r(geos(), corners, i, &ring[i].x, &ring[i].y);
-        }
-        return ring;
-    }
-
-    static double area_of(const GEOSGeometry* geometry) {
-        double area = 0;
-        GEOSArea_r(geos(), geometry, &area);
-        return area;
+        return ring_of(GEOSGetExteriorRing_r(geos(), polygon));
     }
 
     static Box box_of(const GEOSGeometry* geometry) {
@@ -208,20 +167,6 @@ private:
         GEOSGeom_getXMax_r(geos(), geometry, &box.high.x);
         GEOSGeom_getYMax_r(geos(), geometry, &box.high.y);
         return box;
-    }
-
-    static Owned polygon_of(const Face& face, int axis) {
-        std::vector<GEOSGeometry*> rings;
-        for (const Ring& ring : face) {
-            GEOSCoordSequence* corners = GEOSCoordSeq_create_r(geos(), ring.size() + 1, 2);
-            for (std::size_t i = 0; i <= ring.size(); ++i) {
-                const Vec2 corner = flatten(ring[i % ring.size()], axis);
-                GEOSCoordSeq_setXY_r(geos(), corners, i, corner.x, corner.y);
-            }
-            rings.push_back(GEOSGeom_createLinearRing_r(geos(), corners));
-        }
-        return Owned(
-            GEOSGeom_createPolygon_r(geos(), rings[0], rings.data() + 1, rings.size() - 1));
     }
 
     void add_triangle(const GEOSGeometry* triangle) {
