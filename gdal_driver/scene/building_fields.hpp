@@ -3,6 +3,7 @@
 #include <ogr_feature.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,13 +20,23 @@ public:
 
     /// False for the other areas of an OpenStreetMap extract.
     bool is_building(const OGRFeature& feature) const;
-    bool is_underground(const OGRFeature& feature) const;
+    bool is_located_underground(const OGRFeature& feature) const;
 
-    /// Sets the heights, whether it is a part, and the id if a field gives it.
+    /// What the Z of a footprint is, where KML draws walls from it down to the ground.
+    enum class Extrusion { none, over_ground, over_datum };
+    Extrusion extrusion(const OGRFeature& feature) const;
+
+    /// Sets the heights, the kind of building, and the id if a field gives it.
     void describe(const OGRFeature& feature, Building& building) const;
 
+    /// Adds the names of the unknown fields in which this feature may have its height or storeys.
+    void add_likely_fields(const OGRFeature& feature, std::set<std::string>& names) const;
+
+    /// Whether HEIGHT_FIELD is read as a length, although its name speaks of storeys.
+    bool may_take_storeys_for_metres() const { return may_take_storeys_for_metres_; }
+
     /// The names of the fields that say nothing here.
-    std::vector<std::string> unused(const OGRFeatureDefn& fields) const;
+    std::vector<std::string> unused() const;
 
     bool has_colour() const { return !colour_.empty(); }
     /// The value of COLOR_FIELD.
@@ -34,25 +45,40 @@ public:
     }
 
 private:
-    /// A value that may be in any of several fields, or among GDAL's `other_tags`.
-    struct Source {
-        std::vector<int> fields;
-        std::vector<std::string> tags;
-
-        bool empty() const { return fields.empty() && tags.empty(); }
+    /// A field, or else a tag among GDAL's `other_tags`.
+    struct Column {
+        int field = -1;
+        std::string tag;    ///< As it opens there: `"key"=>"`.
+        double unit_m = 1;  ///< Of a bare number.
+        int ground = -1;    ///< The field to subtract from a height above a datum.
     };
+    /// A value that may be in any of several columns.
+    using Source = std::vector<Column>;
 
-    Source usual(const OGRFeatureDefn& fields, const std::vector<std::string>& names) const;
-    Source named(const OGRFeatureDefn& fields, const Options& options, const char* option) const;
-    std::vector<std::string> texts(const OGRFeature& feature, const Source& source) const;
+    Source usual(const std::vector<std::string>& names, double unit_m = 1, bool may_be_tags = true);
+    Source named(const Options& options, const char* option);
+    void find_heights(const Options& options);
+    void choose_heights(const Options& options);
+    void find_family();
+
+    std::string text(const OGRFeature& feature, const Column& column) const;
     std::string first_text(const OGRFeature& feature, const Source& source) const;
+    std::optional<double> length_m(const OGRFeature& feature, const Source& source) const;
+    std::optional<double> storeys_m(const OGRFeature& feature, const Source& source) const;
+    /// The length, or else the storeys.
     std::optional<double> metres(const OGRFeature& feature, const Source& length,
-                                 const Source& levels) const;
+                                 const Source& storeys) const;
+    bool is_underground(const OGRFeature& feature, const std::string& kind, bool has_height) const;
 
+    const OGRFeatureDefn& fields_;
+    std::set<int> used_;
     int other_tags_;
-    double unit_m_;
     double level_height_m_;
-    Source height_, levels_, min_height_, min_level_, building_, part_, location_, id_, colour_;
+    bool may_take_storeys_for_metres_ = false;
+    Source height_, levels_, roof_height_, roof_levels_, min_height_, min_level_, likely_;
+    Source building_, part_, class_, own_key_, outline_key_, has_parts_;
+    Source location_, is_underground_, parking_, layer_, levels_above_ground_;
+    Source extrude_, altitude_mode_, id_, colour_;
 };
 
 }  // namespace cesium_terrain

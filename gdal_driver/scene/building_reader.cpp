@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/errors.hpp"
+#include "gdal_driver/files.hpp"
 #include "gdal_driver/scene/building_colours.hpp"
 #include "gdal_driver/scene/building_fields.hpp"
 #include "gdal_driver/scene/building_files.hpp"
+#include "gdal_driver/scene/height_census.hpp"
 #include "gdal_driver/scene/layer_shares.hpp"
 
 namespace cesium_terrain {
@@ -20,6 +23,31 @@ void add_ring(const OGRSimpleCurve& line, double z_unit_m, BuildingBatch& batch)
     batch.end_ring();
 }
 
+/// The closed lines as polygons, with those inside others as courtyards. Null for a single line,
+/// and for the edges of a solid, whose walls have no area from above.
+std::unique_ptr<OGRGeometry> with_courtyards(const OGRMultiLineString& lines) {
+    std::vector<std::unique_ptr<OGRPolygon>> polygons;
+    for (const OGRLineString* line : lines) {
+        if (line->getNumPoints() < 4 || line->get_IsClosed() == 0) {
+            continue;
+        }
+        OGRLinearRing ring;
+        ring.addSubLineString(line);
+        if (ring.get_Area() <= 1e-6 * ring.get_Length() * ring.get_Length()) {
+            return nullptr;
+        }
+        polygons.emplace_back(std::make_unique<OGRPolygon>())->addRing(&ring);
+    }
+    if (polygons.size() < 2) {
+        return nullptr;
+    }
+    std::vector<OGRGeometry*> given(polygons.size());
+    std::ranges::transform(polygons, given.begin(),
+                           [](auto& polygon) { return polygon.release(); });
+    return std::unique_ptr<OGRGeometry>(
+        OGRGeometryFactory::organizePolygons(given.data(), int(given.size()), nullptr));
+}
+
 void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batch) {
     const auto is = [type = wkbFlatten(geometry.getGeometryType())](OGRwkbGeometryType kind) {
         return type == kind || OGR_GT_IsSubClassOf(type, kind) != 0;
@@ -27,7 +55,10 @@ void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batc
     if (geometry.IsEmpty() != 0) {
         return;
     }
-    if (is(wkbPolygon)) {
+    if (const auto nested =
+            is(wkbMultiLineString) ? with_courtyards(*geometry.toMultiLineString()) : nullptr) {
+        add_faces(*nested, z_unit_m, batch);
+    } else if (is(wkbPolygon)) {
         for (const OGRLinearRing* ring : *geometry.toPolygon()) {
             add_ring(*ring, z_unit_m, batch);
         }
@@ -48,50 +79,98 @@ void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batc
     }
 }
 
+/// How the features of one layer are read.
+struct LayerRules {
+    BuildingFields fields;
+    double z_unit_m = 1;
+    std::optional<Box> reach = {};  ///< Where the source does not keep to it by itself.
+    double turn = 0;                ///< After which x repeats, or 0.
+
+    bool is_within_reach(const OGRGeometry* geometry) const {
+        if (!reach || geometry == nullptr) {
+            return true;
+        }
+        OGREnvelope own;
+        geometry->getEnvelope(&own);
+        const double shift = turned_towards(own.MinX, reach->centre().x, turn) - own.MinX;
+        return reach->overlaps_in_plan(
+            {{own.MinX + shift, own.MinY, 0}, {own.MaxX + shift, own.MaxY, 0}});
+    }
+};
+
 /// Consecutive features, as buildings. Their ids count from 1 unless a field gives them.
 struct Share {
     std::vector<BuildingBatch> batches;
     std::vector<std::string> colour_values;
-    std::uint32_t count = 0;  ///< With those that were skipped.
-    std::size_t others = 0;   ///< Features that are no buildings.
+    std::set<std::string> far_colour_values;  ///< Those out of reach, which stretch the ramp too.
+    std::uint32_t count = 0;                  ///< With those that were skipped.
+    std::size_t others = 0;                   ///< Features that are no buildings.
     Tally tally;
+    HeightCensus heights;
 
-    void add(const OGRFeature& feature, const BuildingFields& fields, double z_unit_m) {
+    void add(const OGRFeature& feature, const LayerRules& rules) {
         ++count;
-        if (fields.is_underground(feature)) {
+        const OGRGeometry* geometry = feature.GetGeometryRef();
+        if (rules.fields.is_located_underground(feature)) {
             ++tally.skipped["underground"];
-            return;
+        } else if (!rules.is_within_reach(geometry)) {
+            ++tally.out_of_reach;
+            if (rules.fields.has_colour()) {
+                far_colour_values.insert(rules.fields.colour_value(feature));
+            }
+        } else if (geometry == nullptr || !add_shape(*geometry, feature, rules)) {
+            ++tally.skipped["without an area"];
+        }
+    }
+
+private:
+    /// Returns whether it has an area.
+    bool add_shape(const OGRGeometry& geometry, const OGRFeature& feature,
+                   const LayerRules& rules) {
+        using enum BuildingFields::Extrusion;
+        const BuildingFields& fields = rules.fields;
+        const auto extrusion = geometry.Is3D() != 0 ? fields.extrusion(feature) : none;
+        if (extrusion != none &&
+            OGR_GT_IsSubClassOf(geometry.getGeometryType(), wkbGeometryCollection) != 0) {
+            bool has_area = false;  // Each member has a height of its own.
+            for (const OGRGeometry* member : *geometry.toGeometryCollection()) {
+                has_area |= add_shape(*member, feature, rules);
+            }
+            return has_area;
         }
         if (batches.empty() || batches.back().is_full()) {
             batches.emplace_back();
         }
         BuildingBatch& batch = batches.back();
-        const OGRGeometry* geometry = feature.GetGeometryRef();
-        if (geometry != nullptr) {
-            add_faces(*geometry, z_unit_m, batch);
-        }
+        add_faces(geometry, rules.z_unit_m, batch);
         Building* building = batch.end_building();
-        if (geometry == nullptr || building == nullptr) {
-            ++tally.skipped["without an area"];
-            return;
+        if (building == nullptr) {
+            return false;
         }
         building->id = count;
         fields.describe(feature, *building);
-        if (geometry->Is3D() != 0) {
+        const std::size_t last = batch.buildings().size() - 1;
+        if (extrusion == over_datum ||
+            (extrusion == over_ground && batch.box_of(last).high.z > 0)) {
+            building->height_m = batch.box_of(last).high.z;
+            building->is_over_datum = extrusion == over_datum;
+        } else if (geometry.Is3D() != 0) {
             std::vector<Face> faces;
-            batch.get_faces(batch.buildings().size() - 1, faces);
+            batch.get_faces(last, faces);
             building->is_solid = forms_solid(faces, building->height_m.has_value());
         }
+        heights.count(*building, feature, fields);
         if (fields.has_colour()) {
             colour_values.push_back(fields.colour_value(feature));
         }
+        return true;
     }
 };
 
 class Reader {
 public:
-    Reader(const Options& options, const Workers& workers, Tally& tally)
-        : options_(options), workers_(workers), tally_(tally) {}
+    Reader(const Options& options, const Workers& workers, Tally& tally, const MapReach* reach)
+        : options_(options), workers_(workers), tally_(tally), reach_(reach) {}
 
     void read(const std::string& path, GDALDataset& file, OGRLayer& source) {
         const auto given_crs = options_.text("BUILDINGS_CRS");
@@ -99,37 +178,42 @@ public:
         if (given_crs || source.GetSpatialRef() != nullptr) {
             crs = given_crs ? crs_from_user(*given_crs) : *source.GetSpatialRef();
         }
-        const double z_unit_m = z_unit_of(crs);
-        const BuildingFields fields(*source.GetLayerDefn(), options_);
-
-        const auto where = options_.text("WHERE");
-        if (const ErrorTrap trap;
-            where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
-            options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
-        }
-        const LayerShares parts(
-            file, source, where ? 1 : workers_.threads(),
-            where ? std::vector<std::string>() : fields.unused(*source.GetLayerDefn()));
-        std::vector<Share> shares(parts.size());
-        workers_.for_each(shares.size(), [&](std::size_t i) {
-            Share own;
-            parts.read(i, [&](const OGRFeature& feature) {
-                if (fields.is_building(feature)) {
-                    own.add(feature, fields, z_unit_m);
-                } else {
-                    ++own.others;
-                }
-            });
-            shares[i] = std::move(own);
-        });
         layers_.push_back({path, coordinates_of(horizontal_part(crs))});
+        const MapGrid& coordinates = layers_.back().coordinates;
+        LayerRules rules{{*source.GetLayerDefn(), options_},
+                         z_unit_of(crs),
+                         reach_ != nullptr ? reach_->box_in(coordinates) : std::nullopt,
+                         coordinates.pixels_per_turn()};
+
+        // A count in reading order and a ramp over a field's values both need every feature.
+        GIntBig total = 0;
+        bool is_narrowed = false;
+        if (rules.reach && !reach_->shows_order() && !rules.fields.has_colour()) {
+            total = source.TestCapability(OLCFastFeatureCount) != 0 ? source.GetFeatureCount() : 0;
+            is_narrowed = narrow_to(*rules.reach, rules.turn, file, source);
+        }
+        if (is_narrowed) {
+            rules.reach.reset();
+        }
+        std::vector<Share> shares = read_shares(file, source, rules, is_narrowed);
+
         const std::uint32_t before = count_;
-        std::for_each(shares.begin(), shares.end(), [this](Share& share) { append(share); });
+        HeightCensus heights;
+        std::size_t others = 0;
+        for (Share& share : shares) {
+            append(share);
+            heights.add(share.heights);
+            others += share.others;
+        }
+        heights.judge(path, rules.fields, options_);
         // In a whole extract the other areas go without saying, but not if they are all there is.
-        for (const Share& share : shares) {
-            if (count_ == before && share.others > 0) {
-                tally_.skipped["without a building tag"] += share.others;
-            }
+        if (count_ == before && others > 0) {
+            tally_.skipped["without a building tag"] += others;
+        }
+        // Which of the rest would have passed a condition is not known.
+        if (is_narrowed && !options_.text("WHERE")) {
+            tally_.out_of_reach +=
+                std::max<GIntBig>(0, total - (count_ - before) - GIntBig(others));
         }
         layers_.back().files = files_of(file);
     }
@@ -142,6 +226,30 @@ public:
     }
 
 private:
+    std::vector<Share> read_shares(GDALDataset& file, OGRLayer& source, const LayerRules& rules,
+                                   bool is_narrowed) const {
+        const auto where = options_.text("WHERE");
+        if (const ErrorTrap trap;
+            where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
+            options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
+        }
+        const LayerShares parts(file, source, where || is_narrowed ? 1 : workers_.threads(),
+                                where ? std::vector<std::string>() : rules.fields.unused());
+        std::vector<Share> shares(parts.size());
+        workers_.for_each(shares.size(), [&](std::size_t i) {
+            Share own;
+            parts.read(i, [&](const OGRFeature& feature) {
+                if (rules.fields.is_building(feature)) {
+                    own.add(feature, rules);
+                } else {
+                    ++own.others;
+                }
+            });
+            shares[i] = std::move(own);
+        });
+        return shares;
+    }
+
     void append(Share& share) {
         const std::uint32_t ids_before = options_.text("ID_FIELD") ? 0 : count_;
         for (BuildingBatch& batch : share.batches) {
@@ -152,11 +260,14 @@ private:
         }
         std::move(share.colour_values.begin(), share.colour_values.end(),
                   std::back_inserter(colour_values_));
+        far_colour_values_.merge(share.far_colour_values);
         count_ += share.count;
         tally_.add(share.tally);
     }
 
     void colour_by_values() {
+        colour_values_.insert(colour_values_.end(), far_colour_values_.begin(),
+                              far_colour_values_.end());
         const std::map<std::string, Colour> colours = colours_for(colour_values_, options_);
         auto value = colour_values_.begin();
         for (BuildingLayer& layer : layers_) {
@@ -171,10 +282,42 @@ private:
     const Options& options_;
     const Workers& workers_;
     Tally& tally_;
+    const MapReach* reach_;
     std::uint32_t count_ = 0;
     std::vector<BuildingLayer> layers_;
     std::vector<std::string> colour_values_;
+    std::set<std::string> far_colour_values_;
 };
+
+std::vector<BuildingLayer> read_files(const Options& options, const Workers& workers, Tally& tally,
+                                      const MapReach* reach) {
+    std::vector<std::string> wanted_fields;
+    for (const char* option : {"HEIGHT_FIELD", "STOREYS_FIELD", "COLOR_FIELD"}) {
+        if (const auto name = options.text(option)) {
+            wanted_fields.push_back(*name);
+        }
+    }
+    Reader reader(options, workers, tally, reach);
+    for (const std::string& path : options.list("BUILDINGS")) {
+        const BuildingFile file = BuildingFile::open(path, options, wanted_fields);
+        for (OGRLayer* layer : file.layers) {
+            about(path, [&] { reader.read(path, *file.dataset, *layer); });
+        }
+    }
+    return reader.finish();
+}
+
+/// Whether the layers, as read within `reach`, lead to the same grid as the whole ones.
+bool settle_the_grid(const std::vector<BuildingLayer>& layers, const MapReach& reach) {
+    const auto has_buildings = [](const BuildingLayer& layer) {
+        return !layer.batches.empty() && !layer.batches.front().buildings().empty();
+    };
+    const auto has_first_crs = [&](const BuildingLayer& layer) {
+        return layer.coordinates.crs.IsSame(&layers.front().coordinates.crs) != 0;
+    };
+    return std::ranges::any_of(layers, has_buildings) &&
+           (!reach.follows_buildings() || std::ranges::all_of(layers, has_first_crs));
+}
 
 }  // namespace
 
@@ -196,28 +339,26 @@ void BuildingLayer::move_to(const MapGrid& grid, const Workers& workers) {
 }
 
 std::vector<BuildingLayer> read_buildings(const Options& options, const Workers& workers,
-                                          Tally& tally) {
-    std::vector<std::string> wanted_fields;
-    for (const char* option : {"HEIGHT_FIELD", "COLOR_FIELD"}) {
-        if (const auto name = options.text(option)) {
-            wanted_fields.push_back(*name);
+                                          Tally& tally, const std::optional<MapReach>& reach) {
+    if (reach) {
+        Tally near;
+        std::vector<BuildingLayer> layers = read_files(options, workers, near, &*reach);
+        if (settle_the_grid(layers, *reach)) {
+            tally.add(near);
+            return layers;
         }
     }
-    Reader reader(options, workers, tally);
-    for (const std::string& path : options.list("BUILDINGS")) {
-        const BuildingFile file = BuildingFile::open(path, options, wanted_fields);
-        for (OGRLayer* layer : file.layers) {
-            about(path, [&] { reader.read(path, *file.dataset, *layer); });
-        }
-    }
-    return reader.finish();
+    return read_files(options, workers, tally, nullptr);
 }
 
-PlacementOptions parse_placement(const Options& options) {
+PlacementOptions parse_placement(const Options& options, const std::string& terrain) {
     const PlacementOptions usual;
+    const bool stands =
+        lower_case(terrain) == "flat" && !exists(terrain) && !options.text("Z_OFFSET");
     return {.default_height_m =
                 options.number("DEFAULT_HEIGHT", 0.01, 2000).value_or(usual.default_height_m),
-            .grounding = options.choice<Grounding>("GROUND").value_or(usual.grounding),
+            .grounding = options.choice<Grounding>("GROUND").value_or(stands ? Grounding::stand
+                                                                             : usual.grounding),
             .z_offset_m = options.number("Z_OFFSET", -20000, 20000).value_or(usual.z_offset_m),
             .colours = building_ramp(options)};
 }

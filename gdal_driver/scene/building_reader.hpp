@@ -6,6 +6,7 @@
 #include "core/buildings/placement.hpp"
 #include "gdal_driver/options.hpp"
 #include "gdal_driver/scene/map_grid.hpp"
+#include "gdal_driver/scene/map_reach.hpp"
 
 namespace cesium_terrain {
 
@@ -20,10 +21,13 @@ struct BuildingLayer {
     void move_to(const MapGrid& grid, const Workers& workers);
 };
 
-/// Reads every file in BUILDINGS. Features that are no buildings are counted in `tally`.
+/// Reads the files in BUILDINGS: all of them, or what is within the `reach` of a map. Features that
+/// are no buildings, or out of reach, are counted in `tally`. If no building is within reach, all
+/// are read, so that a message can say where they are.
 std::vector<BuildingLayer> read_buildings(const Options& options, const Workers& workers,
-                                          Tally& tally);
+                                          Tally& tally, const std::optional<MapReach>& reach = {});
 
-PlacementOptions parse_placement(const Options& options);
+/// `terrain` is its name. Solids stand on "flat", unless an option says where they go.
+PlacementOptions parse_placement(const Options& options, const std::string& terrain = "");
 
 }  // namespace cesium_terrain

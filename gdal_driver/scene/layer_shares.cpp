@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "gdal_driver/compat.hpp"
 #include "gdal_driver/datasets.hpp"
@@ -72,11 +73,45 @@ void LayerShares::read(std::size_t share,
     } else if (share > 0) {
         trap.check(layer.SetNextByIndex(begin) == OGRERR_NONE);
     }
+    // An index has an order of its own, which would change with the filter.
+    const bool needs_sorting = layer.GetSpatialFilter() != nullptr;
+    std::vector<OGRFeatureUniquePtr> found;
     for (OGRFeatureUniquePtr feature(layer.GetNextFeature()); feature && feature->GetFID() <= last;
          feature.reset(layer.GetNextFeature())) {
-        visit(*feature);
+        if (needs_sorting) {
+            found.push_back(std::move(feature));
+        } else {
+            visit(*feature);
+        }
+    }
+    std::ranges::stable_sort(found, {}, [](const auto& feature) { return feature->GetFID(); });
+    for (OGRFeatureUniquePtr& feature : found) {
+        visit(*std::exchange(feature, nullptr));
     }
     trap.check();
+}
+
+bool narrow_to(const Box& box, double turn, GDALDataset& file, OGRLayer& layer) {
+    const ErrorTrap a_failure_means_no;
+    // These two keep a box with each feature, and so are quick even without an index.
+    const std::string_view driver = file.GetDriverName();
+    if (layer.TestCapability(OLCFastSpatialFilter) == 0 && driver != "ESRI Shapefile" &&
+        driver != "GPKG") {
+        return false;
+    }
+    if (OGREnvelope all; layer.GetExtent(&all, FALSE) == OGRERR_NONE) {
+        const Vec2 low(all.MinX, all.MinY);
+        const Vec2 high(all.MaxX, all.MaxY);
+        const Vec2 shared =
+            glm::max(glm::min(high, Vec2(box.high)) - glm::max(low, Vec2(box.low)), 0.0);
+        // Much of a layer is read sooner in shares.
+        if (4 * shared.x * shared.y > (high.x - low.x) * (high.y - low.y) ||
+            (turn > 0 && (high.x >= box.low.x + turn || low.x <= box.high.x - turn))) {
+            return false;
+        }
+    }
+    layer.SetSpatialFilterRect(box.low.x, box.low.y, box.high.x, box.high.y);
+    return true;
 }
 
 }  // namespace cesium_terrain

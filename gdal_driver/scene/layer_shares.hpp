@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/render/geometry.hpp"
+
 namespace cesium_terrain {
 
 /// A layer's features in consecutive shares, which threads can read side by side. Only a large
@@ -18,7 +20,8 @@ public:
 
     std::size_t size() const { return shares_; }
 
-    /// Visits one share's features in order. Throws if any cannot be read.
+    /// Visits one share's features in order, also under a spatial filter. Throws if any cannot be
+    /// read.
     void read(std::size_t share, const std::function<void(const OGRFeature&)>& visit) const;
 
 private:
@@ -33,5 +36,9 @@ private:
     GIntBig features_ = 0;
     std::size_t shares_ = 1;
 };
+
+/// Has the source itself pass over the features outside `box`, if that is quicker than reading
+/// them. Returns whether it does. The layer's x repeats after `turn`, unless that is 0.
+bool narrow_to(const Box& box, double turn, GDALDataset& file, OGRLayer& layer);
 
 }  // namespace cesium_terrain

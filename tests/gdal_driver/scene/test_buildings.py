@@ -111,13 +111,13 @@ def test_parts_filters_files_and_the_count(tmp_path, dem):
     )
     second = write_buildings(tmp_path / "second.geojson", ([box(5, 30, 5, 5)[:-1]], {"ref": 80}))
     both = f"{first}|{second}"
-    assert draw(dem, "surface", BUILDINGS=both)[10, [10, 20, 30]].tolist() == [108, 150, 100]
-    assert np.unique(draw(dem, "building-id", BUILDINGS=both)).tolist() == [0, 2, 3, 6]
+    assert draw(dem, "surface", BUILDINGS=both)[10, [10, 20, 30]].tolist() == [108, 150, 150]
+    assert np.unique(draw(dem, "building-id", BUILDINGS=both)).tolist() == [0, 1, 2, 3, 6]
     ids = draw(dem, "building-id", BUILDINGS=both, ID_FIELD="ref", WHERE="ref IN (70, 80)")
     assert np.unique(ids).tolist() == [0, 70, 80]
     assert summary(dem, both) == (
-        "3 buildings drawn, 1 with the default height; "
-        "3 skipped (1 off the terrain, 1 replaced by their parts, 1 without an area)"
+        "4 buildings drawn, 1 with the default height; "
+        "2 skipped (1 off the terrain, 1 without an area)"
     )
 
 
@@ -139,9 +139,10 @@ def test_osm(tmp_path, dem):
     )
     surface = draw(dem, "surface", BUILDINGS=tmp_path / "map.osm")
     assert dict(zip(*np.unique(surface, return_counts=True), strict=True)) == {
-        100: 3400,
+        100: 3200,
         107: 100,
         112: 100,
+        140: 200,
     }
 
 
@@ -262,8 +263,8 @@ def test_bad_files(tmp_path, dem):
 @pytest.mark.parametrize(
     ("terrain", "name", "options", "count"),
     [
-        ("monaco/tiles", "monaco/buildings.geojson", {}, 1661),
-        ("monaco/N43E007.hgt.zip", "monaco/monaco.osm.pbf", {}, 1661),
+        ("monaco/tiles", "monaco/buildings.geojson", {}, 1668),
+        ("monaco/N43E007.hgt.zip", "monaco/monaco.osm.pbf", {}, 1668),
         ("bilbao/DEM.tif", "bilbao/blocks.gpkg", {}, 1589),
         (None, "cityjson/zurich_subset_lod2.json", {"GROUND": "clamp"}, 49),
         (None, "cityjson/multi_lod.json", {"BUILDINGS_CRS": "EPSG:7415"}, 10),
@@ -335,7 +336,7 @@ def test_touching_footprints_on_a_slope_are_no_solid(tmp_path):
     assert draw(dem, "surface", BUILDINGS=town)[15, 25] == pytest.approx(50)
 
 
-def test_a_part_replaces_an_outline_in_another_file(tmp_path):
+def test_a_file_of_parts_alone_joins_the_outlines_of_another(tmp_path):
     dem = write_dem(tmp_path / "dem.tif", np.zeros((30, 40)))
     outline = write_buildings(tmp_path / "a.geojson", ([box(10, 10, 20, 10)], {"height": 99}))
     tags = {"height": 10, "building:part": "yes"}

@@ -1,0 +1,64 @@
+#include "gdal_driver/scene/height_census.hpp"
+
+#include "core/error.hpp"
+#include "gdal_driver/stores/url.hpp"
+
+namespace cesium_terrain {
+
+void HeightCensus::count(const Building& building, const OGRFeature& feature,
+                         const BuildingFields& fields) {
+    if (building.is_solid || building.absence != Absence::none) {
+        return;
+    }
+    if (building.height_m) {
+        ++known_;
+        like_storeys_ += building.height_m == 1 || building.height_m == 2 ? 1 : 0;
+    } else {
+        // A part without a height takes its outline's.
+        guessed_ += building.is_part && building.family == 0 ? 0 : 1;
+        fields.add_likely_fields(feature, likely_fields_);
+    }
+}
+
+void HeightCensus::add(const HeightCensus& other) {
+    known_ += other.known_;
+    guessed_ += other.guessed_;
+    like_storeys_ += other.like_storeys_;
+    likely_fields_.insert(other.likely_fields_.begin(), other.likely_fields_.end());
+}
+
+void HeightCensus::judge(const std::string& path, const BuildingFields& fields,
+                         const Options& options) const {
+    const auto warn = [&path](const std::string& message) {
+        CPLError(CE_Warning, CPLE_AppDefined, "%s: %s", without_secrets(path).c_str(),
+                 message.c_str());
+    };
+    const bool stops = options.choice<bool>("UNKNOWN_FIELDS").value_or(false);
+    const bool is_mostly_low =
+        known_ >= 10 && 3 * like_storeys_ > known_ && !options.text("HEIGHT_UNIT");
+    if (known_ > 0 && (fields.may_take_storeys_for_metres() || is_mostly_low)) {
+        warn(
+            "its heights are read as metres, but look like storeys. If they are, name their field "
+            "with --storeys-field; if not, give --height-unit m");
+    }
+    if (known_ > 0 || guessed_ == 0 || options.text("DEFAULT_HEIGHT")) {
+        return;
+    }
+    if (likely_fields_.empty()) {
+        warn(
+            "no building has a height or storeys, so all get the default height. Name a field "
+            "with --height-field or --storeys-field, or choose one height with --default-height");
+        return;
+    }
+    const std::string advice = concat(
+        "no known field has heights, but these may hold heights or storeys: ",
+        join({likely_fields_.begin(), likely_fields_.end()}, ", "),
+        ". Name one with --height-field (and --height-unit ft for feet) or --storeys-field, or "
+        "give every building one height with --default-height");
+    if (stops) {
+        throw Error(advice);
+    }
+    warn(advice);
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,28 @@
+#pragma once
+
+// Speaks up where the heights of a whole layer are guessed, or seem to be misread.
+
+#include <set>
+#include <string>
+
+#include "gdal_driver/scene/building_fields.hpp"
+
+namespace cesium_terrain {
+
+/// What became of the heights of a layer's footprints.
+class HeightCensus {
+public:
+    void count(const Building& building, const OGRFeature& feature, const BuildingFields& fields);
+    void add(const HeightCensus& other);
+
+    /// Warns, or throws if unknown fields may hold the heights and UNKNOWN_FIELDS says to stop.
+    void judge(const std::string& path, const BuildingFields& fields, const Options& options) const;
+
+private:
+    std::size_t known_ = 0;
+    std::size_t guessed_ = 0;
+    std::size_t like_storeys_ = 0;  ///< Known heights of exactly 1 or 2 m, which no storey has.
+    std::set<std::string> likely_fields_;
+};
+
+}  // namespace cesium_terrain
