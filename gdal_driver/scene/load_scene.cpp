@@ -235,14 +235,15 @@ void lay_whole_ground(const std::string& terrain, const Options& options, const 
 }
 
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
-                       const Workers& workers) {
+                       const Workers& workers, bool is_map) {
     const std::shared_ptr<GDALDataset> dem = open_terrain(from_any_folder(terrain), options);
     if (dem) {
         check_open_options(*dem, options.list("TERRAIN_OPTION"));
     }
-    const PlacementOptions placement = parse_placement(options);
+    const PlacementOptions placement = parse_placement(options, terrain);
     Tally tally;
-    std::vector<BuildingLayer> layers = read_buildings(options, workers, tally);
+    std::vector<BuildingLayer> layers = read_buildings(
+        options, workers, tally, is_map ? MapReach::of(options, dem.get(), layer) : std::nullopt);
     const bool has_buildings = check_buildings_read(layers, tally, options);
 
     LoadedScene loaded{.dem = dem};

@@ -29,8 +29,9 @@ struct LoadedScene {
 };
 
 /// `terrain` is a tileset, any DEM, "flat" or "flat:HEIGHT". Warns through CPLError at night.
+/// A map gets only the buildings within its reach; a view may look anywhere.
 LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
-                       const Workers& workers);
+                       const Workers& workers, bool is_map = true);
 
 /// Gives a loaded scene the grid of its map: wide enough for the buildings' shadows, and without
 /// FULL_SIZE no larger than a picture. Grid version 1 did neither. Returns whether the grid

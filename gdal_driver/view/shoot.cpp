@@ -111,7 +111,7 @@ Shoot::Shoot(const std::string& terrain, std::vector<std::string> given)
     const auto target = parse_place(options, "TARGET", 0);
     const auto eye = parse_place(options, "EYE", 1.7);
 
-    LoadedScene loaded = load_scene(terrain, options, Layer::picture, workers_);
+    LoadedScene loaded = load_scene(terrain, options, Layer::picture, workers_, /*is_map=*/false);
     if (loaded.grid.crs.IsEmpty() || loaded.grid.crs.IsLocal() != 0) {
         throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
     }

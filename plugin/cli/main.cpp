@@ -8,6 +8,7 @@
 
 #include "gdal_driver/drivers.hpp"
 #include "gdal_driver/write_watch.hpp"
+#include "plugin/cli/file_lists.hpp"
 #include "plugin/cli/manual.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/words.hpp"
@@ -17,12 +18,18 @@ namespace {
 
 /// The arguments from last to first, as CLI11 takes them. "--extent 1 2 3 4", which GDAL's users
 /// are used to, becomes "--extent 1,2,3,4".
-std::vector<std::string> reversed_arguments(int argc, char** argv) {
+std::vector<std::string> reversed_arguments(int argc, char** argv,
+                                            std::span<const Command> commands) {
     std::vector<std::string> words(argv + 1, argv + argc);
     for (auto flag = words.begin(); words.end() - flag > 4; ++flag) {
         if (*flag == "--extent" && std::all_of(flag + 1, flag + 5, parse_number)) {
             flag[1] = join({flag + 1, flag + 5}, ",");
             words.erase(flag + 2, flag + 5);
+        }
+    }
+    for (const Command& command : commands) {
+        if (!words.empty() && words.front() == command.name) {
+            words = with_a_flag_for_each_file(words, command);
         }
     }
     return {words.rbegin(), words.rend()};
@@ -95,7 +102,7 @@ int run(int argc, char** argv) {
     app.footer(concat("Each command has its own --help, with examples.\n", conversion_help,
                       "\nThe exit status is ", exit_status_help));
     try {
-        app.parse(reversed_arguments(argc, argv));
+        app.parse(reversed_arguments(argc, argv, commands));
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : exit_usage;
     }

@@ -17,4 +17,14 @@ inline std::vector<Command::Group> scene_groups(const Command::Group& own) {
     return {{"Output", output_option_table()}, own, {"Scene", scene_option_table()}};
 }
 
+/// The flags, with the program's own default. A dataset only warns of unknown fields, since it may
+/// be part of a stored VRT or project, which nobody is there to mend.
+inline CPLStringList scene_options(const Invocation& given) {
+    CPLStringList options = given.options;
+    if (options.FindName("UNKNOWN_FIELDS") < 0) {
+        options.AddNameValue("UNKNOWN_FIELDS", "stop");
+    }
+    return options;
+}
+
 }  // namespace cesium_terrain

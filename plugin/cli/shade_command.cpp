@@ -15,7 +15,7 @@ int run(const Invocation& given) {
     const auto output = RasterOutput::parse(given.operands[1], given.options.List());
     refuse_to_replace(output.path, output.overwrite, {terrain});
     allow_mapping(terrain);
-    CPLStringList options = given.options;
+    CPLStringList options = scene_options(given);
     options.SetNameValue("FULL_SIZE", given.options.FetchNameValueDef("FULL_SIZE", "NO"));
     const auto scene = ShadeDataset::open(terrain, options.List());
     write_raster(*scene, output, files_of(*scene), start_progress(given.quiet));

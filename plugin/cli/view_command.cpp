@@ -22,7 +22,7 @@ std::string numbered(const std::filesystem::path& path, int frame) {
 
 int run(const Invocation& given) {
     allow_mapping(given.operands[0]);
-    Shoot shoot(given.operands[0], to_vector(given.options));
+    Shoot shoot(given.operands[0], to_vector(scene_options(given)));
     std::vector<RasterOutput> outputs(shoot.frame_count().value_or(1),
                                       RasterOutput::parse(given.operands[1], given.options.List()));
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {

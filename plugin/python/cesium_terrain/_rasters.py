@@ -91,9 +91,8 @@ def shade(
     """
     if as_dataset and window is not None:
         raise TypeError("a window is for an array; read it from the dataset instead")
-    if not as_dataset and window is None and "full_size" not in map(str.lower, options):
-        options["full_size"] = False
-    scene = _open("TerrainShade", terrain, options)
+    usual = {"unknown_fields": "stop", "full_size": as_dataset or window is not None}
+    scene = _open("TerrainShade", terrain, usual | {k.lower(): v for k, v in options.items()})
     sides = [] if window is None else [int(side) for side in window]
     if as_dataset:
         return scene
