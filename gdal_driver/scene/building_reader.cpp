@@ -41,11 +41,26 @@ std::unique_ptr<OGRGeometry> with_courtyards(const OGRMultiLineString& lines) {
     if (polygons.size() < 2) {
         return nullptr;
     }
-    std::vector<OGRGeometry*> given(polygons.size());
-    std::ranges::transform(polygons, given.begin(),
-                           [](auto& polygon) { return polygon.release(); });
-    return std::unique_ptr<OGRGeometry>(
-        OGRGeometryFactory::organizePolygons(given.data(), int(given.size()), nullptr));
+    // From the largest down, a line is a courtyard of the area that holds it, or else a new area.
+    std::ranges::stable_sort(polygons, std::greater(),
+                             [](const auto& polygon) { return polygon->get_Area(); });
+    auto areas = std::make_unique<OGRMultiPolygon>();
+    const ErrorTrap a_failure_means_no;
+    for (const auto& polygon : polygons) {
+        OGRPolygon* holder = nullptr;
+        for (OGRPolygon* area : *areas) {
+            holder = holder == nullptr && area->Contains(polygon.get()) != 0 &&
+                             polygon->Contains(area) == 0
+                         ? area
+                         : holder;
+        }
+        if (holder != nullptr) {
+            holder->addRing(polygon->getExteriorRing());
+        } else {
+            areas->addGeometry(polygon.get());
+        }
+    }
+    return areas;
 }
 
 void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batch) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "gdal_driver/datasets.hpp"
 #include "gdal_driver/scene/crs_geometry.hpp"
@@ -13,11 +14,20 @@ namespace {
 /// As far as a tower of 400 m shades with the sun 5 degrees high.
 constexpr double shadow_reach_m = 5000;
 
+/// No roof is taken to be higher than this above the map, which shortens a high sun's reach.
+constexpr double highest_roof_m = 1000;
+
 /// For outlines whose parts are on the map, and for the turning of the sun across a map.
 constexpr double margin_m = 250;
 
 /// On a larger map, the default resolution depends on the size of the usual building.
 constexpr double small_map_m = 400;
+
+/// East and north from a place to the farthest building that can shade it from `sun`.
+Vec2 farthest_caster_m(const Vec3& sun) {
+    const double level = glm::length(Vec2(sun));
+    return Vec2(sun) / std::max(level / shadow_reach_m, sun.z / highest_roof_m);
+}
 
 }  // namespace
 
@@ -63,7 +73,7 @@ std::optional<std::vector<Vec2>> MapReach::outposts(const MapGrid& map) const {
     const bool has_one_sun =
         has_shadows && layer_ != Layer::sun_hours && options.choice<North>("NORTH") != North::grid;
     const std::optional<Sun> sun = has_one_sun ? std::optional(parse_sun(options)) : std::nullopt;
-    const double around_m = margin_m + (may_turn_ ? glm::length(size_m) : 0) +
+    const double around_m = margin_m + (may_turn_ ? glm::length(size_m) / std::numbers::sqrt2 : 0) +
                             (has_shadows && !sun ? shadow_reach_m : 0);
 
     std::vector<Vec2> places;
@@ -74,8 +84,7 @@ std::optional<std::vector<Vec2>> MapReach::outposts(const MapGrid& map) const {
         if (!frame.is_valid()) {
             return std::nullopt;
         }
-        const double azimuth = sun ? SkyAngles::of(sun->seen_from(frame.axes)).azimuth_deg : 0;
-        const Vec2 sunward_m = Vec2(SkyAngles{azimuth, 0}.direction()) * (sun ? shadow_reach_m : 0);
+        const Vec2 sunward_m = sun ? farthest_caster_m(sun->seen_from(frame.axes)) : Vec2(0);
         for (const Vec2& corner : {Vec2(-1, -1), Vec2(-1, 1), Vec2(1, -1), Vec2(1, 1)}) {
             for (const Vec2& offset_m : {corner * around_m, corner * around_m + sunward_m}) {
                 places.push_back(place + glm::inverse(frame.metres_per_pixel) * offset_m);
