@@ -34,8 +34,9 @@ void check_solids_meet_ground(std::span<PlotBatch> batches, double z_offset_m) {
     std::vector<double> gaps_m;
     std::size_t floating = 0;
     std::size_t buried = 0;
-    for (const Plot* plot :
-         plots_of(batches, [](const Building& building) { return building.is_solid; })) {
+    for (const Plot* plot : plots_of(batches, [](const Building& building) {
+             return building.is_solid && !building.is_over_ground;
+         })) {
         const double bottom_m = plot->box.low.z + z_offset_m;
         const double top_m = plot->box.high.z + z_offset_m;
         gaps_m.push_back(bottom_m - plot->lowest_ground_m);
@@ -82,9 +83,11 @@ public:
 
     void add_solid(const Plot& plot) {
         const bool clamps = options_.grounding == Grounding::clamp;
+        const bool follows_ground =
+            plot.building->is_over_ground && options_.grounding != Grounding::keep;
+        const double lift_m = follows_ground ? plot.lowest_ground_m : plot.lift_m;
         const Vec3 shift(
-            0, 0,
-            options_.z_offset_m + (clamps ? plot.lowest_ground_m - plot.box.low.z : plot.lift_m));
+            0, 0, options_.z_offset_m + (clamps ? plot.lowest_ground_m - plot.box.low.z : lift_m));
         shifted_.resize(plot.mesh.vertices.size());
         std::transform(plot.mesh.vertices.begin(), plot.mesh.vertices.end(), shifted_.begin(),
                        [&shift](const Vec3& vertex) { return vertex + shift; });

@@ -118,6 +118,10 @@ BuildingFile BuildingFile::open(const std::string& path, const Options& options,
         file.dataset = open_osm(source.paths.front(), wanted_fields);
         file.layers = chosen_layers(*file.dataset, "multipolygons");
     } else if (file.dataset) {
+        const bool is_city =
+            source.format == BuildingFormat::cityjson || source.format == BuildingFormat::citygml;
+        file.z_is_over_ground =
+            !is_city && split(options.text("MODEL_POSITION").value_or(""), ", ").size() == 2;
         file.layers = chosen_layers(*file.dataset, "");
     } else {
         file.dataset = open_with_ogr(source);

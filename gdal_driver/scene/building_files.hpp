@@ -13,6 +13,7 @@ namespace cesium_terrain {
 struct BuildingFile {
     GDALDatasetUniquePtr dataset;
     std::vector<OGRLayer*> layers;
+    bool z_is_over_ground = false;  ///< As in a model whose position has no height.
 
     /// `wanted_fields` are OSM tags that must become fields.
     static BuildingFile open(const std::string& path, const Options& options,

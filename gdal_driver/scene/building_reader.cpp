@@ -100,6 +100,7 @@ struct LayerRules {
     double z_unit_m = 1;
     std::optional<Box> reach = {};  ///< Where the source does not keep to it by itself.
     double turn = 0;                ///< After which x repeats, or 0.
+    bool z_is_over_ground = false;
 
     bool is_within_reach(const OGRGeometry* geometry) const {
         if (!reach || geometry == nullptr) {
@@ -163,6 +164,7 @@ private:
             return false;
         }
         building->id = count;
+        building->is_over_ground = rules.z_is_over_ground;
         fields.describe(feature, *building);
         const std::size_t last = batch.buildings().size() - 1;
         if (extrusion == over_datum ||
@@ -187,7 +189,8 @@ public:
     Reader(const Options& options, const Workers& workers, Tally& tally, const MapReach* reach)
         : options_(options), workers_(workers), tally_(tally), reach_(reach) {}
 
-    void read(const std::string& path, GDALDataset& file, OGRLayer& source) {
+    void read(const std::string& path, const BuildingFile& opened, OGRLayer& source) {
+        GDALDataset& file = *opened.dataset;
         const auto given_crs = options_.text("BUILDINGS_CRS");
         OGRSpatialReference crs;
         if (given_crs || source.GetSpatialRef() != nullptr) {
@@ -198,7 +201,8 @@ public:
         LayerRules rules{{*source.GetLayerDefn(), options_},
                          z_unit_of(crs),
                          reach_ != nullptr ? reach_->box_in(coordinates) : std::nullopt,
-                         coordinates.pixels_per_turn()};
+                         coordinates.pixels_per_turn(),
+                         opened.z_is_over_ground};
 
         // A count in reading order and a ramp over a field's values both need every feature.
         GIntBig total = 0;
@@ -316,7 +320,7 @@ std::vector<BuildingLayer> read_files(const Options& options, const Workers& wor
     for (const std::string& path : options.list("BUILDINGS")) {
         const BuildingFile file = BuildingFile::open(path, options, wanted_fields);
         for (OGRLayer* layer : file.layers) {
-            about(path, [&] { reader.read(path, *file.dataset, *layer); });
+            about(path, [&] { reader.read(path, file, *layer); });
         }
     }
     return reader.finish();

@@ -212,11 +212,12 @@ def test_a_position_and_a_heading(tmp_path, surface, write, options):
     assert surface(file, MODEL_HEADING=90, **AT_MIDDLE, **options) == expected(eastward)
 
 
-def test_a_position_with_a_height(tmp_path):
+def test_a_position_with_a_height_and_without(tmp_path):
     hill = write_dem(tmp_path / "hill.tif", np.full((60, 60), 300))
     file = write_gltf(tmp_path / "a.glb", y_up(SLAB))
     position = AT_MIDDLE["MODEL_POSITION"] + ",301"
     assert draw(hill, "surface", BUILDINGS=file, MODEL_POSITION=position).max() == 313
+    assert draw(hill, "surface", BUILDINGS=file, **AT_MIDDLE).max() == 312
 
 
 @pytest.mark.parametrize(
