@@ -15,7 +15,7 @@ set(environment
 if(TEST_PRELOAD)
   # Python and GDAL keep memory until they end, and lock in ways that a sanitizer cannot see.
   list(APPEND environment "LD_PRELOAD=set:${TEST_PRELOAD}"
-    ASAN_OPTIONS=set:detect_leaks=0:exitcode=66 UBSAN_OPTIONS=set:exitcode=66
+    ASAN_OPTIONS=set:detect_leaks=0:allocator_may_return_null=1:exitcode=66 UBSAN_OPTIONS=set:exitcode=66
     TSAN_OPTIONS=set:halt_on_error=1:ignore_noninstrumented_modules=1:detect_deadlocks=0)
 endif()
 
@@ -31,8 +31,10 @@ if(TEST_PRELOAD MATCHES tsan)
   add_pytest(shared_work --capture=sys -k "threads or lone or closing or crowded" gdal_driver/scene gdal_driver/test_http.py)
 else()
   add_test(NAME core COMMAND core_tests)
-  add_pytest(gdal_driver gdal_driver)
+  add_pytest(reading gdal_driver --ignore=gdal_driver/writer --ignore=gdal_driver/scene)
   add_pytest(plugin plugin)
+  add_pytest(writer gdal_driver/writer)
+  add_pytest(scene gdal_driver/scene)
 endif()
 if(NOT TEST_PRELOAD)
   add_pytest(conformance conformance)  # Its time goes to Node.

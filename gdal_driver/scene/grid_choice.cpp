@@ -82,14 +82,23 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
             corners[kept++] = corners[i + 1];
         }
     }
-    if (kept == 0) {
-        const Box own = box_of(corners);
-        throw Error("misses the terrain: it spans ", describe(own, layer.coordinates.crs),
-                    ", and the terrain ", describe(*terrain),
-                    ". Its x and y may be swapped; if its CRS is wrong, give --buildings-crs");
-    }
     corners.resize(kept);
     return corners;
+}
+
+std::string describe_miss(const BuildingLayer& layer, const MapGrid& terrain) {
+    Box own;
+    for (const BuildingBatch& batch : layer.batches) {
+        for (std::size_t i = 0; i < batch.buildings().size(); ++i) {
+            own.add(batch.box_of(i));
+        }
+    }
+    return own.empty()
+               ? ""
+               : concat(layer.path, ": misses the terrain: it spans ",
+                        describe(own, layer.coordinates.crs), ", and the terrain ",
+                        describe(terrain),
+                        ". Its x and y may be swapped; if its CRS is wrong, give --buildings-crs");
 }
 
 /// `preferred` if its pixels are square on the ground at `place`, which is in it; else UTM.
@@ -186,12 +195,24 @@ std::optional<MapGrid> parse_extent(const Options& options, const OGRSpatialRefe
 MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& terrain,
                           const std::vector<BuildingLayer>& layers, const Workers& workers) {
     std::vector<std::pair<const MapGrid*, LargeVector<Vec2>>> sites;
+    std::vector<std::string> misses;
     for (const BuildingLayer& layer : layers) {
         if (auto found =
                 about(layer.path, [&] { return corners_on_terrain(layer, terrain, workers); });
             !found.empty()) {
             sites.emplace_back(&layer.coordinates, std::move(found));
+        } else if (terrain) {
+            misses.push_back(describe_miss(layer, *terrain));
         }
+    }
+    std::erase(misses, "");
+    if (!misses.empty() && sites.empty()) {
+        throw Error(misses.front());
+    }
+    // Some sheets of a country's buildings lie beside any one DEM.
+    if (!misses.empty()) {
+        CPLError(CE_Warning, CPLE_AppDefined, "%s%s", misses.front().c_str(),
+                 misses.size() > 1 ? concat(". So do ", misses.size() - 1, " more").c_str() : "");
     }
     const auto corners_in = [&](const OGRSpatialReference& crs) {
         std::vector<Vec2> all;

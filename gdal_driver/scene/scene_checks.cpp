@@ -39,7 +39,9 @@ bool has_skipped(const Tally& tally, std::string_view words) {
 
 void report_none_drawn(const Tally& tally, const Options& options) {
     const std::string files = building_files(options);
-    if (has_skipped(tally, "off the terrain")) {
+    if (tally.out_of_reach > 0) {
+        warn(concat(files, ": ", tally.summary()));  // The others may be sound.
+    } else if (has_skipped(tally, "off the terrain")) {
         refuse(concat(files, ": ", tally.summary(),
                       ". The terrain has a void there, or their CRS is wrong: fill the void, draw "
                       "them on flat, or give --buildings-crs"));

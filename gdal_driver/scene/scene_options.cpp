@@ -14,7 +14,8 @@ const OptionTable& scene_option_table() {
          "The unit of a DEM's heights. Default: as it declares, else m",
          {"m", "ft"}},
 
-        {"BUILDINGS", list, "Files of footprints or solids: any OGR source, CityJSON or CityGML"},
+        {"BUILDINGS", list,
+         "Files of footprints or solids: any OGR source, CityJSON, CityGML, OBJ or glTF"},
         {"BUILDINGS_LAYER", text,
          "Their layer. Default: the only one, or those named like buildings"},
         {"BUILDINGS_CRS", text, "Their CRS, if the file has none or a wrong one"},

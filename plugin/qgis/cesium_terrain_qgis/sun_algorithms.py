@@ -74,7 +74,7 @@ def _draw(run: Run, **own: object) -> Values:
         "crs": crs_text(crs) if has_crs else None,
         "resolution": run.get("RESOLUTION", "Double"),
     }
-    options = run.options(given, _buildings(run), own)
+    options = run.options({"full_size": False}, given, _buildings(run), own)
     scene = cesium_terrain.shade(terrain, as_dataset=True, **options)
     if summary := scene.GetMetadataItem("BUILDINGS"):
         (run.feedback.pushWarning if has_guesses(summary) else run.feedback.pushInfo)(summary)

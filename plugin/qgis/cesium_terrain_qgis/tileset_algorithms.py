@@ -119,7 +119,7 @@ class WriteTileset(Algorithm):
             QgsProcessingParameterEnum(
                 "FORMAT", "Format", ["heightmap", "mesh", _AS_THE_SOURCE], defaultValue=2
             ),
-            number("MAXZOOM", "Deepest level, if not the first that loses no detail", whole=True),
+            number("MAXZOOM", "Deepest level, if not the first as fine as the DEM", whole=True),
             QgsProcessingParameterString(
                 "VERTICAL_CRS", "What the DEM's heights are above, such as EGM96", optional=True
             ),

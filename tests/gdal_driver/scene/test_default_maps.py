@@ -175,3 +175,12 @@ def test_warnings_of_other_threads_reach_the_callers_handler(tmp_path, warnings,
     open_scene(dem, LAYER="hillshade").ReadAsArray()
     assert any("ascending order" in message for message in warnings)
     assert capfd.readouterr().err == ""
+
+
+def test_a_sheet_beside_the_terrain_is_only_a_warning(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.zeros((200, 200)))
+    near = write_buildings(tmp_path / "near.geojson", ([box(90, 90, 20, 20)], {"height": 30}))
+    far = write_buildings(tmp_path / "far.geojson", ([box(9000, 90, 20, 20)], {"height": 30}))
+    words = ["cesium-terrain", "shade", dem, tmp_path / "map.png", "--overwrite", "--buildings"]
+    assert "far.geojson: misses the terrain" in run(*words, near, far).stderr
+    assert "far.geojson: misses the terrain" in run(*words, far, status=1).stderr
