@@ -111,6 +111,14 @@ std::string option_list_xml(const OptionTable& table, const char* root) {
 Options::Options(const OptionTable& table, CSLConstList given)
     : table_(table), given_(CSLDuplicate(given)) {}
 
+Options Options::without(const std::vector<std::string>& names) const {
+    Options rest = *this;
+    for (const std::string& name : names) {
+        rest.given_.SetNameValue(name.c_str(), nullptr);
+    }
+    return rest;
+}
+
 void Options::reject(const char* name, const std::string& expected) const {
     throw Error(name, " is \"", given_.FetchNameValueDef(name, ""), "\", but must be ", expected);
 }

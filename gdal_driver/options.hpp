@@ -55,6 +55,8 @@ public:
         return index ? std::optional(Enum(*index)) : std::nullopt;
     }
 
+    Options without(const std::vector<std::string>& names) const;
+
     [[noreturn]] void reject(const char* name, const std::string& expected) const;
 
 private:

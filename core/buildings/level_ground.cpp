@@ -11,6 +11,38 @@ bool rests_on(const Plot& upper, const Plot& lower) {
     return upper.box.low.z > lower.box.centre().z && covers(lower.mesh, upper.box.centre());
 }
 
+/// Reaches a little beyond a solid, to what it only touches.
+Vec3 just_outside(const Plot& solid, const Vec3& corner) {
+    return corner + (corner - solid.box.centre()) / 50.0;
+}
+
+/// Whether `upper` is attached to the side of `lower`, at least a storey above the foot of that.
+bool hangs_on(const Plot& upper, const Plot& lower) {
+    constexpr double storey_m = 3;
+    return upper.box.low.z >= lower.box.low.z + storey_m && upper.box.high.z <= lower.box.high.z &&
+           std::ranges::any_of(upper.mesh.vertices, [&](const Vec3& corner) {
+               return covers(lower.mesh, just_outside(upper, corner));
+           });
+}
+
+/// The first of the solids that `upper` rests on, or of two that it bridges; or null.
+const Plot* carrier_of(const Plot& upper, const std::vector<Plot*>& solids, const BoxTree& tree) {
+    const Box around{just_outside(upper, upper.box.low), just_outside(upper, upper.box.high)};
+    std::size_t base = solids.size();
+    std::vector<std::size_t> piers;
+    tree.search([&](const Box& box) { return box.overlaps_in_plan(around); },
+                [&](std::size_t i, const Box&) {
+                    if (rests_on(upper, *solids[i])) {
+                        base = std::min(base, i);
+                    } else if (hangs_on(upper, *solids[i])) {
+                        piers.push_back(i);
+                    }
+                });
+    return base < solids.size() ? solids[base]
+           : piers.size() > 1   ? solids[std::ranges::min(piers)]
+                                : nullptr;
+}
+
 bool has_corner_on_ground(const Plot* solid) {
     return std::any_of(
         solid->mesh.vertices.begin(), solid->mesh.vertices.end(),
@@ -19,24 +51,13 @@ bool has_corner_on_ground(const Plot* solid) {
 
 }  // namespace
 
-void stand_on_level_ground(std::span<PlotBatch> batches, const Workers& workers) {
-    std::vector<Plot*> solids =
-        plots_of(batches, [](const Building& building) { return building.is_solid; });
+void stand_on_level_ground(std::vector<Plot*> solids, const Workers& workers) {
     std::ranges::stable_sort(solids, {}, [](const Plot* solid) { return solid->box.low.z; });
     const BoxTree tree = tree_of(solids, workers);
     std::vector<const Plot*> lowest;
     for (Plot* solid : solids) {
-        const Vec3 middle = solid->box.centre();
-        std::size_t carrier = solids.size();
-        tree.search(
-            [&](const Box& box) {
-                return box.overlaps_in_plan({middle, middle});
-            },
-            [&](std::size_t i, const Box&) {
-                carrier = i < carrier && rests_on(*solid, *solids[i]) ? i : carrier;
-            });
-        if (carrier < solids.size()) {
-            solid->lift_m = solids[carrier]->lift_m;
+        if (const Plot* carrier = carrier_of(*solid, solids, tree)) {
+            solid->lift_m = carrier->lift_m;
         } else {
             solid->lift_m = solid->lowest_ground_m - solid->box.low.z;
             lowest.push_back(solid);

@@ -2,15 +2,15 @@
 
 // Stands solids on level ground that has no height of its own for them to agree with.
 
-#include <span>
+#include <vector>
 
 #include "core/buildings/survey.hpp"
 
 namespace cesium_terrain {
 
 /// Sets the lift of one layer's solids. Each comes down to the ground, but one that is stacked on
-/// another moves with that. A model that was drawn on this ground stays as it is, with its cellars
-/// and bridges.
-void stand_on_level_ground(std::span<PlotBatch> batches, const Workers& workers);
+/// another, or bridges two, moves with that. A model that was drawn on this ground stays as it is,
+/// with its cellars and bridges.
+void stand_on_level_ground(std::vector<Plot*> solids, const Workers& workers);
 
 }  // namespace cesium_terrain

@@ -30,33 +30,73 @@ bool has_floor(const Building& building) {
     return !building.is_solid && (building.is_lifted() || building.is_canopy);
 }
 
-void check_solids_meet_ground(std::span<PlotBatch> batches, double z_offset_m) {
+/// Makes the lowest ground under a model its level of 0. A model that is all above that level, as
+/// when it is drawn at the site's heights, comes down.
+void set_model_on_ground(const std::vector<Plot*>& solids) {
+    double ground_m = infinity;
+    double bottom_m = infinity;
+    for (const Plot* solid : solids) {
+        ground_m = std::min(ground_m, solid->lowest_ground_m);
+        bottom_m = std::min(bottom_m, solid->box.low.z);
+    }
+    for (Plot* solid : solids) {
+        solid->lift_m = ground_m - std::max(bottom_m, 0.0);
+    }
+}
+
+/// Throws if most of the solids float or are buried. Returns a doubt if most are deep in the
+/// ground.
+std::string check_solids_meet_ground(const std::vector<Plot*>& solids, double z_offset_m) {
     std::vector<double> gaps_m;
     std::size_t floating = 0;
     std::size_t buried = 0;
-    for (const Plot* plot : plots_of(batches, [](const Building& building) {
-             return building.is_solid && !building.is_over_ground;
-         })) {
-        const double bottom_m = plot->box.low.z + z_offset_m;
-        const double top_m = plot->box.high.z + z_offset_m;
+    for (const Plot* plot : solids) {
+        const double bottom_m = plot->box.low.z + plot->lift_m;
+        const double top_m = plot->box.high.z + plot->lift_m;
         gaps_m.push_back(bottom_m - plot->lowest_ground_m);
         const bool is_buried = top_m < plot->lowest_ground_m ||
                                -gaps_m.back() > std::max(misplaced_m, (top_m - bottom_m) / 2);
         floating += bottom_m > plot->highest_ground_m + misplaced_m ? 1 : 0;
         buried += is_buried ? 1 : 0;
     }
-    if (2 * (floating + buried) <= gaps_m.size()) {
-        return;
+    if (solids.empty()) {
+        return "";
     }
     const auto median = gaps_m.begin() + std::ssize(gaps_m) / 2;
     std::nth_element(gaps_m.begin(), median, gaps_m.end());
-    throw Error(
-        std::fixed, std::setprecision(1), floating + buried, " of ", gaps_m.size(),
-        " solids would ", floating > buried ? "float" : "be buried", ": they stand about ",
-        std::abs(*median), " m ", *median > 0 ? "above" : "below",
-        " the terrain, as happens between geoid and ellipsoid heights. Give --ground clamp to set "
-        "each on the ground, --z-offset ",
-        z_offset_m - *median, " to move them all, or --ground keep");
+    const std::string advice = concat(
+        std::fixed, std::setprecision(1), "stand about ", std::abs(*median), " m ",
+        *median > 0 ? "above" : "below", " the terrain",
+        solids.front()->building->is_over_ground
+            ? ". Give --model-position a height, --ground clamp to set each on the ground"
+            : concat(std::fixed, std::setprecision(1),
+                     ", as happens between geoid and ellipsoid heights. Give --ground clamp to set "
+                     "each on the ground, --z-offset ",
+                     z_offset_m - *median, " to move them all"),
+        ", or --ground keep");
+    if (2 * (floating + buried) > solids.size()) {
+        throw Error(floating + buried, " of ", solids.size(), " solids would ",
+                    floating > buried ? "float" : "be buried", ": they ", advice);
+    }
+    return *median < -misplaced_m ? "unless that is their basement, its solids " + advice : "";
+}
+
+/// Sets the lift of one layer's solids. Returns a doubt about their heights, or nothing.
+std::string lift_solids(const std::vector<Plot*>& solids, Grounding grounding, double z_offset_m,
+                        const Workers& workers) {
+    if (grounding == Grounding::clamp) {
+        for (Plot* solid : solids) {
+            solid->lift_m = solid->lowest_ground_m - solid->box.low.z;
+        }
+    } else if (!solids.empty() && solids.front()->building->is_over_ground) {
+        set_model_on_ground(solids);
+    } else if (grounding == Grounding::stand) {
+        stand_on_level_ground(solids, workers);
+    }
+    for (Plot* solid : solids) {
+        solid->lift_m += z_offset_m;
+    }
+    return grounding == Grounding::check ? check_solids_meet_ground(solids, z_offset_m) : "";
 }
 
 Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
@@ -82,12 +122,7 @@ public:
         : options_(options), solids_(solids), place_(place) {}
 
     void add_solid(const Plot& plot) {
-        const bool clamps = options_.grounding == Grounding::clamp;
-        const bool follows_ground =
-            plot.building->is_over_ground && options_.grounding != Grounding::keep;
-        const double lift_m = follows_ground ? plot.lowest_ground_m : plot.lift_m;
-        const Vec3 shift(
-            0, 0, options_.z_offset_m + (clamps ? plot.lowest_ground_m - plot.box.low.z : lift_m));
+        const Vec3 shift(0, 0, plot.lift_m);
         shifted_.resize(plot.mesh.vertices.size());
         std::transform(plot.mesh.vertices.begin(), plot.mesh.vertices.end(), shifted_.begin(),
                        [&shift](const Vec3& vertex) { return vertex + shift; });
@@ -140,6 +175,7 @@ void Tally::add(const Tally& other) {
     for (const auto& [reason, count] : other.skipped) {
         skipped[reason] += count;
     }
+    doubts.insert(other.doubts.begin(), other.doubts.end());
 }
 
 void place_buildings(std::vector<BuildingGroup> groups, const RasterSource& terrain,
@@ -164,13 +200,21 @@ void place_buildings(std::vector<BuildingGroup> groups, const RasterSource& terr
              [](const Plot& plot) { return plot.building->absence == Absence::no_building; });
         skip(i, "off the terrain", [](const Plot& plot) { return !plot.has_ground(); });
     });
+    // An offset that is there for a town's datum leaves a model on the ground.
+    const bool has_datum = !plots_of(batches, [](const Building& building) {
+                                return building.is_solid && !building.is_over_ground;
+                            }).empty();
     std::vector<FilePlots> files;
     for (std::size_t first = 0; const BuildingGroup& group : groups) {
         const auto own = std::span(batches).subspan(first, group.batches.size());
-        if (options.grounding == Grounding::check) {
-            about(group.name, [&] { check_solids_meet_ground(own, options.z_offset_m); });
-        } else if (options.grounding == Grounding::stand) {
-            stand_on_level_ground(own, workers);
+        const std::vector<Plot*> bodies =
+            plots_of(own, [](const Building& building) { return building.is_solid; });
+        const bool stays = has_datum && !bodies.empty() && bodies.front()->building->is_over_ground;
+        const std::string doubt = about(group.name, [&] {
+            return lift_solids(bodies, options.grounding, stays ? 0 : options.z_offset_m, workers);
+        });
+        if (!doubt.empty()) {
+            tally.doubts.emplace(group.name, doubt);
         }
         files.push_back({group.name, own});
         first += own.size();

@@ -34,6 +34,7 @@ struct Tally {
     std::size_t default_height = 0;
     std::size_t out_of_reach = 0;                ///< Features too far from the map to be read.
     std::map<std::string, std::size_t> skipped;  ///< By reason.
+    std::map<std::string, std::string> doubts;   ///< About the heights of solids, by file.
 
     void add(const Tally& other);
 

@@ -19,7 +19,7 @@ struct Plot {
     std::optional<double> height_m;
     double lowest_ground_m = infinity;
     double highest_ground_m = -infinity;
-    double lift_m = 0;  ///< What stands a solid on level ground.
+    double lift_m = 0;  ///< What is added to a solid's own Z.
     bool is_replaced = false;
     std::unique_ptr<Mesh> remainder;  ///< The memory of `mesh`, once parts are cut out of it.
 

@@ -34,6 +34,14 @@ bool affirms(const std::string& value) {
     return !word.empty() && word != "no" && word != "0" && word != "false";
 }
 
+/// In metres. A field of `units` may count dwellings instead.
+std::optional<double> unit_named(const std::string& text) {
+    const std::string word = lower_case(text);
+    return word == "ft" || word == "feet" || word == "foot" ? std::optional(metres_per_foot)
+           : word == "m" || word.starts_with("met")         ? std::optional(1.0)
+                                                            : std::nullopt;
+}
+
 /// A hash will do, since a part must also touch its outline.
 std::uint32_t family_of(const std::string& key) {
     return key.empty() ? 0 : std::uint32_t(std::hash<std::string>()(key)) | 1U;
@@ -96,6 +104,10 @@ void BuildingFields::find_heights(const Options& options) {
         if (schema.ground.empty() || !ground.empty()) {
             for (Column& column : usual(schema.heights, unit_or(schema.unit_m), may_be_tags)) {
                 column.ground = ground.empty() ? -1 : ground.front().field;
+                column.has_unit =
+                    in_feet || schema.unit_m != 1 ||
+                    (column.field >= 0 &&
+                     lower_case(fields_.GetFieldDefn(column.field)->GetNameRef()).ends_with("_m"));
                 height_.push_back(std::move(column));
             }
         }
@@ -116,6 +128,10 @@ void BuildingFields::find_heights(const Options& options) {
     if (find_field(fields_, {"avg_height", "mean_height", "median_height"}) < 0) {
         min_height_ = usual({"min_height", "building:min_height", "render_min_height"}, unit_or(1));
     }
+    if (!in_feet) {
+        unit_ = usual({"height_unit", "height_units", "height_uni", "height_uom", "unit", "units"},
+                      1, false);
+    }
     // A bare min_level only numbers the floors indoors.
     min_level_ = usual({"building:min_level", "building_min_level", "min_floor"});
 }
@@ -127,7 +143,8 @@ void BuildingFields::choose_heights(const Options& options) {
         for (const std::string& name : unused()) {
             if (looks_like_height(name) || looks_like_storeys(name)) {
                 const Source found = usual({name}, 1, false);
-                likely_.insert(likely_.end(), found.begin(), found.end());
+                Source& likely = looks_like_height(name) ? likely_heights_ : likely_storeys_;
+                likely.insert(likely.end(), found.begin(), found.end());
             }
         }
         return;
@@ -145,6 +162,7 @@ void BuildingFields::choose_heights(const Options& options) {
         height = {*known};  // With its unit and datum.
     } else if (!height.empty()) {
         height[0].unit_m = in_feet.value_or(false) ? metres_per_foot : 1;
+        height[0].has_unit = in_feet.has_value();
         may_take_storeys_for_metres_ =
             !in_feet && looks_like_storeys(options.text("HEIGHT_FIELD").value_or(""));
     }
@@ -182,15 +200,17 @@ std::optional<double> BuildingFields::length_m(const OGRFeature& feature,
         return parse_number_with_any_decimal_mark(feature.GetFieldAsString(field))
             .value_or(no_value);
     };
+    const auto stated_m = unit_.empty() ? std::nullopt : unit_named(first_text(feature, unit_));
     for (const Column& column : source) {
+        const double unit_m = column.has_unit ? column.unit_m : stated_m.value_or(column.unit_m);
         double value_m = 0;
         if (column.ground >= 0) {
-            value_m = (number(column.field) - number(column.ground)) * column.unit_m;
+            value_m = (number(column.field) - number(column.ground)) * unit_m;
         } else if (column.field >= 0 &&
                    feature.GetFieldDefnRef(column.field)->GetType() == OFTReal) {
-            value_m = feature.GetFieldAsDouble(column.field) * column.unit_m;
+            value_m = feature.GetFieldAsDouble(column.field) * unit_m;
         } else if (const std::string found = text(feature, column); !found.empty()) {
-            value_m = parse_length_m(found, column.unit_m).value_or(0);
+            value_m = parse_length_m(found, unit_m).value_or(0);
         }
         if (is_usable(value_m)) {
             return value_m;
@@ -218,14 +238,29 @@ std::optional<double> BuildingFields::metres(const OGRFeature& feature, const So
     return found_m ? found_m : storeys_m(feature, storeys);
 }
 
-void BuildingFields::add_likely_fields(const OGRFeature& feature,
-                                       std::set<std::string>& names) const {
-    for (const Column& column : likely_) {
-        const char* name = feature.GetFieldDefnRef(column.field)->GetNameRef();
-        if (!names.contains(name) && parse_length_m(text(feature, column)).value_or(0) > 0) {
-            names.insert(name);
+void BuildingFields::count_likely_fields(const OGRFeature& feature, bool has_height,
+                                         std::map<std::string, std::size_t>& counts) const {
+    const auto count = [&](const Source& source) {
+        for (const Column& column : source) {
+            if (parse_length_m(text(feature, column)).value_or(0) > 0) {
+                ++counts[feature.GetFieldDefnRef(column.field)->GetNameRef()];
+            }
         }
+    };
+    if (!likely_heights_.empty() && (!has_height || !length_m(feature, height_))) {
+        count(likely_heights_);
     }
+    if (!has_height) {
+        count(likely_storeys_);
+    }
+}
+
+bool BuildingFields::assumes_metres(const OGRFeature& feature) const {
+    const auto read = std::ranges::find_if(
+        height_, [&](const Column& column) { return !text(feature, column).empty(); });
+    return read != height_.end() && !read->has_unit &&
+           parse_number(text(feature, *read)).value_or(0) > 0 &&
+           !unit_named(first_text(feature, unit_));
 }
 
 std::vector<std::string> BuildingFields::unused() const {

@@ -2,6 +2,7 @@
 
 #include <ogr_feature.h>
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -29,8 +30,12 @@ public:
     /// Sets the heights, the kind of building, and the id if a field gives it.
     void describe(const OGRFeature& feature, Building& building) const;
 
-    /// Adds the names of the unknown fields in which this feature may have its height or storeys.
-    void add_likely_fields(const OGRFeature& feature, std::set<std::string>& names) const;
+    /// Counts the unknown fields that may say more about this feature's height than the known ones.
+    void count_likely_fields(const OGRFeature& feature, bool has_height,
+                             std::map<std::string, std::size_t>& counts) const;
+
+    /// Whether this feature's height is a bare number, of which nothing says that it is metres.
+    bool assumes_metres(const OGRFeature& feature) const;
 
     /// Whether HEIGHT_FIELD is read as a length, although its name speaks of storeys.
     bool may_take_storeys_for_metres() const { return may_take_storeys_for_metres_; }
@@ -48,9 +53,10 @@ private:
     /// A field, or else a tag among GDAL's `other_tags`.
     struct Column {
         int field = -1;
-        std::string tag;    ///< As it opens there: `"key"=>"`.
-        double unit_m = 1;  ///< Of a bare number.
-        int ground = -1;    ///< The field to subtract from a height above a datum.
+        std::string tag;        ///< As it opens there: `"key"=>"`.
+        double unit_m = 1;      ///< Of a bare number.
+        bool has_unit = false;  ///< Its name, its schema or an option says so.
+        int ground = -1;        ///< The field to subtract from a height above a datum.
     };
     /// A value that may be in any of several columns.
     using Source = std::vector<Column>;
@@ -75,7 +81,8 @@ private:
     int other_tags_;
     double level_height_m_;
     bool may_take_storeys_for_metres_ = false;
-    Source height_, levels_, roof_height_, roof_levels_, min_height_, min_level_, likely_;
+    Source height_, levels_, roof_height_, roof_levels_, min_height_, min_level_, unit_;
+    Source likely_heights_, likely_storeys_;
     Source building_, part_, class_, own_key_, outline_key_, has_parts_;
     Source location_, is_underground_, parking_, layer_, levels_above_ground_;
     Source extrude_, altitude_mode_, id_, colour_;

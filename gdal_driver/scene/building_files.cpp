@@ -18,11 +18,14 @@ namespace cesium_terrain {
 namespace {
 
 /// GDAL's own settings would leave building parts among the lines, and their tags in one string.
-GDALDatasetUniquePtr open_osm(const std::string& path,
-                              const std::vector<std::string>& wanted_fields) {
-    std::set<std::string> tags(wanted_fields.begin(), wanted_fields.end());
-    tags.insert({"name", "building", "building:part", "height", "min_height", "building:levels",
-                 "building:min_level", "amenity"});
+GDALDatasetUniquePtr open_osm(const std::string& path, const Options& options) {
+    std::set<std::string> tags = {"name",       "building",        "building:part",      "height",
+                                  "min_height", "building:levels", "building:min_level", "amenity"};
+    for (const char* option : {"HEIGHT_FIELD", "STOREYS_FIELD", "COLOR_FIELD"}) {
+        if (const auto name = options.text(option)) {
+            tags.insert(*name);
+        }
+    }
     std::string settings =
         "closed_ways_are_polygons=building,building:part\nattribute_name_laundering=no\n"
         "[multipolygons]\nosm_id=yes\nattributes=" +
@@ -107,21 +110,21 @@ const OptionTable& building_file_option_table() {
     return table;
 }
 
-BuildingFile BuildingFile::open(const std::string& path, const Options& options,
-                                const std::vector<std::string>& wanted_fields) {
+BuildingFile BuildingFile::open(const std::string& path, const Options& options) {
     // GDAL would note the size of a gzipped file in a new file beside it.
     const CPLConfigOptionSetter no_note("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", false);
     const std::string layer = options.text("BUILDINGS_LAYER").value_or("");
     const BuildingSource source = BuildingSource::of(path);
     BuildingFile file{.dataset = open_model(source, options)};
     if (source.format == BuildingFormat::osm) {
-        file.dataset = open_osm(source.paths.front(), wanted_fields);
+        file.dataset = open_osm(source.paths.front(), options);
         file.layers = chosen_layers(*file.dataset, "multipolygons");
     } else if (file.dataset) {
         const bool is_city =
             source.format == BuildingFormat::cityjson || source.format == BuildingFormat::citygml;
         file.z_is_over_ground =
             !is_city && split(options.text("MODEL_POSITION").value_or(""), ", ").size() == 2;
+        file.is_in_given_crs = !is_city && !options.text("MODEL_POSITION");
         file.layers = chosen_layers(*file.dataset, "");
     } else {
         file.dataset = open_with_ogr(source);

@@ -14,10 +14,9 @@ struct BuildingFile {
     GDALDatasetUniquePtr dataset;
     std::vector<OGRLayer*> layers;
     bool z_is_over_ground = false;  ///< As in a model whose position has no height.
+    bool is_in_given_crs = false;   ///< As a model is that has no position.
 
-    /// `wanted_fields` are OSM tags that must become fields.
-    static BuildingFile open(const std::string& path, const Options& options,
-                             const std::vector<std::string>& wanted_fields);
+    static BuildingFile open(const std::string& path, const Options& options);
 };
 
 /// The options that say how such files are opened.

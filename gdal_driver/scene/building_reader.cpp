@@ -12,6 +12,7 @@
 #include "gdal_driver/scene/building_files.hpp"
 #include "gdal_driver/scene/height_census.hpp"
 #include "gdal_driver/scene/layer_shares.hpp"
+#include "gdal_driver/scene/option_scope.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -187,18 +188,19 @@ private:
 class Reader {
 public:
     Reader(const Options& options, const Workers& workers, Tally& tally, const MapReach* reach)
-        : options_(options), workers_(workers), tally_(tally), reach_(reach) {}
+        : options_(options), scope_(options), workers_(workers), tally_(tally), reach_(reach) {}
 
     void read(const std::string& path, const BuildingFile& opened, OGRLayer& source) {
         GDALDataset& file = *opened.dataset;
-        const auto given_crs = options_.text("BUILDINGS_CRS");
+        const Options options = scope_.options_for(path, opened, source);
+        const auto given_crs = options.text("BUILDINGS_CRS");
         OGRSpatialReference crs;
         if (given_crs || source.GetSpatialRef() != nullptr) {
             crs = given_crs ? crs_from_user(*given_crs) : *source.GetSpatialRef();
         }
         layers_.push_back({path, coordinates_of(horizontal_part(crs))});
         const MapGrid& coordinates = layers_.back().coordinates;
-        LayerRules rules{{*source.GetLayerDefn(), options_},
+        LayerRules rules{{*source.GetLayerDefn(), options},
                          z_unit_of(crs),
                          reach_ != nullptr ? reach_->box_in(coordinates) : std::nullopt,
                          coordinates.pixels_per_turn(),
@@ -214,7 +216,8 @@ public:
         if (is_narrowed) {
             rules.reach.reset();
         }
-        std::vector<Share> shares = read_shares(file, source, rules, is_narrowed);
+        std::vector<Share> shares =
+            read_shares(file, source, rules, options.text("WHERE"), is_narrowed);
 
         const std::uint32_t before = count_;
         HeightCensus heights;
@@ -224,13 +227,13 @@ public:
             heights.add(share.heights);
             others += share.others;
         }
-        heights.judge(path, rules.fields, options_);
+        heights.judge(path, rules.fields, crs, options);
         // In a whole extract the other areas go without saying, but not if they are all there is.
         if (count_ == before && others > 0) {
             tally_.skipped["without a building tag"] += others;
         }
         // Which of the rest would have passed a condition is not known.
-        if (is_narrowed && !options_.text("WHERE")) {
+        if (is_narrowed && !options.text("WHERE")) {
             tally_.out_of_reach +=
                 std::max<GIntBig>(0, total - (count_ - before) - GIntBig(others));
         }
@@ -246,8 +249,8 @@ public:
 
 private:
     std::vector<Share> read_shares(GDALDataset& file, OGRLayer& source, const LayerRules& rules,
+                                   const std::optional<std::string>& where,
                                    bool is_narrowed) const {
-        const auto where = options_.text("WHERE");
         if (const ErrorTrap trap;
             where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
             options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
@@ -299,6 +302,7 @@ private:
     }
 
     const Options& options_;
+    OptionScope scope_;
     const Workers& workers_;
     Tally& tally_;
     const MapReach* reach_;
@@ -310,15 +314,9 @@ private:
 
 std::vector<BuildingLayer> read_files(const Options& options, const Workers& workers, Tally& tally,
                                       const MapReach* reach) {
-    std::vector<std::string> wanted_fields;
-    for (const char* option : {"HEIGHT_FIELD", "STOREYS_FIELD", "COLOR_FIELD"}) {
-        if (const auto name = options.text(option)) {
-            wanted_fields.push_back(*name);
-        }
-    }
     Reader reader(options, workers, tally, reach);
     for (const std::string& path : options.list("BUILDINGS")) {
-        const BuildingFile file = BuildingFile::open(path, options, wanted_fields);
+        const BuildingFile file = BuildingFile::open(path, options);
         for (OGRLayer* layer : file.layers) {
             about(path, [&] { reader.read(path, file, *layer); });
         }

@@ -13,13 +13,13 @@ namespace {
 constexpr std::string_view height_stems =
     "heig hght hgt hoehe höhe hohe hoogte haut altur altez alçad hojd höjd hoyd høyd højd korke "
     "kõrgus korgus aukst augst wysok vysk výšk visin magass yukse ükse naltim ysot ысот исот ψος "
-    "高 높이 tinggi elev elez zmax z_max maxz max_z";
-constexpr std::string_view height_words = "h ht hh hmax hmean maxh relh z alt top tall";
+    "高 높이 tinggi elev elez zmax z_max maxz max_z extru";
+constexpr std::string_view height_words = "h hn ht hh hmax hmean maxh relh z alt top tall";
 constexpr std::string_view storey_stems =
     "floor flr storey storie story level lvl etage étage Étage etasj etaj geschoss stockw bouwlag "
     "verdiep "
     "piso planta piani pavim andar nivel niveau kondygn podla kerro korrus vaning våning emelet "
-    "lantai таж оверх 层 層 階 층";
+    "gastw kerrlkm kat_ade katade numberoffl lantai таж оверх 层 層 階 층";
 /// With one of these, a name is about something else: an area, a cellar, the ground or a source.
 constexpr std::string_view other_stems =
     "area space flaeche below under unterird ugrnd basement accura confid source date "

@@ -8,6 +8,7 @@
 #include "gdal_driver/errors.hpp"
 #include "gdal_driver/scene/building_formats.hpp"
 #include "gdal_driver/scene/memory_layers.hpp"
+#include "gdal_driver/scene/option_scope.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -103,11 +104,11 @@ struct Contents {
 
     /// A budget bounds what the blocks of a small file can stand for.
     Contents(OGRLayer& layer, const Options& options, std::optional<CornerBudget> budget = {}) {
-        const ErrorTrap trap;
-        if (const auto where = options.text("WHERE");
-            where && layer.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
-            options.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
+        // The solids have the same fields, so a condition that does not suit is judged on those.
+        if (const auto where = options.text("WHERE"); where && takes_condition(layer, *where)) {
+            layer.SetAttributeFilter(where->c_str());
         }
+        const ErrorTrap trap;
         layer.ResetReading();
         for (OGRFeatureUniquePtr feature(layer.GetNextFeature()); feature;
              feature.reset(layer.GetNextFeature())) {

@@ -192,9 +192,31 @@ std::optional<MapGrid> parse_extent(const Options& options, const OGRSpatialRefe
     return MapGrid{crs, {s[0], s[2] - s[0], 0, s[3], 0, s[1] - s[3]}};
 }
 
+/// The coordinates of a layer, and the corners of its buildings in them.
+using Site = std::pair<const MapGrid*, LargeVector<Vec2>>;
+
+/// Without a terrain to miss, a misplaced file shows only in how far it is from the others.
+void warn_if_far_apart(const std::vector<Site>& sites) {
+    const MapGrid degrees = coordinates_of(crs_from_epsg(4326));
+    std::vector<Vec2> places;
+    for (const auto& [coordinates, corners] : sites) {
+        if (coordinates->crs.IsEmpty() || coordinates->crs.IsLocal() != 0) {
+            return;
+        }
+        GridMapping(*coordinates, degrees).apply({&places.emplace_back(corners.front()), 1});
+    }
+    gather_on_one_turn(places, 360);
+    if (const Box box = box_of(places); glm::length(Vec2(box.size())) > 3) {
+        CPLError(CE_Warning, CPLE_AppDefined,
+                 "The files of buildings lie far apart, over %s. One may have the wrong CRS, or a "
+                 "latitude where the longitude belongs, as in --model-position LON,LAT",
+                 describe(box, degrees.crs).c_str());
+    }
+}
+
 MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& terrain,
                           const std::vector<BuildingLayer>& layers, const Workers& workers) {
-    std::vector<std::pair<const MapGrid*, LargeVector<Vec2>>> sites;
+    std::vector<Site> sites;
     std::vector<std::string> misses;
     for (const BuildingLayer& layer : layers) {
         if (auto found =
@@ -243,6 +265,9 @@ MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& 
         return *base;
     }
 
+    if (!terrain && frames_buildings && !given_extent && sites.size() > 1) {
+        warn_if_far_apart(sites);
+    }
     if (frames_buildings && !crs_name) {
         crs = unsquashed_crs(crs, given_extent ? given_extent->to_crs(Vec2(0.5))
                                                : Vec2(box_of(corners_in(crs)).centre()));

@@ -1,5 +1,8 @@
 #include "gdal_driver/scene/height_census.hpp"
 
+#include <cmath>
+
+#include "core/buildings/height_text.hpp"
 #include "core/error.hpp"
 #include "gdal_driver/stores/url.hpp"
 
@@ -12,23 +15,27 @@ void HeightCensus::count(const Building& building, const OGRFeature& feature,
     }
     if (building.height_m) {
         ++known_;
+        assumes_metres_ = assumes_metres_ || (known_ <= 20 && fields.assumes_metres(feature));
         like_storeys_ += building.height_m == 1 || building.height_m == 2 ? 1 : 0;
     } else {
         // A part without a height takes its outline's.
         guessed_ += building.is_part && building.family == 0 ? 0 : 1;
-        fields.add_likely_fields(feature, likely_fields_);
     }
+    fields.count_likely_fields(feature, building.height_m.has_value(), likely_fields_);
 }
 
 void HeightCensus::add(const HeightCensus& other) {
     known_ += other.known_;
     guessed_ += other.guessed_;
     like_storeys_ += other.like_storeys_;
-    likely_fields_.insert(other.likely_fields_.begin(), other.likely_fields_.end());
+    assumes_metres_ |= other.assumes_metres_;
+    for (const auto& [name, count] : other.likely_fields_) {
+        likely_fields_[name] += count;
+    }
 }
 
 void HeightCensus::judge(const std::string& path, const BuildingFields& fields,
-                         const Options& options) const {
+                         const OGRSpatialReference& crs, const Options& options) const {
     const auto warn = [&path](const std::string& message) {
         CPLError(CE_Warning, CPLE_AppDefined, "%s: %s", without_secrets(path).c_str(),
                  message.c_str());
@@ -41,18 +48,36 @@ void HeightCensus::judge(const std::string& path, const BuildingFields& fields,
             "its heights are read as metres, but look like storeys. If they are, name their field "
             "with --storeys-field; if not, give --height-unit m");
     }
-    if (known_ > 0 || guessed_ == 0 || options.text("DEFAULT_HEIGHT")) {
+    if (assumes_metres_ && crs.IsProjected() != 0 &&
+        std::abs(crs.GetLinearUnits() - metres_per_foot) < 1e-3) {
+        warn("its CRS is in feet, but its heights are read as metres. Give --height-unit ft or m");
+    }
+    if (known_ + guessed_ == 0 || options.text("DEFAULT_HEIGHT")) {
         return;
     }
-    if (likely_fields_.empty()) {
+    std::vector<std::string> likely;
+    for (const auto& [name, count] : likely_fields_) {
+        if (known_ == 0 || 2 * count > known_ + guessed_) {
+            likely.push_back(name);
+        }
+    }
+    if (known_ > 0) {
+        if (!likely.empty()) {
+            warn(concat(
+                "most heights are guessed or counted in storeys, but these unknown fields may hold "
+                "them: ",
+                join(likely, ", "), ". Name the right one with --height-field or --storeys-field"));
+        }
+        return;
+    }
+    if (likely.empty()) {
         warn(
             "no building has a height or storeys, so all get the default height. Name a field "
             "with --height-field or --storeys-field, or choose one height with --default-height");
         return;
     }
     const std::string advice = concat(
-        "no known field has heights, but these may hold heights or storeys: ",
-        join({likely_fields_.begin(), likely_fields_.end()}, ", "),
+        "no known field has heights, but these may hold heights or storeys: ", join(likely, ", "),
         ". Name one with --height-field (and --height-unit ft for feet) or --storeys-field, or "
         "give every building one height with --default-height");
     if (stops) {

@@ -2,7 +2,7 @@
 
 // Speaks up where the heights of a whole layer are guessed, or seem to be misread.
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "gdal_driver/scene/building_fields.hpp"
@@ -16,13 +16,15 @@ public:
     void add(const HeightCensus& other);
 
     /// Warns, or throws if unknown fields may hold the heights and UNKNOWN_FIELDS says to stop.
-    void judge(const std::string& path, const BuildingFields& fields, const Options& options) const;
+    void judge(const std::string& path, const BuildingFields& fields,
+               const OGRSpatialReference& crs, const Options& options) const;
 
 private:
     std::size_t known_ = 0;
     std::size_t guessed_ = 0;
     std::size_t like_storeys_ = 0;  ///< Known heights of exactly 1 or 2 m, which no storey has.
-    std::set<std::string> likely_fields_;
+    bool assumes_metres_ = false;   ///< Judged by the first few heights.
+    std::map<std::string, std::size_t> likely_fields_;  ///< How many buildings each could improve.
 };
 
 }  // namespace cesium_terrain

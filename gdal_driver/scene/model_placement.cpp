@@ -64,7 +64,7 @@ ModelPlacement::ModelPlacement(const Options& options)
     if (!position_ && options.text("MODEL_HEADING")) {
         throw Error("--model-heading turns a model about its origin, so it needs --model-position");
     }
-    // The reader takes every layer to be in BUILDINGS_CRS, which may be meant for another file.
+    // The reader may take this layer to be in BUILDINGS_CRS, even if that is for another file.
     if (const auto name = options.text("BUILDINGS_CRS")) {
         crs_ = crs_from_user(*name);
     } else if (position_) {

@@ -78,6 +78,9 @@ void check_buildings_drawn(const LoadedScene& loaded, const Tally& tally, const 
     if (buildings.size() == 0) {
         return report_none_drawn(tally, options);
     }
+    for (const auto& [file, doubt] : tally.doubts) {
+        warn(concat(without_secrets(file), ": ", doubt));
+    }
     const Box map{Vec3(0), Vec3(loaded.grid.width, loaded.grid.height, 0)};
     if (std::none_of(buildings.all().begin(), buildings.all().end(), [&](const Solid& solid) {
             return buildings.box_of(solid).overlaps_in_plan(map);

@@ -54,6 +54,10 @@ def shade(dem, file, *flags, status=0):
         ({"building": "garages", "layer": -1}, {}, 0),
         ({"building": "yes", "parking": "underground", "height": 20}, {}, 20),
         ({"building": "house", "layer": -1}, {}, 9),
+        ({"height": 50, "height_unit": "ft"}, {}, 15.24),
+        ({"height": 50, "units": "Feet"}, {}, 15.24),
+        ({"height": 50, "units": 12}, {}, 50),
+        ({"height": 50, "units": "ft"}, {"HEIGHT_UNIT": "m"}, 50),
     ],
 )
 def test_known_fields(tmp_path, dem, fields, options, metres):
@@ -62,7 +66,9 @@ def test_known_fields(tmp_path, dem, fields, options, metres):
     assert draw(dem, "surface", BUILDINGS=file, **options)[20, 20] == pytest.approx(metres)
 
 
-@pytest.mark.parametrize("name", ["BLDG_HGT", "pandhoogte", "Высота", "H_MAX", "n_piani", "층수"])
+@pytest.mark.parametrize(
+    "name", ["BLDG_HGT", "pandhoogte", "Высота", "H_MAX", "n_piani", "층수", "GASTW"]
+)
 def test_a_likely_field_stops_the_program(tmp_path, dem, name):
     fields = {"height": -1, name: 7, "floor_area": 400, "height_type": "eaves"}
     file = write_buildings(tmp_path / "b.geojson", (PLOT, fields))
@@ -86,6 +92,25 @@ def test_a_stored_vrt_with_a_likely_field_opens_with_a_warning(tmp_path, dem):
 def test_a_file_without_heights_is_never_quiet(tmp_path, dem):
     file = write_buildings(tmp_path / "b.geojson", (PLOT, {"year": 1900, "ground_elev": 31}))
     assert "b.geojson: no building has a height" in shade(dem, file)
+
+
+@pytest.mark.parametrize("known", [[{"floors": 3}] * 4, [{"height": 20}, {}, {}, {}]])
+def test_a_likely_field_is_named_beside_a_poorer_known_one(tmp_path, dem, known):
+    row = [([box(5 * i, 5, 4, 4)], own | {"bldg_height": 30}) for i, own in enumerate(known)]
+    file = write_buildings(tmp_path / "b.geojson", *row)
+    assert "may hold them: bldg_height." in shade(dem, file)
+    assert shade(dem, file, "--height-field", "bldg_height") == ""
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_doubted"),
+    [({"height": 50}, True), ({"height": "50 m"}, False), ({"height_ft": 50}, False)],
+)
+def test_bare_heights_in_a_crs_of_feet(tmp_path, fields, is_doubted):
+    file = write_buildings(tmp_path / "b.geojson", (PLOT, fields), epsg=2263)
+    words = ["shade", "-q", "flat", tmp_path / "a.png", "--overwrite", "--buildings", file]
+    assert ("its CRS is in feet" in run("cesium-terrain", *words).stderr) == is_doubted
+    assert run("cesium-terrain", *words, "--height-unit", "ft").stderr == ""
 
 
 def test_storeys_as_metres_are_noticed(tmp_path, dem):

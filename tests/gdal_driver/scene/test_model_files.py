@@ -10,7 +10,17 @@ import numpy as np
 import pytest
 from osgeo import gdal, osr
 
-from support.scenes import NORTH, UTM, WEST, crs_of, draw, open_scene, write_buildings, write_dem
+from support.scenes import (
+    NORTH,
+    UTM,
+    WEST,
+    box,
+    crs_of,
+    draw,
+    open_scene,
+    write_buildings,
+    write_dem,
+)
 
 QUADS = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [1, 3, 7, 5], [3, 2, 6, 7], [2, 0, 4, 6]]
 IN_MAP = {"BUILDINGS_CRS": f"EPSG:{UTM}"}
@@ -218,6 +228,71 @@ def test_a_position_with_a_height_and_without(tmp_path):
     position = AT_MIDDLE["MODEL_POSITION"] + ",301"
     assert draw(hill, "surface", BUILDINGS=file, MODEL_POSITION=position).max() == 313
     assert draw(hill, "surface", BUILDINGS=file, **AT_MIDDLE).max() == 312
+
+
+TOWERS = [cuboid((-20, -5, 0), (-10, 5, 40)), cuboid((10, -5, 0), (20, 5, 40))]
+BRIDGE = cuboid((-10, -2, 20), (10, 2, 24))
+
+
+@pytest.mark.parametrize("level", [0, 41])
+def test_a_model_moves_as_a_whole_on_a_slope(tmp_path, level):
+    steps = write_dem(tmp_path / "steps.tif", np.tile(np.repeat([300, 305], 30), (60, 1)))
+    file = write_obj(tmp_path / "a.obj", *(part + (0, 0, level) for part in [*TOWERS, BRIDGE]))
+    roofs = draw(steps, "surface", BUILDINGS=file, MODEL_UP="z", **AT_MIDDLE)
+    assert roofs[30, [15, 30, 45]] == pytest.approx([340, 324, 340])
+
+
+def test_a_bridge_stays_between_its_towers_on_flat(tmp_path, dem):
+    parts = [part + MIDDLE + (0, 0, 41) for part in [*TOWERS, BRIDGE]]
+    file = write_obj(tmp_path / "a.obj", *parts)
+    roofs = open_scene("flat", BUILDINGS=file, LIKE=dem, LAYER="surface", **IN_MAP).ReadAsArray()
+    assert roofs == expected(*TOWERS, BRIDGE)
+
+
+def test_a_towns_offset_leaves_a_model_on_the_ground(tmp_path, surface):
+    house = cuboid((-25, -25, 0), (-15, -15, 6))
+    faces = [[[*face, face[0]]] for face in (house + MIDDLE - (0, 0, 47)).tolist()]
+    solid = {"type": "MultiPolygon", "coordinates": faces}
+    town = write_buildings(tmp_path / "town.geojson", (solid, {}))
+    model = write_gltf(tmp_path / "a.glb", y_up(SLAB))
+    assert surface(f"{town}|{model}", Z_OFFSET=47, **AT_MIDDLE) == expected(house, SLAB)
+    assert surface(model, Z_OFFSET=2, **AT_MIDDLE).max() == pytest.approx(14)
+
+
+def test_a_tower_deep_in_the_ground_is_doubted(tmp_path, surface, warnings):
+    file = write_obj(tmp_path / "a.obj", cuboid((0, 0, -47), (9, 9, 73)) + MIDDLE)
+    assert surface(file, **IN_MAP).max() == pytest.approx(73)
+    assert "--z-offset 47.0" in warnings[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("name", ["town.gpkg", "town.geojson"])
+def test_a_town_and_a_proposal_each_take_their_own_options(
+    tmp_path, surface, warnings, name, order
+):
+    plots = [([box(x, 5, 10, 10)], {"ROOF_M": 7, "plot": x}) for x in (5, 45)]
+    gdal.VectorTranslate(
+        str(town := tmp_path / name),
+        str(write_buildings(tmp_path / "utm.geojson", *plots)),
+        dstSRS="EPSG:32633",
+    )
+    proposal = write_dxf(tmp_path / "a.dxf", faces_3d(SLAB + MIDDLE))
+    files = "|".join(map(str, [town, proposal][::order]))
+    heights = surface(files, HEIGHT_FIELD="ROOF_M", WHERE="plot <> 45", **IN_MAP)
+    assert heights == expected(cuboid((-25, 15, 0), (-15, 25, 7)), SLAB)
+    assert ["a.dxf: lacks the fields of WHERE" in said for said in warnings] == [True]
+    for wrong in ({"HEIGHT_FIELD": "ROOF"}, {"WHERE": "lot <> 45"}):
+        with pytest.raises(RuntimeError, match=r"ROOF|lot"):
+            surface(files, **wrong, **IN_MAP)
+
+
+def test_a_latitude_before_the_longitude_is_noticed_on_flat(tmp_path, warnings):
+    town = write_buildings(tmp_path / "town.geojson", ([box(5, 5, 9, 9)], {"height": 5}))
+    model = write_gltf(tmp_path / "a.glb", y_up(SLAB))
+    open_scene("flat", BUILDINGS=f"{town}|{model}", **AT_MIDDLE)
+    assert warnings == []
+    open_scene("flat", BUILDINGS=f"{town}|{model}", MODEL_POSITION=f"{LAT},{LON}")
+    assert "lie far apart" in warnings[0]
 
 
 @pytest.mark.parametrize(
