@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(gdal-cesium-terrain VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
+option(QUICK_BUILD "Optimize only the core, for builds that are only tested" OFF)
 option(WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -53,6 +54,9 @@ set(common_headers <algorithm> <cmath> <functional> <map> <memory> <mutex> <opti
                    <sstream> <unordered_map> <vector> <glm/glm.hpp>)
 
 add_subdirectory(core)
+if(QUICK_BUILD)
+  add_compile_options(-O0)
+endif()
 add_subdirectory(gdal_driver)
 add_subdirectory(plugin)
 if(BUILD_TESTING)
