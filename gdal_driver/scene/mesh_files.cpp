@@ -97,8 +97,8 @@ class NodeTransforms {
 public:
     explicit NodeTransforms(const Json& gltf) : gltf_(gltf) {
         const Json& chosen = member(gltf, "scene");
-        const Json& roots =
-            member(item_of(gltf, "scenes", chosen.is_null() ? Json(0U) : chosen), "nodes");
+        const Json scene = chosen.is_null() ? Json(0U) : chosen;
+        const Json& roots = member(item_of(gltf, "scenes", scene), "nodes");
         if (roots.size() != 1) {
             all_.emplace_back(1);  // Assimp puts a root of its own above them.
         }
