@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 #include <random>
 #include <set>
 
@@ -45,6 +46,16 @@ bool writes_virtual_files(GDALDriver& driver) {
            !EQUAL(driver.GetDescription(), "netCDF");
 }
 
+/// Newer GDALs seek in every file that they write, which a pipe does not allow.
+bool copy_to_stream(const fs::path& from, const std::string& to) {
+    std::ifstream in(from, std::ios::binary);
+    std::ofstream out(to, std::ios::binary);
+    if (in.peek() != EOF) {
+        out << in.rdbuf();
+    }
+    return in.is_open() && in.peek() == EOF && out.flush().good();
+}
+
 void copy_out(const fs::path& from, const std::string& to) {
     if (fs::is_directory(from)) {
         for (const std::string& name : list_folder(from.string())) {
@@ -54,7 +65,9 @@ void copy_out(const fs::path& from, const std::string& to) {
     }
     const ErrorTrap trap;
     errno = 0;
-    if (CPLCopyFile(to.c_str(), from.string().c_str()) != 0 || trap.failed()) {
+    const bool is_copied = is_stream(to) ? copy_to_stream(from, to)
+                                         : CPLCopyFile(to.c_str(), from.string().c_str()) == 0;
+    if (!is_copied || trap.failed()) {
         throw Error(to, ": cannot be written: ", trap.cause(VSIStrerror(errno != 0 ? errno : EIO)));
     }
 }

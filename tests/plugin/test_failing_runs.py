@@ -164,6 +164,7 @@ import cesium_terrain, signal, sys
 from functools import partial
 from osgeo import gdal
 
+gdal.UseExceptions()
 name, inputs, out = sys.argv[1:]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 dem, tiles = gdal.Open(f"{inputs}/dem.tif"), f"{inputs}/tiles"
