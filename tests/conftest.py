@@ -25,6 +25,15 @@ def sample_tiles():
 
 
 @pytest.fixture
+def warnings():
+    """The messages that reach GDAL's error handler during the test."""
+    said = []
+    gdal.PushErrorHandler(lambda _level, _number, text: said.append(text))
+    yield said
+    gdal.PopErrorHandler()
+
+
+@pytest.fixture
 def serve():
     """Starts servers that stop with the test."""
     with ExitStack() as stack:

@@ -19,14 +19,6 @@ def tower(tmp_path):
     return write_buildings(tmp_path / "tower.geojson", ([box(0, 0, 20, 20)], {"height": 80}))
 
 
-@pytest.fixture
-def warnings():
-    heard = []
-    gdal.PushErrorHandler(lambda _severity, _number, message: heard.append(message))
-    yield heard
-    gdal.PopErrorHandler()
-
-
 def shade(*arguments, **options):
     return run("cesium-terrain", "shade", *arguments, **options)
 

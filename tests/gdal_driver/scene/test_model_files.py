@@ -74,14 +74,6 @@ def count(dem):
     return of
 
 
-@pytest.fixture
-def warnings():
-    said = []
-    gdal.PushErrorHandler(lambda _level, _number, text: said.append(text))
-    yield said
-    gdal.PopErrorHandler()
-
-
 def point(corner, slot=0):
     return [item for axis, value in enumerate(corner) for item in (10 * axis + 10 + slot, value)]
 
