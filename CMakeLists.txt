@@ -53,6 +53,17 @@ find_library(sqlite3_library sqlite3 REQUIRED)
 set(common_headers <algorithm> <cmath> <functional> <map> <memory> <mutex> <optional> <span>
                    <sstream> <unordered_map> <vector> <glm/glm.hpp>)
 
+# With CMAKE_UNITY_BUILD, which halves a build from nothing, each folder is compiled as one file.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${folder}")
+  endforeach()
+endfunction()
+
 add_subdirectory(core)
 if(QUICK_BUILD)
   add_compile_options(-O0)

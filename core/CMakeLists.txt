@@ -5,3 +5,4 @@ target_link_libraries(terrain_core
   PUBLIC glm::glm
   PRIVATE GEOS::geos_c nlohmann_json::nlohmann_json PkgConfig::Lerc PkgConfig::libdeflate Threads::Threads)
 target_precompile_headers(terrain_core PRIVATE ${common_headers})
+unite_by_folder(terrain_core)

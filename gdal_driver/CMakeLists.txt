@@ -3,11 +3,12 @@ add_library(terrain_gdal STATIC ${sources})
 target_link_libraries(terrain_gdal PUBLIC terrain_core GDAL::GDAL
   PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PROJ::proj ${sqlite3_library})
 target_precompile_headers(terrain_gdal PRIVATE ${common_headers} <filesystem> <ogrsf_frmts.h>)
+unite_by_folder(terrain_gdal)
 
 # Assimp is not linked but loaded by its name, and only for a mesh: every GDAL program loads the
 # driver, which must also work where it was copied without Assimp.
-set_source_files_properties(scene/assimp_scene.cpp PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(inputs/buildings/assimp_scene.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "ASSIMP_LIBRARY=\"$<TARGET_SONAME_FILE_NAME:assimp::assimp>\"")
 target_include_directories(terrain_gdal SYSTEM
   PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)

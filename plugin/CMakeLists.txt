@@ -1,6 +1,7 @@
 add_compile_definitions(PROJECT_VERSION="${PROJECT_VERSION}")
 
-add_library(gdal_CesiumTerrain MODULE gdal/entry_points.cpp)
+file(GLOB module_sources CONFIGURE_DEPENDS gdal/*.cpp)
+add_library(gdal_CesiumTerrain MODULE ${module_sources})
 target_link_libraries(gdal_CesiumTerrain PRIVATE terrain_gdal ${CMAKE_DL_LIBS})
 set_target_properties(gdal_CesiumTerrain PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/gdalplugins>)

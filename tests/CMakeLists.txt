@@ -3,6 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
 add_executable(core_tests ${core_tests} fuzz/parsers.cpp)
+set_source_files_properties(core/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework PkgConfig::libdeflate)
 target_precompile_headers(core_tests PRIVATE ${common_headers})
 

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "core/vectorize.hpp"
+#include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// A band of bytes as a share from 0 to 1, or nothing if it is 0 throughout.
-Grid<float> coverage(const Excerpt& excerpt, int band, const SampleWindow& window) {
-    if (excerpt.bands.empty() ||
-        std::none_of(excerpt.bands[band].begin(), excerpt.bands[band].end(),
+Grid<float> coverage(const SourceWindow& source_window, int band, const SampleWindow& window) {
+    if (source_window.bands.empty() ||
+        std::none_of(source_window.bands[band].begin(), source_window.bands[band].end(),
                      [](float value) { return value > 0; })) {
         return {};
     }
     Grid<float> shares(window.width, window.height);
-    resample_band(excerpt, band, shares.view());
+    resample_band(source_window, band, shares.view());
     for (float& share : shares) {
         share = share > 0 ? share / 255 : 0;
     }
@@ -49,14 +49,14 @@ VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& wind
     }
     if (scene.water) {
         const Colour water = rgb(0x6FA3C0);
-        const Grid<float> wet = coverage(scene.water->excerpt(window), 0, window);
+        const Grid<float> wet = coverage(scene.water->source_window(window), 0, window);
         for (int c = 0; c < 3; ++c) {
             blend(paint.colour[c], wet, [&](std::size_t) { return water[c]; });
         }
         blend(paint.gloss, wet, [](std::size_t) { return glossy; });
     }
     if (scene.drape) {
-        const Excerpt image = scene.drape->excerpt(window);
+        const SourceWindow image = scene.drape->source_window(window);
         const Grid<float> alpha = coverage(image, 3, window);
         Grid<float> channel(window.width, window.height);
         for (int c = 0; c < 3 && alpha.size() > 0; ++c) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/render/clip.hpp"
-#include "core/vectorize.hpp"
+#include "core/base/vectorize.hpp"
+#include "core/geo/clip.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "core/grid.hpp"
-#include "core/render/geometry.hpp"
+#include "core/base/grid.hpp"
+#include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
 
@@ -19,9 +19,6 @@ struct DepthBuffer {
 
 /// x and y in pixels and z as nearness, which varies linearly across the triangle.
 using ScreenTriangle = std::array<Vec3, 3>;
-
-/// A triangle's front is the side from which twice_area() of its corners is positive.
-enum class Sides { front, both };
 
 /// The one rasterizer. Corners snap to 1/256 of a pixel and edges follow the top-left rule, so a
 /// pixel on an edge that two triangles share belongs to exactly one (Pineda, SIGGRAPH 1988).

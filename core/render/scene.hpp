@@ -3,12 +3,12 @@
 #include <memory>
 #include <vector>
 
-#include "core/render/colour.hpp"
-#include "core/render/excerpt.hpp"
-#include "core/render/ground_frame.hpp"
+#include "core/base/colour.hpp"
+#include "core/city/solids.hpp"
+#include "core/geo/ground_frame.hpp"
+#include "core/light/sun.hpp"
 #include "core/render/shading.hpp"
-#include "core/render/solids.hpp"
-#include "core/render/sun.hpp"
+#include "core/terrain/source_window.hpp"
 
 namespace cesium_terrain {
 
@@ -31,9 +31,9 @@ struct Look {
 /// Everything that is drawn. It does not change while it is being drawn.
 struct Scene {
     std::unique_ptr<const GroundGeometry> geometry;
-    std::unique_ptr<const RasterSource> terrain;
-    std::unique_ptr<const RasterSource> water;  ///< 255 on water. May be null.
-    std::unique_ptr<const RasterSource> drape;  ///< Red, green, blue and alpha bytes. May be null.
+    std::unique_ptr<const HeightField> terrain;
+    std::unique_ptr<const HeightField> water;  ///< 255 on water. May be null.
+    std::unique_ptr<const HeightField> drape;  ///< Red, green, blue and alpha bytes. May be null.
     bool is_worldwide = false;  ///< The terrain covers the globe, but perhaps for the poles.
     Solids buildings;
     Look look;

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/vectorize.hpp"
+#include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-float dot(const Run3& a, const Run3& b, int i) {
+float dot(const VectorBatch& a, const VectorBatch& b, int i) {
     return a[0][i] * b[0][i] + a[1][i] * b[1][i] + a[2][i] * b[2][i];
 }
 
 /// The cosine between the normal and the direction halfway from light to eye, to the 32nd power.
-float highlight(const Fragments& at, const Run3& to_light, int i) {
+float highlight(const Fragments& at, const VectorBatch& to_light, int i) {
     const float halfway_length = std::sqrt(std::max(1e-6F, 2 + 2 * dot(to_light, at.to_eye, i)));
     float power =
         std::max(0.0F, dot(at.normal, to_light, i) + dot(at.normal, at.to_eye, i)) / halfway_length;
@@ -26,7 +26,7 @@ float highlight(const Fragments& at, const Run3& to_light, int i) {
 }  // namespace
 
 VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Channels channels,
-                      Run3& light) {
+                      VectorBatch& light) {
     const int count = fragments.count;
     const int channel_count = channels == Channels::grey ? 1 : 3;
     const bool has_highlights =
@@ -38,12 +38,12 @@ VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Chan
             light[c][i] = ambient * fragments.colour[c][i];
         }
     }
-    Run3 fixed_direction;
-    Run diffuse;
-    Run specular;
+    VectorBatch fixed_direction;
+    FloatBatch diffuse;
+    FloatBatch specular;
     std::fill_n(specular.begin(), count, 0);
     for (const Light& source : lighting.lights) {
-        const Run3* to_light =
+        const VectorBatch* to_light =
             source.from == Light::From::sun ? &fragments.to_sun : &fragments.to_eye;
         if (source.from == Light::From::direction) {
             fill(fixed_direction, source.direction, count);

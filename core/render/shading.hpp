@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "core/render/colour.hpp"
+#include "core/base/colour.hpp"
 
 namespace cesium_terrain {
 
@@ -36,17 +36,17 @@ inline constexpr float matte = 0;
 inline constexpr float glossy = 0.55F;
 
 /// Points are shaded many at a time, one array for each quantity, which suits vector instructions.
-inline constexpr int run_length = 256;
-using Run = std::array<float, run_length>;
-using Run3 = std::array<Run, 3>;
+inline constexpr int batch_size = 256;
+using FloatBatch = std::array<float, batch_size>;
+using VectorBatch = std::array<FloatBatch, 3>;
 
-inline void set(Run3& runs, int i, const glm::vec3& value) {
+inline void set(VectorBatch& runs, int i, const glm::vec3& value) {
     runs[0][i] = value.x;
     runs[1][i] = value.y;
     runs[2][i] = value.z;
 }
 
-inline void fill(Run3& runs, const glm::vec3& value, int count = run_length) {
+inline void fill(VectorBatch& runs, const glm::vec3& value, int count = batch_size) {
     for (int axis = 0; axis < 3; ++axis) {
         std::fill_n(runs[axis].begin(), count, value[axis]);
     }
@@ -54,14 +54,14 @@ inline void fill(Run3& runs, const glm::vec3& value, int count = run_length) {
 
 /// Points on surfaces. Directions are unit vectors of east, north and up.
 struct Fragments {
-    int count = run_length;
-    Run3 normal;
-    Run3 to_eye;
-    Run3 to_sun;
-    Run sunlit;       ///< From 0 in shadow to 1.
-    Run is_building;  ///< 0 or 1.
-    Run3 colour;      ///< Of the material.
-    Run gloss;        ///< Of the material: the strength of its highlights.
+    int count = batch_size;
+    VectorBatch normal;
+    VectorBatch to_eye;
+    VectorBatch to_sun;
+    FloatBatch sunlit;       ///< From 0 in shadow to 1.
+    FloatBatch is_building;  ///< 0 or 1.
+    VectorBatch colour;      ///< Of the material.
+    FloatBatch gloss;        ///< Of the material: the strength of its highlights.
 };
 
 enum class Channels {
@@ -70,6 +70,7 @@ enum class Channels {
 };
 
 /// The one shading function: ambient, Lambert's diffuse and Blinn's specular light.
-void shade(const Fragments& fragments, const Lighting& lighting, Channels channels, Run3& light);
+void shade(const Fragments& fragments, const Lighting& lighting, Channels channels,
+           VectorBatch& light);
 
 }  // namespace cesium_terrain

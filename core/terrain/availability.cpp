@@ -1,6 +1,6 @@
 #include "core/terrain/availability.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cesium_terrain {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/terrain/tile_region.hpp"
-#include "core/terrain/tiling.hpp"
+#include "core/geo/tile_region.hpp"
+#include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -1,10 +1,9 @@
-#pragma once
-
 // Where a tileset has data of its own, which is what its raster shows by default.
+#pragma once
 
 #include <optional>
 
-#include "core/terrain/manifest.hpp"
+#include "core/formats/manifest.hpp"
 #include "core/terrain/surface.hpp"
 
 namespace cesium_terrain {

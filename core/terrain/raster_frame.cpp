@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iomanip>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "core/base/grid.hpp"
 #include "core/terrain/surface.hpp"
 
 namespace cesium_terrain {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/terrain/tile_region.hpp"
+#include "core/geo/tile_region.hpp"
 
 namespace cesium_terrain {
 

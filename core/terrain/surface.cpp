@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "core/error.hpp"
-#include "core/terrain/coverage.hpp"
+#include "core/base/error.hpp"
+#include "core/stores/coverage.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/cache.hpp"
+#include "core/base/cache.hpp"
+#include "core/base/workers.hpp"
+#include "core/formats/tile_format.hpp"
+#include "core/geo/tiling.hpp"
+#include "core/stores/tile_source.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/scatter_watch.hpp"
-#include "core/terrain/tile_format.hpp"
-#include "core/terrain/tile_source.hpp"
-#include "core/terrain/tiling.hpp"
-#include "core/workers.hpp"
 
 namespace cesium_terrain {
 

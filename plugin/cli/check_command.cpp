@@ -1,7 +1,7 @@
 #include <iostream>
 #include <set>
 
-#include "gdal_driver/check/check_tileset.hpp"
+#include "gdal_driver/jobs/check/check_tileset.hpp"
 #include "plugin/cli/command.hpp"
 
 namespace cesium_terrain {
@@ -9,7 +9,7 @@ namespace {
 
 const OptionTable report_table = {{"JSON", OptionType::flag, "Print the findings as JSON"}};
 
-int run(const Invocation& given) {
+int run_check(const Invocation& given) {
     const Report report =
         check_tileset(given.operands[0], TileOptions::parse(given.options.List()), {});
     if (!given.quiet) {
@@ -33,7 +33,7 @@ Command check_command() {
             .groups = {{"Output", report_table}, {"Tileset", access}},
             .examples = {"tiles", "https://example.com/terrain/ --json"},
             .task = Task::checking,
-            .run = run};
+            .run = run_check};
 }
 
 }  // namespace cesium_terrain

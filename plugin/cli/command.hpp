@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "gdal_driver/errors.hpp"
-#include "gdal_driver/options.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/options.hpp"
 
 namespace cesium_terrain {
 

@@ -1,6 +1,5 @@
-#pragma once
-
 // Lets a flag take all the files of a shell's pattern, as in "--buildings *.gpkg".
+#pragma once
 
 #include <string>
 #include <vector>

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <iostream>
 
-#include "gdal_driver/drivers.hpp"
-#include "gdal_driver/write_watch.hpp"
+#include "gdal_driver/drivers/drivers.hpp"
+#include "gdal_driver/host/write_watch.hpp"
 #include "plugin/cli/file_lists.hpp"
 #include "plugin/cli/manual.hpp"
 #include "plugin/cli/progress.hpp"
@@ -43,12 +43,15 @@ CLI::Option* add_flag(CLI::App& parser, const OptionSpec& spec, CPLStringList& o
     if (value_name(spec).empty()) {
         return parser.add_flag_function(
             concat("--", name, spec.type == OptionType::toggle ? ",!--no-" + name : ""),
-            [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, spec.help);
+            [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, spec.help_with_default());
     }
     CLI::Option* flag =
         spec.type == OptionType::list || spec.type == OptionType::settings
-            ? parser.add_option("--" + name)->description(spec.help)->each(add)->take_all()
-            : parser.add_option_function<std::string>("--" + name, add, spec.help);
+            ? parser.add_option("--" + name)
+                  ->description(spec.help_with_default())
+                  ->each(add)
+                  ->take_all()
+            : parser.add_option_function<std::string>("--" + name, add, spec.help_with_default());
     return flag->type_name(value_name(spec));
 }
 
@@ -73,7 +76,17 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
     parser.footer(footer);
 }
 
+/// Writes `GROUND=clamp` in a message as --ground clamp.
+std::string with_flags(const std::string& message) {
+    return respell_options(message, [](const std::string& name, const std::string& value) {
+        return concat("--", flag_name({name}), value.empty() ? "" : " ", value);
+    });
+}
+
 void start_gdal() {
+    CPLSetErrorHandler([](CPLErr severity, CPLErrorNum number, const char* message) {
+        CPLDefaultErrorHandler(severity, number, with_flags(message).c_str());
+    });
     register_drivers();  // Ours first: a driver that is registered late is asked last.
     GDALAllRegister();
     install_write_watch();
@@ -129,7 +142,7 @@ int main(int argc, char** argv) {
         return status;
     } catch (const std::exception& error) {
         end_if_interrupted();
-        std::cerr << program_name << ": " << error.what() << '\n';
+        std::cerr << program_name << ": " << with_flags(error.what()) << '\n';
         return exit_failure;
     }
 }

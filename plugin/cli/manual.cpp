@@ -38,7 +38,7 @@ std::string section(const Command& command) {
         for (const OptionSpec& spec : group.table) {
             const std::string rest = spec.type == OptionType::toggle ? ", --no-" + flag_name(spec)
                                                                      : ' ' + value_name(spec);
-            roff += entry("--" + flag_name(spec) + rest, spec.help);
+            roff += entry("--" + flag_name(spec) + rest, spec.help_with_default());
         }
     }
     roff += ".SS Examples\n.nf\n";

@@ -44,7 +44,7 @@ Progress start_progress(bool quiet) {
         }
     }
 #endif
-    return {quiet ? silent : bar};
+    return gdal_progress(quiet ? silent : bar);
 }
 
 void fail_on_file_size_limit() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gdal_driver/progress.hpp"
+#include "gdal_driver/host/gdal_context.hpp"
 
 namespace cesium_terrain {
 

@@ -1,14 +1,15 @@
 #include <iostream>
 
-#include "gdal_driver/sampling/point_text.hpp"
-#include "gdal_driver/sampling/sample_layers.hpp"
+#include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
+#include "gdal_driver/jobs/sample/point_text.hpp"
+#include "gdal_driver/jobs/sample/sample_layers.hpp"
 #include "plugin/cli/command.hpp"
 #include "plugin/cli/progress.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-int run(const Invocation& given) {
+int run_sample(const Invocation& given) {
     const auto terrain = TerrainDataset::open(given.operands[0], given.options.List());
     const auto job =
         LayerSampling::parse(given.operands[1], given.operands[2], given.options.List());
@@ -46,7 +47,7 @@ Command sample_command() {
         .examples = {"tiles < points.txt", "tiles stations.csv with_heights.csv",
                      "tiles roads.gpkg draped.gpkg"},
         .task = Task::sampling,
-        .run = run};
+        .run = run_sample};
 }
 
 }  // namespace cesium_terrain

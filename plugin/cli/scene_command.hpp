@@ -1,9 +1,8 @@
+// What the commands that draw a scene have in common.
 #pragma once
 
-// What the commands that draw a scene have in common.
-
-#include "gdal_driver/scene/scene_options.hpp"
-#include "gdal_driver/write_raster.hpp"
+#include "gdal_driver/host/write_raster.hpp"
+#include "gdal_driver/jobs/scene/scene_options.hpp"
 #include "plugin/cli/command.hpp"
 
 namespace cesium_terrain {
@@ -14,7 +13,7 @@ inline std::vector<Command::Operand> scene_operands() {
 }
 
 inline std::vector<Command::Group> scene_groups(const Command::Group& own) {
-    return {{"Output", output_option_table()}, own, {"Scene", scene_option_table()}};
+    return {{"Output", option_table<RasterOutput>()}, own, {"Scene", scene_option_table()}};
 }
 
 /// The flags, with the program's own default. A dataset only warns of unknown fields, since it may

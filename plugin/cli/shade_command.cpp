@@ -1,20 +1,18 @@
 #include <iostream>
 
-#include "gdal_driver/datasets.hpp"
-#include "gdal_driver/scene/shade_dataset.hpp"
-#include "gdal_driver/staged_output.hpp"
-#include "plugin/cli/mapped_dem.hpp"
+#include "gdal_driver/drivers/shade/shade_dataset.hpp"
+#include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/staged_output.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-int run(const Invocation& given) {
+int run_shade(const Invocation& given) {
     const std::string& terrain = given.operands[0];
-    const auto output = RasterOutput::parse(given.operands[1], given.options.List());
+    const auto output = parse_request(given.options.List(), RasterOutput{given.operands[1]});
     refuse_to_replace(output.path, output.overwrite, {terrain});
-    allow_mapping(terrain);
     CPLStringList options = scene_options(given);
     options.SetNameValue("FULL_SIZE", given.options.FetchNameValueDef("FULL_SIZE", "NO"));
     const auto scene = ShadeDataset::open(terrain, options.List());
@@ -38,7 +36,7 @@ Command shade_command() {
                      "dem.tif shadow.tif --layer shadow --time 2027-03-21T15:00+01:00",
                      "flat hours.tif --buildings city.osm.pbf --layer sun-hours --time 2027-06-21"},
         .task = Task::drawing,
-        .run = run};
+        .run = run_shade};
 }
 
 }  // namespace cesium_terrain

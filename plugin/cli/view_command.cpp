@@ -2,11 +2,10 @@
 #include <iomanip>
 #include <iostream>
 
-#include "gdal_driver/datasets.hpp"
-#include "gdal_driver/staged_output.hpp"
-#include "gdal_driver/view/shoot.hpp"
-#include "gdal_driver/view/view_options.hpp"
-#include "plugin/cli/mapped_dem.hpp"
+#include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/staged_output.hpp"
+#include "gdal_driver/jobs/view/view_job.hpp"
+#include "gdal_driver/jobs/view/view_options.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
 
@@ -20,11 +19,11 @@ std::string numbered(const std::filesystem::path& path, int frame) {
         .string();
 }
 
-int run(const Invocation& given) {
-    allow_mapping(given.operands[0]);
-    Shoot shoot(given.operands[0], to_vector(scene_options(given)));
-    std::vector<RasterOutput> outputs(shoot.frame_count().value_or(1),
-                                      RasterOutput::parse(given.operands[1], given.options.List()));
+int run_view(const Invocation& given) {
+    ViewJob shoot(given.operands[0], to_vector(scene_options(given)));
+    std::vector<RasterOutput> outputs(
+        shoot.frame_count().value_or(1),
+        parse_request(given.options.List(), RasterOutput{given.operands[1]}));
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
         RasterOutput& output = outputs[frame];
         output.path = shoot.frame_count() ? numbered(output.path, frame) : output.path;
@@ -54,7 +53,7 @@ Command view_command() {
                      "tiles street.png --buildings buildings.gpkg --eye 7.42,43.735 --heading 30",
                      "dem.tif orbit.png --frames 36 --lines track.gpx"},
         .task = Task::viewing,
-        .run = run};
+        .run = run_view};
 }
 
 }  // namespace cesium_terrain

@@ -1,11 +1,10 @@
-#pragma once
-
 // What the help and the manual page both say.
+#pragma once
 
 #include <algorithm>
 #include <string>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "plugin/cli/command.hpp"
 
 namespace cesium_terrain {

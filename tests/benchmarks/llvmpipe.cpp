@@ -11,9 +11,9 @@
 #include <chrono>
 #include <iostream>
 
-#include "core/text.hpp"
-#include "core/view/pipeline.hpp"
-#include "core/view/tile_shader.hpp"
+#include "core/base/text.hpp"
+#include "core/render/view/pipeline.hpp"
+#include "core/render/view/tile_shader.hpp"
 
 using namespace cesium_terrain;
 
@@ -102,7 +102,7 @@ void compare(std::uint32_t cells) {
     Look look;
     look.shadows = false;
     look.lighting = {Colour(0.2F), {{.from = Light::From::sun}}};
-    Stage stage;
+    FrameState stage;
     stage.buildings = &solids;
     stage.look = &look;
     stage.to_sun = SkyAngles().direction();

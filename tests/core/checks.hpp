@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 /// The message of the Error that `work` throws, or "" if it throws none.
 template <class Work>

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "tests/fuzz/parsers.hpp"
 
 namespace {

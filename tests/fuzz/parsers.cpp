@@ -6,21 +6,21 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "core/buildings/cityjson.hpp"
-#include "core/buildings/height_text.hpp"
-#include "core/buildings/triangulate.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/city/cityjson.hpp"
+#include "core/city/height_text.hpp"
+#include "core/city/triangulate.hpp"
+#include "core/formats/lerc1.hpp"
+#include "core/formats/lerc_format.hpp"
+#include "core/formats/manifest.hpp"
+#include "core/formats/mesh_placement.hpp"
+#include "core/formats/mesh_tile.hpp"
+#include "core/formats/path_template.hpp"
+#include "core/formats/zip_directory.hpp"
+#include "core/stores/coverage.hpp"
 #include "core/terrain/availability.hpp"
-#include "core/terrain/coverage.hpp"
 #include "core/terrain/data_extent.hpp"
-#include "core/terrain/lerc1.hpp"
-#include "core/terrain/lerc_format.hpp"
-#include "core/terrain/manifest.hpp"
-#include "core/terrain/mesh_placement.hpp"
-#include "core/terrain/mesh_tile.hpp"
-#include "core/terrain/path_template.hpp"
-#include "core/terrain/zip_directory.hpp"
-#include "core/writer/level_encoder.hpp"
+#include "core/tiler/level_encoder.hpp"
 
 using namespace cesium_terrain;
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/terrain/gzip.hpp"
+#include "core/base/gzip.hpp"
 
 /// One of the parsers, for libFuzzer and for the property tests.
 struct Parser {

@@ -1,0 +1,46 @@
+#include "core/base/workers.hpp"
+
+#include <algorithm>
+
+namespace cesium_terrain {
+
+Workers::Workers(int threads, Load load) : load_(load) {
+    const int cores = threads == 1 ? 1 : usable_cores();
+    const int most = load == Load::waiting ? threads : cores;
+    share_.most_helpers = (threads > 0 ? std::min(threads, most) : cores) - 1;
+}
+
+std::size_t Workers::run_length(std::size_t count) const {
+    constexpr std::size_t runs_per_thread = 32;
+    return load_ == Load::waiting ? 1 : count / (runs_per_thread * threads()) + 1;
+}
+
+void Workers::run(std::size_t count, std::size_t run_length,
+                  const std::function<void(std::size_t)>& work) const {
+    if (count <= 1 || threads() == 1) {
+        for (std::size_t i = 0; i < count; ++i) {
+            work(i);
+        }
+    } else if (const auto failure =
+                   SharedLoop(share_, count, run_length, work, SharedLoop::Kind::awaited)
+                       .finish()) {
+        std::rethrow_exception(failure);
+    }
+}
+
+void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
+    run(count, run_length(count), work);
+}
+
+void Workers::for_each_in_turn(std::size_t count,
+                               const std::function<void(std::size_t)>& work) const {
+    run(count, 1, work);
+}
+
+BackgroundJob::BackgroundJob(const Workers& workers, std::size_t count,
+                             std::function<void(std::size_t)> work)
+    : work_(std::move(work)),
+      loop_(workers.share_, count, workers.run_length(count), work_, SharedLoop::Kind::background) {
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/city/solids.hpp"
+
+namespace cesium_terrain {
+
+/// Makes prisms one after another in the same memory.
+class Extruder {
+public:
+    /// A prism over a footprint whose triangles face up, with every triangle facing out and the
+    /// roof's first. One that stands in the ground needs no floor. It lasts until the next call.
+    const Mesh& extrude(MeshView footprint, double bottom_m, double top_m, bool has_floor);
+
+    /// Each is two triangles of the prism.
+    std::uint32_t count_walls(MeshView footprint);
+
+private:
+    template <class Visit>
+    void for_each_wall(MeshView footprint, Visit&& visit);
+
+    Mesh prism_;
+    std::vector<std::uint64_t> edges_;
+};
+
+}  // namespace cesium_terrain

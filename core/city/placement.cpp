@@ -1,0 +1,252 @@
+#include "core/city/placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <iterator>
+
+#include "core/base/error.hpp"
+#include "core/city/extrude.hpp"
+#include "core/city/grounding.hpp"
+#include "core/city/level_ground.hpp"
+#include "core/city/parts.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// A low building on a steep slope keeps this much above its highest ground.
+constexpr double least_exposed_m = 2.5;
+
+/// Walls go on below the lowest ground that was found, since it is only probed.
+constexpr double foundation_m = 10;
+
+/// A solid that is this far from the ground is not just on a rough terrain model.
+constexpr double misplaced_m = 8;
+
+/// The thickness of a roof without walls.
+constexpr double canopy_m = 0.5;
+
+bool has_floor(const Building& building) {
+    return !building.is_solid && (building.is_lifted() || building.is_canopy);
+}
+
+/// Makes the lowest ground under a model its level of 0. A model that is all above that level, as
+/// when it is drawn at the site's heights, comes down.
+void set_model_on_ground(const std::vector<GroundedBuilding*>& solids) {
+    double ground_m = infinity;
+    double bottom_m = infinity;
+    for (const GroundedBuilding* solid : solids) {
+        ground_m = std::min(ground_m, solid->lowest_ground_m);
+        bottom_m = std::min(bottom_m, solid->box.low.z);
+    }
+    for (GroundedBuilding* solid : solids) {
+        solid->lift_m = ground_m - std::max(bottom_m, 0.0);
+    }
+}
+
+/// Throws if most of the solids float or are buried. Returns a doubt if most are deep in the
+/// ground.
+std::string check_solids_meet_ground(const std::vector<GroundedBuilding*>& solids,
+                                     double z_offset_m) {
+    std::vector<double> gaps_m;
+    std::size_t floating = 0;
+    std::size_t buried = 0;
+    for (const GroundedBuilding* plot : solids) {
+        const double bottom_m = plot->box.low.z + plot->lift_m;
+        const double top_m = plot->box.high.z + plot->lift_m;
+        gaps_m.push_back(bottom_m - plot->lowest_ground_m);
+        const bool is_buried = top_m < plot->lowest_ground_m ||
+                               -gaps_m.back() > std::max(misplaced_m, (top_m - bottom_m) / 2);
+        floating += bottom_m > plot->highest_ground_m + misplaced_m ? 1 : 0;
+        buried += is_buried ? 1 : 0;
+    }
+    if (solids.empty()) {
+        return "";
+    }
+    const auto median = gaps_m.begin() + std::ssize(gaps_m) / 2;
+    std::nth_element(gaps_m.begin(), median, gaps_m.end());
+    const std::string advice = concat(
+        std::fixed, std::setprecision(1), "stand about ", std::abs(*median), " m ",
+        *median > 0 ? "above" : "below", " the terrain",
+        solids.front()->building->is_over_ground
+            ? ". Give --model-position a height, --ground clamp to set each on the ground"
+            : concat(std::fixed, std::setprecision(1),
+                     ", as happens between geoid and ellipsoid heights. Give --ground clamp to set "
+                     "each on the ground, --z-offset ",
+                     z_offset_m - *median, " to move them all"),
+        ", or --ground keep");
+    if (2 * (floating + buried) > solids.size()) {
+        throw Error(floating + buried, " of ", solids.size(), " solids would ",
+                    floating > buried ? "float" : "be buried", ": they ", advice);
+    }
+    return *median < -misplaced_m ? "unless that is their basement, its solids " + advice : "";
+}
+
+/// Sets the lift of one layer's solids. Returns a doubt about their heights, or nothing.
+std::string lift_solids(const std::vector<GroundedBuilding*>& solids, Grounding grounding,
+                        double z_offset_m, const Workers& workers) {
+    if (grounding == Grounding::clamp) {
+        for (GroundedBuilding* solid : solids) {
+            solid->lift_m = solid->lowest_ground_m - solid->box.low.z;
+        }
+    } else if (!solids.empty() && solids.front()->building->is_over_ground) {
+        set_model_on_ground(solids);
+    } else if (grounding == Grounding::stand) {
+        stand_on_level_ground(solids, workers);
+    }
+    for (GroundedBuilding* solid : solids) {
+        solid->lift_m += z_offset_m;
+    }
+    return grounding == Grounding::check ? check_solids_meet_ground(solids, z_offset_m) : "";
+}
+
+Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
+    // The same scale for every town, from a shed to a tower.
+    return building.colour.value_or(ramp.at(float(std::log(height_m / 4) / std::log(100.0 / 4))));
+}
+
+Solids::Counts room_for(const GroundedBatch& batch) {
+    Solids::Counts room{.solids = batch.plots.size()};
+    for (const GroundedBuilding& plot : batch.plots) {
+        const bool is_prism = !plot.building->is_solid;
+        room.vertices += plot.mesh.vertices.size() * (is_prism ? 2 : 1);
+        room.triangles += plot.mesh.triangles.size() * (has_floor(*plot.building) ? 2 : 1) +
+                          std::size_t{2} * plot.walls;
+    }
+    return room;
+}
+
+/// Puts the plots of one batch into their room.
+class Raiser {
+public:
+    Raiser(const PlacementOptions& options, Solids& solids, Solids::Counts place)
+        : options_(options), solids_(solids), place_(place) {}
+
+    void add_solid(const GroundedBuilding& plot) {
+        const Vec3 shift(0, 0, plot.lift_m);
+        shifted_.resize(plot.mesh.vertices.size());
+        std::transform(plot.mesh.vertices.begin(), plot.mesh.vertices.end(), shifted_.begin(),
+                       [&shift](const Vec3& vertex) { return vertex + shift; });
+        solids_.put(place_, {shifted_, plot.mesh.triangles},
+                    {plot.building->id,
+                     colour_of(*plot.building, plot.box.size().z, options_.colours), Sides::both});
+    }
+
+    void add_prism(const GroundedBuilding& plot) {
+        const Building& building = *plot.building;
+        const double height_m = plot.height_m.value_or(
+            std::max(options_.default_height_m, building.min_height_m + least_exposed_m));
+        const double top_m = std::max(plot.lowest_ground_m + height_m,
+                                      plot.highest_ground_m + std::min(height_m, least_exposed_m));
+        const double bottom_m = building.is_lifted() ? plot.lowest_ground_m + building.min_height_m
+                                : building.is_canopy ? top_m - canopy_m
+                                                     : plot.lowest_ground_m - foundation_m;
+        solids_.put(place_, extruder_.extrude(plot.mesh, bottom_m, top_m, has_floor(building)),
+                    {building.id, colour_of(building, height_m, options_.colours), Sides::front},
+                    plot.mesh.triangles.size());
+    }
+
+private:
+    const PlacementOptions& options_;
+    Solids& solids_;
+    Solids::Counts place_;
+    Extruder extruder_;
+    std::vector<Vec3> shifted_;
+};
+
+}  // namespace
+
+std::string BuildingCounts::summary() const {
+    std::size_t total = 0;
+    std::vector<std::string> reasons;
+    for (const auto& [reason, count] : skipped) {
+        total += count;
+        reasons.push_back(concat(count, ' ', reason));
+    }
+    return concat(drawn, drawn == 1 ? " building" : " buildings", " drawn, ", default_height,
+                  " with the default height; ", total, " skipped",
+                  total > 0 ? " (" + join(reasons, ", ") + ')' : "",
+                  out_of_reach > 0 ? concat("; ", out_of_reach, " out of the map's reach") : "");
+}
+
+void BuildingCounts::add(const BuildingCounts& other) {
+    drawn += other.drawn;
+    default_height += other.default_height;
+    out_of_reach += other.out_of_reach;
+    for (const auto& [reason, count] : other.skipped) {
+        skipped[reason] += count;
+    }
+    doubts.insert(other.doubts.begin(), other.doubts.end());
+}
+
+void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terrain,
+                     const PlacementOptions& options, const Workers& workers, Solids& solids,
+                     BuildingCounts& tally) {
+    std::vector<BuildingBatch> buildings;
+    for (BuildingGroup& group : groups) {
+        std::move(group.batches.begin(), group.batches.end(), std::back_inserter(buildings));
+    }
+    std::vector<GroundedBatch> batches = survey(buildings, terrain, workers);
+    std::vector<BuildingCounts> tallies(batches.size());
+    const auto skip = [&](std::size_t batch, const char* reason, auto&& applies) {
+        if (const std::size_t count = std::erase_if(batches[batch].plots, applies)) {
+            tallies[batch].skipped[reason] += count;
+        }
+    };
+    workers.for_each(batches.size(), [&](std::size_t i) {
+        skip(i, "without an area",
+             [](const GroundedBuilding& plot) { return plot.mesh.triangles.empty(); });
+        skip(i, "underground", [](const GroundedBuilding& plot) {
+            return plot.building->absence == Absence::underground;
+        });
+        skip(i, "tagged building=no", [](const GroundedBuilding& plot) {
+            return plot.building->absence == Absence::no_building;
+        });
+        skip(i, "off the terrain", [](const GroundedBuilding& plot) { return !plot.has_ground(); });
+    });
+    // An offset that is there for a town's datum leaves a model on the ground.
+    const bool has_datum = !plots_of(batches, [](const Building& building) {
+                                return building.is_solid && !building.is_over_ground;
+                            }).empty();
+    std::vector<FileBuildings> files;
+    for (std::size_t first = 0; const BuildingGroup& group : groups) {
+        const auto own = std::span(batches).subspan(first, group.batches.size());
+        const std::vector<GroundedBuilding*> bodies =
+            plots_of(own, [](const Building& building) { return building.is_solid; });
+        const bool stays = has_datum && !bodies.empty() && bodies.front()->building->is_over_ground;
+        const std::string doubt = about(group.name, [&] {
+            return lift_solids(bodies, options.grounding, stays ? 0 : options.z_offset_m, workers);
+        });
+        if (!doubt.empty()) {
+            tally.doubts.emplace(group.name, doubt);
+        }
+        files.push_back({group.name, own});
+        first += own.size();
+    }
+    cut_parts_out_of_outlines(files, options.default_height_m, workers);
+
+    std::vector<Solids::Counts> room(batches.size());
+    workers.for_each(batches.size(), [&](std::size_t i) {
+        skip(i, "replaced by their parts",
+             [](const GroundedBuilding& plot) { return plot.is_replaced; });
+        skip(i, "no higher than their min_height", [](const GroundedBuilding& plot) {
+            return !plot.building->is_solid &&
+                   plot.height_m.value_or(infinity) <= plot.building->min_height_m;
+        });
+        room[i] = room_for(batches[i]);
+    });
+    const std::vector<Solids::Counts> places = solids.make_room(std::move(room));
+    workers.for_each(batches.size(), [&](std::size_t i) {
+        const GroundedBatch batch = std::move(batches[i]);
+        Raiser raiser(options, solids, places[i]);
+        for (const GroundedBuilding& plot : batch.plots) {
+            plot.building->is_solid ? raiser.add_solid(plot) : raiser.add_prism(plot);
+            tallies[i].default_height += !plot.building->is_solid && !plot.height_m ? 1 : 0;
+        }
+        tallies[i].drawn = batch.plots.size();
+    });
+    std::for_each(tallies.begin(), tallies.end(),
+                  [&tally](const BuildingCounts& own) { tally.add(own); });
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,178 @@
+#include "core/formats/manifest.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/json.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+Encoding parse_encoding(const Json& root) {
+    const std::string format = text_of(root, "format");
+    if (format.empty()) {
+        throw Error(R"("format" is missing; a heightmap tileset has "format": "heightmap-1.0")");
+    }
+    if (format != "heightmap-1.0" && !format.starts_with("quantized-mesh-1.")) {
+        throw Error(R"("format" is ")", format,
+                    "\", but Cesium knows heightmap-1.0 and quantized-mesh-1.x");
+    }
+    return format == "heightmap-1.0" ? Encoding::heightmap : Encoding::mesh;
+}
+
+Tiling parse_tiling(const Json& root) {
+    const std::string projection = text_of(root, "projection");
+    if (projection.empty() || projection == "EPSG:4326") {
+        return Tiling(Projection::geographic);
+    }
+    if (projection == "EPSG:3857") {
+        return Tiling(Projection::web_mercator);
+    }
+    throw Error(R"("projection" is ")", projection, "\", but Cesium knows EPSG:4326 and EPSG:3857");
+}
+
+RowOrder parse_row_order(const Json& root) {
+    const std::string scheme = text_of(root, "scheme");
+    if (scheme.empty() || scheme == "tms") {
+        return RowOrder::from_south;
+    }
+    if (scheme == "slippyMap") {
+        return RowOrder::from_north;
+    }
+    throw Error(R"("scheme" is ")", scheme, "\", but Cesium knows tms and slippyMap");
+}
+
+std::vector<std::string> parse_templates(const Json& root) {
+    const Json& tiles = member(root, "tiles");
+    if (!tiles.is_array() || tiles.empty() ||
+        !std::all_of(tiles.begin(), tiles.end(), [](const Json& t) { return t.is_string(); })) {
+        throw Error(R"("tiles" must list URL templates, such as ["{z}/{x}/{y}.terrain"])");
+    }
+    return tiles.get<std::vector<std::string>>();
+}
+
+/// Cesium ignores `bounds`, so a malformed one is no reason to refuse the tileset.
+std::optional<LonLatBox> parse_bounds(const Json& root) {
+    const Json& b = member(root, "bounds");
+    if (!b.is_array() || b.size() != 4 ||
+        !std::all_of(b.begin(), b.end(), [](const Json& side) { return side.is_number(); })) {
+        return std::nullopt;
+    }
+    return LonLatBox{b[0].get<double>(), b[1].get<double>(), b[2].get<double>(),
+                     b[3].get<double>()};
+}
+
+TileRange parse_range(const Json& range, const Tiling& tiling, int level) {
+    const auto side = [&](const char* key, double past, std::int64_t limit) {
+        const Json& value = member(range, key);
+        if (!value.is_number()) {
+            throw Error("\"available\" has a range without a numeric \"", key, "\" on level ",
+                        level);
+        }
+        return std::int64_t(std::clamp(std::floor(value.get<double>()) + past, 0.0, double(limit)));
+    };
+    // These rows count from the south under either scheme.
+    const std::int64_t rows = Tiling::rows(level);
+    return {side("startX", 0, tiling.columns(level)), rows - side("endY", 1, rows),
+            side("endX", 1, tiling.columns(level)), rows - side("startY", 0, rows)};
+}
+
+std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling, int first_level) {
+    const Json& available = member(root, "available");
+    if (available.is_null()) {
+        return {};
+    }
+    if (!available.is_array() || first_level + std::ssize(available) > max_level + 1) {
+        throw Error("\"available\" must be a list of at most ", max_level + 1, " levels");
+    }
+    std::vector<TileRegion> levels;
+    for (const Json& listed : available) {
+        const int level = first_level + int(levels.size());
+        if (!listed.is_array()) {
+            throw Error("\"available\" must have a list of ranges for level ", level);
+        }
+        std::vector<TileRange> ranges;
+        for (const Json& range : listed) {
+            ranges.push_back(parse_range(range, tiling, level));
+        }
+        levels.emplace_back(ranges);
+    }
+    if (std::all_of(levels.begin(), levels.end(), [](const TileRegion& l) { return l.empty(); })) {
+        return {};
+    }
+    return levels;
+}
+
+bool names_terrain_format(std::string_view text) {
+    return text.find("heightmap-1.") != std::string_view::npos ||
+           text.find("quantized-mesh-") != std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_terrain_manifest(std::string_view text) {
+    if (!names_terrain_format(text)) {
+        return false;
+    }
+    // Parsing stops at "format", which as a rule comes before the long "available".
+    struct Claimed {};
+    bool is_format = false;
+    const auto look = [&is_format](int depth, Json::parse_event_t event, const Json& parsed) {
+        if (depth > deepest_json_nesting ||
+            (is_format && parsed.is_string() &&
+             names_terrain_format(parsed.get_ref<const std::string&>()))) {
+            throw Claimed();
+        }
+        is_format = depth == 1 && event == Json::parse_event_t::key && parsed == "format";
+        return depth <= 1;
+    };
+    try {
+        return Json::parse(text, look, /*allow_exceptions=*/false).is_discarded();
+    } catch (const Claimed&) {
+        return true;
+    }
+}
+
+Manifest parse_manifest(std::string_view text) {
+    const Json root = parse_json(as_utf8(text));
+    Manifest manifest;
+    manifest.format.encoding = parse_encoding(root);
+    manifest.url_templates = parse_templates(root);
+    manifest.tiling = parse_tiling(root);
+    manifest.row_order = parse_row_order(root);
+    manifest.version =
+        root.contains("version") ? optional_text_of(root, "version") : manifest.version;
+    manifest.name = optional_text_of(root, "name");
+    manifest.description = optional_text_of(root, "description");
+    manifest.attribution = optional_text_of(root, "attribution");
+    manifest.bounds = parse_bounds(root);
+    manifest.parent_url = text_of(root, "parentUrl");
+    for (const Json& extension : member(root, "extensions")) {
+        manifest.extensions.push_back(extension.is_string() ? extension.get<std::string>() : "");
+    }
+    const auto level = [&root](const char* key) {
+        return int(std::clamp<double>(parse_number(optional_text_of(root, key)).value_or(0), 0,
+                                      max_level));
+    };
+    manifest.max_zoom = level("maxzoom");
+    manifest.has_max_zoom = root.contains("maxzoom");
+    manifest.metadata_interval =
+        manifest.format.encoding == Encoding::mesh ? level("metadataAvailability") : 0;
+    manifest.checksum = optional_text_of(root, "checksum");
+    manifest.coverage = about("\"coverage\"", [&] {
+        return parse_available(member(root, "coverage"), manifest.tiling, 0);
+    });
+    if (manifest.metadata_interval == 0) {
+        manifest.available = parse_available(root, manifest.tiling, 0);
+    }
+    return manifest;
+}
+
+std::vector<TileRegion> parse_tile_metadata(std::string_view json, const Tiling& tiling,
+                                            int first_level) {
+    return json.empty() ? std::vector<TileRegion>() : about("metadata", [&] {
+        return parse_available(parse_json(as_utf8(json)), tiling, first_level);
+    });
+}
+
+}  // namespace cesium_terrain

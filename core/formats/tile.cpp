@@ -1,0 +1,21 @@
+#include "core/formats/tile.hpp"
+
+#include <algorithm>
+
+namespace cesium_terrain {
+
+std::string describe_if_text(std::span<const std::uint8_t> file) {
+    const auto is_text = [](std::uint8_t c) {
+        return (c >= ' ' && c <= '~') || c == '\n' || c == '\r';
+    };
+    const auto start = file.first(std::min<std::size_t>(file.size(), 60));
+    if (start.empty() || !std::all_of(start.begin(), start.end(), is_text)) {
+        return "";
+    }
+    // A server may echo the request, whose query can hold a token.
+    const auto end = std::find_if(start.begin(), start.end(),
+                                  [](auto c) { return c < ' ' || c == '?' || c == '='; });
+    return "; it holds text that begins \"" + std::string(start.begin(), end) + '"';
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,127 @@
+// The sun's place follows Newcomb's theory with its five largest perturbations, in the form of
+// J. Meeus, "Astronomical Formulae for Calculators". Refraction is Saemundsson's, as in NREL's SPA.
+
+#include "core/light/sun.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/base/time_text.hpp"
+#include "core/geo/tiling.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+double sin_deg(double degrees) {
+    return std::sin(degrees * radians_per_degree);
+}
+
+double cos_deg(double degrees) {
+    return std::cos(degrees * radians_per_degree);
+}
+
+/// Against the mean equinox of the date. `t` counts Julian centuries from 1900 January 0.5.
+double true_longitude_deg(double t) {
+    const double mean = 279.69668 + (36000.76892 + 0.0003025 * t) * t;
+    const double anomaly = 358.47583 + (35999.04975 - 0.000150 * t) * t;
+    const double centre = (1.919460 - (0.004789 + 0.000014 * t) * t) * sin_deg(anomaly) +
+                          (0.020094 - 0.000100 * t) * sin_deg(2 * anomaly) +
+                          0.000293 * sin_deg(3 * anomaly);
+    const double venus =
+        0.00134 * cos_deg(153.23 + 22518.7541 * t) + 0.00154 * cos_deg(216.57 + 45037.5082 * t);
+    const double jupiter = 0.00200 * cos_deg(312.69 + 32964.3577 * t);
+    const double moon = 0.00179 * sin_deg(350.74 + 445267.1142 * t);
+    const double long_period = 0.00178 * sin_deg(231.19 + 20.20 * t);
+    return mean + centre + venus + jupiter + moon + long_period;
+}
+
+/// For 1000 hPa and 10 °C.
+double refraction_deg(double altitude_deg) {
+    constexpr double set_deg = -0.8333;
+    if (altitude_deg < set_deg) {
+        return 0;
+    }
+    const double bent_deg = altitude_deg + 10.3 / (altitude_deg + 5.11);
+    return (1000.0 / 1010) * (1.02 / 60) * cos_deg(bent_deg) / sin_deg(bent_deg);
+}
+
+}  // namespace
+
+SkyAngles SkyAngles::of(const Vec3& direction) {
+    const double azimuth_deg = std::atan2(direction.x, direction.y) / radians_per_degree;
+    return {azimuth_deg < 0 ? azimuth_deg + 360 : azimuth_deg,
+            std::atan2(direction.z, glm::length(Vec2(direction))) / radians_per_degree};
+}
+
+Vec3 SkyAngles::direction() const {
+    const double level = cos_deg(altitude_deg);
+    return {sin_deg(azimuth_deg) * level, cos_deg(azimuth_deg) * level, sin_deg(altitude_deg)};
+}
+
+Sun Sun::at_time(double unix_s) {
+    // Terrestrial time's lead over UTC. It drifts, but a minute moves the sun by only 0.0007°.
+    constexpr double delta_t_s = 69;
+    constexpr double aberration_deg = 0.00569;
+    const double days_since_2000 = unix_s / seconds_per_day - 10957.5;
+    const double t = 1 + (days_since_2000 + delta_t_s / seconds_per_day) / 36525;
+
+    const double lunar_node_deg = 259.18 - 1934.142 * t;
+    const double nutation_deg =
+        -0.00479 * sin_deg(lunar_node_deg) - 0.00035 * sin_deg(199.4 + 72001.54 * t);
+    const double obliquity_deg = 23.452294 - 0.0130125 * t + 0.00256 * cos_deg(lunar_node_deg);
+    const double longitude_deg = true_longitude_deg(t) + nutation_deg - aberration_deg;
+    const double sidereal_deg = 280.46061837 + 360.98564736629 * days_since_2000 +
+                                0.000387933 * (t - 1) * (t - 1) +
+                                nutation_deg * cos_deg(obliquity_deg);
+
+    const Vec3 among_stars(cos_deg(longitude_deg), sin_deg(longitude_deg) * cos_deg(obliquity_deg),
+                           sin_deg(longitude_deg) * sin_deg(obliquity_deg));
+    const glm::dmat2 earth(cos_deg(sidereal_deg), -sin_deg(sidereal_deg), sin_deg(sidereal_deg),
+                           cos_deg(sidereal_deg));
+    return towards({earth * Vec2(among_stars), among_stars.z});
+}
+
+Sun Sun::towards(const Vec3& direction) {
+    Sun sun;
+    sun.direction_ = glm::normalize(direction);
+    sun.is_true_ = true;
+    return sun;
+}
+
+Vec3 Sun::seen_from(const glm::dmat3& axes) const {
+    if (!is_true_) {
+        return direction_;
+    }
+    constexpr double parallax_deg = 0.00244;
+    SkyAngles angles = SkyAngles::of(direction_ * axes);
+    angles.altitude_deg -= parallax_deg * cos_deg(angles.altitude_deg);
+    angles.altitude_deg += refraction_deg(angles.altitude_deg);
+    return angles.direction();
+}
+
+std::vector<SunSpell> sun_path(double begin_unix_s, double end_unix_s, double step_s) {
+    const int steps = std::max(1, int(std::ceil((end_unix_s - begin_unix_s) / step_s - 1e-6)));
+    const double own_step_s = (end_unix_s - begin_unix_s) / steps;
+    // A bin is as wide as one step's turn of the Earth, so a single day keeps every position.
+    const double bin_width_deg = own_step_s / seconds_per_day * 360;
+    std::map<std::pair<long, long>, Vec3> sums;
+    std::map<std::pair<long, long>, double> hours;
+    for (int step = 0; step < steps; ++step) {
+        const double since_begin_s = (step + 0.5) * own_step_s;
+        const Vec3 direction = Sun::at_time(begin_unix_s + since_begin_s).direction();
+        const SkyAngles angles = SkyAngles::of(direction);
+        const std::pair bin(long(std::floor(angles.altitude_deg)),
+                            long(angles.azimuth_deg / (0.99 * bin_width_deg)));
+        sums.try_emplace(bin, 0).first->second += direction;
+        hours[bin] += own_step_s / 3600;
+    }
+    std::vector<SunSpell> spells;
+    spells.reserve(sums.size());
+    for (const auto& [bin, sum] : sums) {
+        spells.push_back({Sun::towards(sum), hours[bin]});
+    }
+    return spells;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,188 @@
+#include "core/render/map/map_picture.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/vectorize.hpp"
+#include "core/render/ground_paint.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// A rotated grid, which gives edges along either axis four steps.
+constexpr std::array<std::array<double, 2>, 4> sample_shifts = {
+    {{-0.125, -0.375}, {0.375, -0.125}, {0.125, 0.375}, {-0.375, 0.125}}};
+
+/// The ground is smooth, so it is sampled once, and only buildings and their shadows four times.
+class Picture {
+public:
+    explicit Picture(MapTile& tile)
+        : tile_(tile),
+          look_(tile.scene().look),
+          buildings_(tile.scene().buildings),
+          ground_m_(tile.ground_m()),
+          slopes_(tile.ground_slopes()),
+          paint_(paint_ground(tile.scene(), tile.window(), MapTile::inner(ground_m_))),
+          suns_(tile.frames().sun_at_nodes(look_.sun)) {
+        // Outlines would swallow buildings that are only a few pixels across.
+        const double legible =
+            std::clamp(1.5 - tile.frames().centre().pixel_size_m() / 2, 0.0, 1.0);
+        outline_shade_ = look_.outlines ? float(1 - 0.62 * legible) : 1;
+        fill(fragments_.to_eye, {0, 0, 1});
+    }
+
+    TilePixels draw() {
+        look_down();
+        find_shadows();
+        TilePixels pixels = TilePixels::of<std::uint8_t>(4);
+        for (int y = 0; y < map_tile_side; ++y) {
+            draw_row(y, pixels);
+        }
+        return pixels;
+    }
+
+private:
+    void look_down() {
+        for (const auto& [x, y] : sample_shifts) {
+            views_.push_back(tile_.top_view(ground_m_, {x, y}));
+            if (!views_.back().has_buildings()) {
+                break;
+            }
+        }
+    }
+
+    void find_shadows() {
+        sunlit_.assign(views_.size(), Grid<float>(map_tile_side, map_tile_side, 1));
+        if (!look_.shadows) {
+            return;
+        }
+        constexpr float softness = 1.5;
+        tile_.shade_by_terrain(look_.sun, views_, softness, sunlit_);
+        if (views_.front().has_buildings()) {
+            for (std::size_t i = 0; i < views_.size(); ++i) {
+                tile_.shade_by_buildings(look_.sun, views_[i], sunlit_[i]);
+            }
+            return;
+        }
+        // Only ground is seen, so the four samples' sunlight can be averaged before shading.
+        const Grid<float> by_terrain = sunlit_.front();
+        for (const auto& [x, y] : sample_shifts) {
+            Grid<float> lit = by_terrain;
+            views_.front().shift = {x, y};
+            if (!tile_.shade_by_buildings(look_.sun, views_.front(), lit)) {
+                continue;
+            }
+            for (std::size_t i = 0; i < lit.size(); ++i) {
+                sunlit_.front().data()[i] -=
+                    (by_terrain.data()[i] - lit.data()[i]) / sample_shifts.size();
+            }
+        }
+    }
+
+    /// Whether the sample is on a building's rim: next to the ground, or to a lower building.
+    bool is_outline(const TopView& view, int x, int y) const {
+        const std::uint32_t own = view.triangles.at(x, y);
+        for (const auto& [dx, dy] :
+             {std::pair(-1, 0), std::pair(1, 0), std::pair(0, -1), std::pair(0, 1)}) {
+            const std::uint32_t other = view.triangles.at(x + dx, y + dy);
+            if (other == own) {
+                continue;
+            }
+            if (other == no_triangle) {
+                return true;
+            }
+            const float step_m = view.heights_m.at(x, y) - view.heights_m.at(x + dx, y + dy);
+            if (&buildings_.owner(other) != &buildings_.owner(own) &&
+                (step_m > 0 || (step_m == 0 && own < other))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// The slopes are the ground's.
+    void load_fragments(const TopView& view, const Grid<float>& sunlit, int y, FloatBatch slope_x,
+                        FloatBatch slope_y) {
+        for (int c = 0; c < 3; ++c) {
+            std::copy_n(paint_.colour[c].row(y), map_tile_side, fragments_.colour[c].begin());
+        }
+        std::copy_n(paint_.gloss.row(y), map_tile_side, fragments_.gloss.begin());
+        std::transform(sunlit.row(y), sunlit.row(y) + map_tile_side, fragments_.to_sun[2].begin(),
+                       fragments_.sunlit.begin(),
+                       [](float lit, float up) { return up >= 0 ? lit : 0; });
+        fragments_.is_building.fill(0);
+
+        std::uint32_t last = no_triangle;
+        glm::vec2 slope{};
+        Colour colour{};
+        for (int x = 0; view.has_buildings() && x < map_tile_side; ++x) {
+            const std::uint32_t triangle = view.triangles.at(x + 1, y + 1);
+            if (triangle == no_triangle) {
+                continue;
+            }
+            if (std::exchange(last, triangle) != triangle) {
+                slope = tile_.slope_of(triangle);
+                colour = buildings_.owner(triangle).colour;
+            }
+            slope_x[x] = slope.x;
+            slope_y[x] = slope.y;
+            set(fragments_.colour, x,
+                is_outline(view, x + 1, y + 1) ? colour * outline_shade_ : colour);
+            fragments_.gloss[x] = look_.building_gloss;
+            fragments_.is_building[x] = 1;
+        }
+        tile_.frames().normals(y, slope_x.data(), slope_y.data(), fragments_.normal);
+    }
+
+    VECTORIZED void draw_row(int y, TilePixels& pixels) {
+        FrameField::sun_along(suns_, y, fragments_.to_sun);
+        FloatBatch slope_x;
+        FloatBatch slope_y;
+        slopes_.row({1, y + 1}, slope_x, slope_y);
+        VectorBatch sum{};
+        FloatBatch covered{};
+        VectorBatch light;
+        for (std::size_t i = 0; i < views_.size(); ++i) {
+            load_fragments(views_[i], sunlit_[i], y, slope_x, slope_y);
+            shade(fragments_, look_.lighting, Channels::colour, light);
+            const float* heights_m = MapTile::inner(views_[i].heights_m).row(y);
+            for (int x = 0; x < map_tile_side; ++x) {
+                const bool is_covered = !std::isnan(heights_m[x]);
+                covered[x] += is_covered ? 1 : 0;
+                for (int c = 0; c < 3; ++c) {
+                    sum[c][x] += select(-int(is_covered), std::min(1.0F, light[c][x]), 0.0F);
+                }
+            }
+        }
+        for (int c = 0; c < 3; ++c) {
+            std::uint8_t* out = pixels.row<std::uint8_t>(y, c);
+            for (int x = 0; x < map_tile_side; ++x) {
+                out[x] = to_byte(to_display(sum[c][x] / std::max(1.0F, covered[x])));
+            }
+        }
+        std::transform(
+            covered.begin(), covered.end(), pixels.row<std::uint8_t>(y, 3),
+            [scale = 255 / float(views_.size())](float count) { return to_byte(count * scale); });
+    }
+
+    MapTile& tile_;
+    const Look& look_;
+    const Solids& buildings_;
+    Grid<float> ground_m_;
+    Slopes slopes_;
+    GroundPaint paint_;
+    Grid<glm::vec4> suns_;
+    float outline_shade_ = 1;
+    std::vector<TopView> views_;
+    std::vector<Grid<float>> sunlit_;
+    Fragments fragments_{};
+};
+
+}  // namespace
+
+TilePixels draw_picture(MapTile& tile) {
+    return Picture(tile).draw();
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/render/view/frame_state.hpp"
+#include "core/render/view/sight_lines.hpp"
+
+namespace cesium_terrain {
+
+/// Red, green and blue light for a run of samples, and room to write a whole vector past its end.
+using LightBatch = std::array<std::array<float, batch_size + 8>, 3>;
+
+/// Turns a point on a triangle of a patch into a place in its texture. It works in the world, so
+/// it is right in perspective.
+struct TextureMap {
+    glm::vec3 corner;  ///< From the eye.
+    glm::vec2 texel;
+    glm::mat3x2 per_metre;
+
+    TextureMap() = default;
+    TextureMap(const PatchShape& shape, const TriangleIndices& triangle, const Vec3& eye) {
+        const auto [a, b, c] = triangle;
+        const Vec3 to_b = shape.vertices[b] - shape.vertices[a];
+        const Vec3 to_c = shape.vertices[c] - shape.vertices[a];
+        const Vec3 normal = glm::cross(to_b, to_c);
+        const Vec3 scaled = normal / glm::dot(normal, normal);
+        corner = shape.vertices[a] - eye;
+        texel = PatchShape::texel_of(a);
+        per_metre =
+            glm::outerProduct(PatchShape::texel_of(b) - Vec2(texel), glm::cross(to_c, scaled)) +
+            glm::outerProduct(PatchShape::texel_of(c) - Vec2(texel), glm::cross(scaled, to_b));
+    }
+
+    glm::vec2 at(const glm::vec3& point) const { return texel + per_metre * (point - corner); }
+};
+
+/// Turns samples into fragments, and their light back into samples. A matte triangle of a building
+/// has one light throughout, so a stretch of samples on it is one fragment.
+class SampleShader {
+public:
+    SampleShader(const FrameState& stage, const Camera& camera, const SightLines& sight);
+
+    void shade(const Samples& samples, LightBatch& light);
+
+private:
+    /// Samples that get their light in one way.
+    struct Stretch {
+        enum Kind { each_a_fragment, one_fragment, unlit, sky };
+
+        int begin;
+        int end;
+        Kind kind;
+    };
+
+    struct KnownMap {
+        std::uint32_t id = no_triangle;
+        const PatchTexture* texture = nullptr;
+        TextureMap map;
+    };
+
+    /// A fragment that waits for its texel.
+    struct Lookup {
+        const PatchTexture* texture;
+        glm::vec2 place;
+        int fragment;
+        float unshadowed;
+    };
+
+    const VectorBatch& offsets();
+    std::span<const int> find_ends();
+    void add_stretch(int begin, int end, Stretch::Kind kind);
+    int add_fragment(int sample, bool is_building);
+    void load_building(const Solid& solid, glm::vec3 normal, int begin, int end);
+    void load_ground(std::uint32_t id, int begin, int end);
+    void look_up_texels();
+    void spread(const VectorBatch& shaded, LightBatch& light);
+    void paint_sky(int begin, int end, LightBatch& light) const;
+    void add_haze(LightBatch& light);
+
+    const FrameState& stage_;
+    const SightLines& sight_;
+    Vec3 eye_;
+    glm::vec3 shadow_normal_;
+    bool buildings_are_even_;  ///< Their light does not depend on where the eye is.
+    std::uint32_t first_patch_id_;
+    std::uint32_t first_line_id_;
+    std::array<KnownMap, 256> maps_;
+
+    // For the samples in hand.
+    Samples samples_;
+    bool has_offsets_ = false;
+    VectorBatch offsets_;
+    std::array<int, batch_size> ends_;
+    std::array<Stretch, batch_size> stretches_;
+    std::size_t stretch_count_ = 0;
+    std::array<Lookup, batch_size> lookups_;
+    std::size_t lookup_count_ = 0;
+    Fragments fragments_{};
+    FloatBatch fragment_x_;
+    FloatBatch fragment_y_;
+};
+
+}  // namespace cesium_terrain

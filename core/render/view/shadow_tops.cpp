@@ -1,0 +1,133 @@
+#include "core/render/view/shadow_tops.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "core/render/view/frame_state.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr double node_spacing_px = 4;
+constexpr double most_cells = 256;
+
+/// A patch that is drawn, with its texture.
+using Patch = std::pair<const TileKey, const PatchTexture*>;
+
+/// Finds the texel under a point of the world.
+class Texels {
+public:
+    struct Texel {
+        const Patch* patch = nullptr;  ///< Null where no ground is drawn.
+        glm::ivec2 place{0};
+    };
+
+    Texels(const FrameState& stage, const World& world) : world_(world) {
+        for (std::size_t i = 0; i < stage.shapes.size(); ++i) {
+            patches_[stage.shapes[i]->key] = &*stage.textures[i];
+            deepest_ = std::max(deepest_, stage.shapes[i]->key.level);
+        }
+    }
+
+    double finest_m() const {
+        return std::numbers::pi * earth_radius_m / tiles_per_root(deepest_) / patch_texels;
+    }
+
+    /// `likely` is tried first, and may be null.
+    Texel under(const Vec3& point, const Patch* likely) const {
+        const Vec2 place = degrees_to_scene(world_, world_.lon_lat_height(point));
+        const auto key_on = [&](int level) {
+            const Vec2 tile = place * tiles_per_root(level) / double(patch_texels);
+            return TileKey{level, std::int64_t(tile.x), std::int64_t(tile.y)};
+        };
+        const Patch* patch =
+            likely != nullptr && key_on(likely->first.level) == likely->first ? likely : nullptr;
+        for (int level = deepest_; patch == nullptr && level >= 0; --level) {
+            const auto found = patches_.find(key_on(level));
+            patch = found != patches_.end() ? &*found : nullptr;
+        }
+        if (patch == nullptr) {
+            return {};
+        }
+        const SampleWindow window = PatchShape::window_of(patch->first);
+        return {patch, glm::round((place - window.origin) / window.step)};
+    }
+
+    /// The top of the shadow over a texel, but no higher than `most_m`.
+    Vec3 top_over(const Texel& texel, double most_m) const {
+        const auto& [key, texture] = *texel.patch;
+        const Vec2 place = PatchShape::window_of(key).at(texel.place.x, texel.place.y);
+        const double top_m = texture->shadow_top_m.at(texel.place.x, texel.place.y);
+        return world_.point({scene_to_degrees(world_, place), std::min(top_m, most_m)});
+    }
+
+private:
+    const World& world_;
+    std::map<TileKey, const PatchTexture*> patches_;
+    int deepest_ = 0;
+};
+
+/// Whether a texel has ground, and so a shadow top.
+bool is_known(const Texels::Texel& texel) {
+    return texel.patch != nullptr &&
+           !std::isnan(texel.patch->second->shadow_top_m.at(texel.place.x, texel.place.y));
+}
+
+bool is_shaded(const Texels::Texel& texel) {
+    return is_known(texel) &&
+           texel.patch->second->texels.at(texel.place.x, texel.place.y)[PatchTexture::sunlit] < 1;
+}
+
+std::unique_ptr<const ShadowTops> tops_over(const Box& box, const Texels& texels,
+                                            const FrameState& stage, const World& world,
+                                            const Camera& camera) {
+    const double radius_m = glm::length(box.size()) / 2;
+    if (box.empty() || !camera.may_see(box.centre(), radius_m)) {
+        return nullptr;
+    }
+    const double pixel_m = camera.pixel_size_m(camera.to_view(box.centre()).z - radius_m);
+    const double spacing_m = std::max(node_spacing_px * pixel_m, texels.finest_m());
+    // A side that is shorter than the spacing has one node, at its middle.
+    const Vec2 cells = glm::min(glm::floor(Vec2(box.size()) / spacing_m), most_cells);
+    const Vec2 step = glm::max(Vec2(box.size()) / glm::max(cells, 1.0), spacing_m);
+    const SampleWindow nodes{Vec2(box.centre()) - step * cells / 2.0, step, int(cells.x) + 1,
+                             int(cells.y) + 1};
+
+    std::vector<Texels::Texel> under;
+    for (const Vec2& node : nodes.places()) {
+        under.push_back(
+            texels.under({node, box.centre().z}, under.empty() ? nullptr : under.back().patch));
+    }
+    if (std::none_of(under.begin(), under.end(), is_shaded)) {
+        return nullptr;
+    }
+    // A top far over the roof would darken all the way to the next node.
+    const double most_m = world.lon_lat_height(box.centre() + Vec3(0, 0, 4 * radius_m)).z;
+    auto tops = Grid<float>::unfilled(nodes.width, nodes.height);
+    // Where the ground is out of the picture, the last node that has some stands in.
+    Texels::Texel known = *std::find_if(under.begin(), under.end(), is_known);
+    for (std::size_t i = 0; i < under.size(); ++i) {
+        known = is_known(under[i]) ? under[i] : known;
+        tops.data()[i] =
+            float(glm::dot(texels.top_over(known, most_m) - camera.eye(), stage.shadow_normal()));
+    }
+    return std::make_unique<ShadowTops>(
+        ShadowTops{nodes.origin - Vec2(camera.eye()), 1.0 / step, std::move(tops)});
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<const ShadowTops>> shadow_tops_of_buildings(const FrameState& stage,
+                                                                        const World& world,
+                                                                        const Camera& camera,
+                                                                        const Workers& workers) {
+    const Solids& buildings = *stage.buildings;
+    const Texels texels(stage, world);
+    std::vector<std::unique_ptr<const ShadowTops>> all(buildings.size());
+    workers.for_each(all.size(), [&](std::size_t i) {
+        all[i] = tops_over(buildings.box_of(buildings.all()[i]), texels, stage, world, camera);
+    });
+    return all;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,251 @@
+#include "core/terrain/source_window.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "core/base/vectorize.hpp"
+#include "core/geo/triangle.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// The first sample's post, if every sample is on the next post and has all its neighbours.
+std::optional<glm::ivec2> offset_if_aligned(const SourceWindow& source_window, int width,
+                                            int height) {
+    const Vec2 first = glm::round(source_window.nodes.at(0, 0));
+    for (int y = 0; y < source_window.nodes.height(); ++y) {
+        for (int x = 0; x < source_window.nodes.width(); ++x) {
+            const Vec2 off = source_window.nodes.at(x, y) - first -
+                             Vec2(x, y) * double(source_window.node_spacing);
+            if (!(std::abs(off.x) + std::abs(off.y) < 1e-5)) {
+                return std::nullopt;
+            }
+        }
+    }
+    const Grid<float>& posts = source_window.bands.front();
+    const bool fits = first.x >= 1 && first.y >= 1 && first.x + width < posts.width() &&
+                      first.y + height < posts.height();
+    return fits ? std::optional(glm::ivec2(first)) : std::nullopt;
+}
+
+/// Calls `visit(x, place, per_x, per_y)` for `count` samples from `first` on along its row, with
+/// each one's place in posts and its derivatives. `x` counts from 0.
+template <class Visit>
+void along_row(const SourceWindow& source_window, glm::ivec2 first, int count, Visit&& visit) {
+    const int spacing = source_window.node_spacing;
+    const double per_sample = 1.0 / spacing;
+    const double down = double(first.y % spacing) * per_sample;
+    const Vec2* const row_of_nodes = source_window.nodes.row(first.y / spacing);
+    const int end = first.x + count;
+    for (int node = first.x / spacing; node * spacing < end; ++node) {
+        const Vec2* above = row_of_nodes + node;
+        const Vec2* below = above + source_window.nodes.width();
+        // A sample on a node must not depend on the next node, which may be past a pole.
+        const auto in_row = [&](int i) {
+            return down == 0 ? above[i] : glm::mix(above[i], below[i], down);
+        };
+        const Vec2 start = in_row(0);
+        const Vec2 per_x = (in_row(1) - start) * per_sample;
+        const Vec2 per_y = (below[0] - above[0] + below[1] - above[1]) * (per_sample / 2);
+        const int begin = node * spacing;
+        for (int x = std::max(first.x, begin); x < std::min(end, begin + spacing); ++x) {
+            visit(x - first.x, start + per_x * double(x - begin), per_x, per_y);
+        }
+    }
+}
+
+/// The cell around a place, with the nearest post standing in for missing ones.
+struct Around {
+    Cell<float> cell{no_value, no_value, no_value, no_value};
+    float dx = 0;
+    float dy = 0;  ///< From the bottom.
+
+    Around(const Grid<float>& posts, Vec2 place) {
+        if (!(place.x >= 0 && place.y >= 0 && place.x < posts.width() - 1 &&
+              place.y < posts.height() - 1)) {
+            return;
+        }
+        const int x = int(place.x);
+        const int y = int(place.y);
+        dx = float(place.x - x);
+        dy = float(y + 1 - place.y);
+        const float* top = &posts.at(x, y);
+        const float* bottom = top + posts.width();
+        cell = {top[0], top[1], bottom[0], bottom[1]};
+        if (std::isnan(top[0] + top[1] + bottom[0] + bottom[1])) {
+            // Halfway between two posts either will do, so a raster holds right up to its edge.
+            float nearest = no_value;
+            for (const float half : {0.4999F, 0.5001F}) {
+                for (const float other_half : {0.4999F, 0.5001F}) {
+                    nearest = std::isnan(nearest)
+                                  ? (dy > half ? top : bottom)[dx < other_half ? 0 : 1]
+                                  : nearest;
+                }
+            }
+            for (float* corner :
+                 {&cell.north_west, &cell.north_east, &cell.south_west, &cell.south_east}) {
+                *corner = std::isnan(*corner + nearest) ? nearest : *corner;
+            }
+        }
+    }
+
+    float bilinear() const {
+        const float top = cell.north_west + (cell.north_east - cell.north_west) * dx;
+        const float bottom = cell.south_west + (cell.south_east - cell.south_west) * dx;
+        return bottom + (top - bottom) * dy;
+    }
+
+    glm::vec2 facet_slope() const {
+        return in_lower_right(dx, dy) > 0
+                   ? glm::vec2(cell.south_east - cell.south_west, cell.south_east - cell.north_east)
+                   : glm::vec2(cell.north_east - cell.north_west,
+                               cell.south_west - cell.north_west);
+    }
+};
+
+/// Horn's slope beside nodata: a missing neighbour continues the line from the opposite one.
+glm::vec2 slope_at_edge(const Grid<float>& posts, int x, int y) {
+    std::array<float, 9> near{};
+    for (int i = 0; i < 9; ++i) {
+        near[i] = posts.at(x + i % 3 - 1, y + i / 3 - 1);
+    }
+    const float own = near[4];
+    for (const int side : {1, 3, 5, 7}) {
+        const float opposite = posts.at(x + 1 - side % 3, y + 1 - side / 3);
+        near[side] = !std::isnan(near[side]) ? near[side]
+                     : std::isnan(opposite)  ? own
+                                             : 2 * own - opposite;
+    }
+    for (const int corner : {0, 2, 6, 8}) {
+        const float on_plane = near[corner / 3 * 3 + 1] + near[3 + corner % 3] - own;
+        near[corner] = std::isnan(near[corner]) ? on_plane : near[corner];
+    }
+    return horn_slope(&near[1], &near[4], &near[7]);
+}
+
+/// Slopes at the posts from `first` on along its row, none of which is on the grid's rim.
+VECTORIZED void horn_slopes(const Grid<float>& posts, glm::ivec2 first, std::span<float> along_x,
+                            std::span<float> along_y) {
+    const float* own = &posts.at(first.x, first.y);
+    const float* above = own - posts.width();
+    const float* below = own + posts.width();
+    const auto count = int(along_x.size());
+    int gaps = 0;
+#pragma omp simd reduction(| : gaps)
+    for (int x = 0; x < count; ++x) {
+        const float to_x = horn_slope(above + x, own + x, below + x).x;
+        const float to_y = horn_slope(above + x, own + x, below + x).y;
+        along_x[x] = to_x;
+        along_y[x] = to_y;
+        gaps |= int(std::isnan(to_x + to_y));
+    }
+    for (int x = 0; gaps != 0 && x < count; ++x) {
+        if (std::isnan(along_x[x] + along_y[x]) && !std::isnan(own[x])) {
+            const glm::vec2 slope = slope_at_edge(posts, first.x + x, first.y);
+            along_x[x] = slope.x;
+            along_y[x] = slope.y;
+        }
+    }
+}
+
+}  // namespace
+
+SampleWindow SourceWindow::nodes_of(const SampleWindow& window) const {
+    return {window.origin, window.step * double(node_spacing),
+            (window.width - 1) / node_spacing + 2, (window.height - 1) / node_spacing + 2};
+}
+
+bool SourceWindow::is_torn() const {
+    const auto jumps = [](Vec2 first, Vec2 second, Vec2 third) {
+        const Vec2 step = second - first;
+        return glm::distance(step, third - second) > 1 + glm::length(step) / 4;
+    };
+    for (int y = 0; y < nodes.height(); ++y) {
+        for (int x = 0; x < nodes.width(); ++x) {
+            if ((x >= 2 && jumps(nodes.at(x - 2, y), nodes.at(x - 1, y), nodes.at(x, y))) ||
+                (y >= 2 && jumps(nodes.at(x, y - 2), nodes.at(x, y - 1), nodes.at(x, y)))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+float height_between(const Grid<float>& posts, Vec2 place) {
+    const Around around(posts, place);
+    return triangle_height(around.cell, around.dx, around.dy);
+}
+
+VECTORIZED void resample_heights(const SourceWindow& source_window, GridView<float> heights_m) {
+    if (source_window.bands.empty()) {
+        heights_m.fill(no_value);
+        return;
+    }
+    const Grid<float>& posts = source_window.bands.front();
+    if (const auto first = offset_if_aligned(source_window, heights_m.width, heights_m.height)) {
+        for (int y = 0; y < heights_m.height; ++y) {
+            std::copy_n(&posts.at(first->x, first->y + y), heights_m.width, heights_m.row(y));
+        }
+        return;
+    }
+    for (int y = 0; y < heights_m.height; ++y) {
+        along_row(source_window, {0, y}, heights_m.width, [&](int x, Vec2 place, Vec2, Vec2) {
+            heights_m.at(x, y) = height_between(posts, place);
+        });
+    }
+}
+
+VECTORIZED void resample_band(const SourceWindow& source_window, int band, GridView<float> values) {
+    if (source_window.bands.empty()) {
+        values.fill(no_value);
+        return;
+    }
+    for (int y = 0; y < values.height; ++y) {
+        along_row(source_window, {0, y}, values.width, [&](int x, Vec2 place, Vec2, Vec2) {
+            values.at(x, y) = Around(source_window.bands[band], place).bilinear();
+        });
+    }
+}
+
+Slopes::Slopes(const SourceWindow& source_window, Normals normals, glm::ivec2 size)
+    : source_window_(source_window), normals_(normals) {
+    if (source_window.bands.empty() || normals == Normals::facets) {
+        return;
+    }
+    first_post_ = offset_if_aligned(source_window, size.x, size.y);
+    if (first_post_) {
+        return;
+    }
+    const Grid<float>& posts = source_window.bands.front();
+    at_posts_x_ = at_posts_y_ = Grid<float>(posts.width(), posts.height(), no_value);
+    const std::size_t inner = posts.width() - 2;
+    for (int y = 1; y + 1 < posts.height(); ++y) {
+        horn_slopes(posts, {1, y}, {&at_posts_x_.at(1, y), inner}, {&at_posts_y_.at(1, y), inner});
+    }
+}
+
+VECTORIZED void Slopes::row(glm::ivec2 first, std::span<float> along_x,
+                            std::span<float> along_y) const {
+    if (source_window_.bands.empty()) {
+        std::fill(along_x.begin(), along_x.end(), 0);
+        std::fill(along_y.begin(), along_y.end(), 0);
+        return;
+    }
+    const Grid<float>& posts = source_window_.bands.front();
+    if (first_post_) {
+        return horn_slopes(posts, *first_post_ + first, along_x, along_y);
+    }
+    along_row(source_window_, first, int(along_x.size()),
+              [&](int x, Vec2 place, Vec2 per_x, Vec2 per_y) {
+                  const Vec2 slope = normals_ == Normals::facets
+                                         ? Around(posts, place).facet_slope()
+                                         : glm::vec2(Around(at_posts_x_, place).bilinear(),
+                                                     Around(at_posts_y_, place).bilinear());
+                  along_x[x] = float(glm::dot(slope, per_x));
+                  along_y[x] = float(glm::dot(slope, per_y));
+              });
+}
+
+}  // namespace cesium_terrain

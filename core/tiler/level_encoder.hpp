@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/base/error.hpp"
+#include "core/formats/tile_format.hpp"
+#include "core/geo/tiling.hpp"
+#include "core/tiler/simplify.hpp"
+
+namespace cesium_terrain {
+
+/// What a tileset's tiles are to be like.
+struct TileRecipe {
+    Tiling tiling;
+    Encoding encoding = Encoding::heightmap;
+    int deepest_level = 0;
+    float fill_m = 0;  ///< For posts that are outside, above the source's datum.
+    bool gzip = false;
+    bool normals = false;
+    std::optional<double> max_error_m;
+
+    /// A tile's water mask: one byte, or all. May be empty.
+    std::function<Bytes(const TileKey&)> water_mask;
+
+    /// How high the source's datum lies above the ellipsoid, on so many posts a side from a tile's
+    /// north-west corner. It is empty where the two are the same.
+    std::function<Grid<double>(const TileKey&, int)> datum_heights_m;
+};
+
+struct EncodedTile {
+    TileKey key;
+    Bytes file;
+    std::optional<Coverage> coverage;  ///< Nothing if all its posts are measured.
+    bool has_water = false;
+};
+
+using EmitTile = std::function<void(EncodedTile)>;
+
+/// A height that the format cannot hold. No later run will get past it.
+struct HeightOutOfRange : Error {
+    using Error::Error;
+};
+
+/// Encodes the tiles of one level from the posts of a square of them.
+class LevelEncoder {
+public:
+    /// `first` is the square's north-west tile, and `posts` outlives the encoder. Meshes get
+    /// normals if `slopes` are given. `levels_below` counts down to the deepest tiles there.
+    LevelEncoder(const TileRecipe& recipe, const TileKey& first, const Posts& posts,
+                 std::optional<RimSlopes> slopes, int levels_below);
+
+    EncodedTile encode(const TileKey& key, std::uint8_t child_mask) const;
+
+private:
+    void fill_outside();
+    void simplify(const PostGrid& given, int levels_below);
+    Bytes encode_heightmap(glm::ivec2 first_post) const;
+    std::optional<Coverage> coverage_at(glm::ivec2 first_post) const;
+    [[noreturn]] void refuse(glm::ivec2 post, const char* cause) const;
+
+    const TileRecipe& recipe_;
+    TileKey first_;
+    PostGrid posts_;  ///< With the fill in place of nodata.
+    const Coverage& kinds_;
+    std::optional<RimSlopes> slopes_;
+    bool has_fill_;
+    std::optional<Simplification> simplification_;
+};
+
+}  // namespace cesium_terrain

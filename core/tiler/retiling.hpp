@@ -1,0 +1,64 @@
+// Which tiles a tileset becomes, on its own tiling or another, so that each place keeps its depth.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <glm/vec2.hpp>
+
+#include "core/terrain/sample_grid.hpp"
+
+namespace cesium_terrain {
+
+class Retiling {
+public:
+    /// How many levels deeper `tiling` must go, with 65 posts to a tile, for the surface's detail.
+    static int level_shift(const Surface& surface, const Tiling& tiling);
+
+    /// Follows `source` down to its `source_level`. A `deepest_level` past what that needs deepens
+    /// every place alike. `window` is on the source's map, and may run past its east end.
+    Retiling(const Surface& source, int source_level, const Tiling& tiling, int deepest_level,
+             const std::optional<Extent>& window);
+
+    /// Whether each new tile lies where the old one with its key does.
+    bool keeps_keys() const { return shift_ == 0 && tiling_ == source_tiling_; }
+
+    /// All ancestors of a tile are there too, and both roots.
+    bool contains(const TileKey& key) const;
+    std::uint8_t child_mask(const TileKey& key) const;
+
+    /// Whether a tile without children is among so many a side from `first`.
+    bool has_leaf_in(const TileKey& first, int side) const;
+
+    /// The roots, and the keys that have tiles coverage_depth below them.
+    std::vector<TileKey> blocks() const;
+    double block_count() const;
+
+    /// The source's levels that hold the detail for a new level.
+    Detail detail_for(int level) const;
+
+    /// On the source's map, `count` places a side of a level that has `per_tile` of them to a tile,
+    /// from the place `first` on.
+    Lattice lattice(int level, glm::dvec2 first, int per_tile, int count) const;
+
+    /// For a lattice of a level's posts from the post `first` on: which of them the new tileset
+    /// has heights for. Rows and columns that have none are moved off the map.
+    Grid<std::uint8_t> crop(Lattice& lattice, int level, glm::i64vec2 first) const;
+
+    /// A rectangle of the source's map. West is greater than east across the antimeridian.
+    LonLatBox degrees_of(const Extent& extent) const;
+
+private:
+    TileRange tiles_over(const Extent& extent, int level) const;
+    std::vector<TileRange> tiles_for(const Availability& listed, int level) const;
+
+    Tiling source_tiling_;
+    int source_level_;
+    Tiling tiling_;
+    std::optional<Extent> window_;
+    int detail_shift_;
+    int shift_;
+    std::vector<TileRegion> levels_;
+};
+
+}  // namespace cesium_terrain

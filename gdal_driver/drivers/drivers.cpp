@@ -1,0 +1,165 @@
+#include "gdal_driver/drivers/drivers.hpp"
+
+#include "gdal_driver/drivers/manage.hpp"
+#include "gdal_driver/drivers/shade/shade_dataset.hpp"
+#include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
+#include "gdal_driver/drivers/vrt/stored_grids.hpp"
+#include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/url.hpp"
+#include "gdal_driver/inputs/tilesets/address.hpp"
+#include "gdal_driver/inputs/tilesets/layer.hpp"
+#include "gdal_driver/inputs/tilesets/layout.hpp"
+#include "gdal_driver/jobs/scene/scene_options.hpp"
+#include "gdal_driver/jobs/tile/write_tileset.hpp"
+#include "gdal_driver/jobs/tile/writer_options.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Whether the user has allowed this driver and no other, as with -if.
+bool is_forced(const GDALOpenInfo& info) {
+    return CSLCount(info.papszAllowedDrivers) == 1 &&
+           EQUAL(info.papszAllowedDrivers[0], TerrainDataset::driver_name);
+}
+
+/// Before a copy, GDAL opens the destination in this way. If one of its files is the source's too,
+/// GDAL unlinks all the others that it lists, and asks no driver.
+bool may_be_destination(const GDALOpenInfo& info) {
+    return is_forced(info) && (info.nOpenFlags & GDAL_OF_VERBOSE_ERROR) == 0 &&
+           CSLCount(info.papszOpenOptions) == 0;
+}
+
+int recognize_terrain(GDALOpenInfo* info) {
+    return guarded(GDAL_IDENTIFY_FALSE, [info] {
+        note_if_vrt(*info);
+        const bool is_folder = info->bIsDirectory != 0;
+        if (without_prefix(info->pszFilename, TerrainDataset::driver_name)) {
+            return GDAL_IDENTIFY_TRUE;
+        }
+        if (!is_folder && info->fpL == nullptr && !is_url(info->pszFilename)) {
+            // It is not there, and opening it says why. To a writer it must not seem to be there.
+            return info->eAccess != GA_Update && is_unfinished(info->pszFilename)
+                       ? GDAL_IDENTIFY_UNKNOWN
+                       : GDAL_IDENTIFY_FALSE;
+        }
+        // To tell, its list of files must be read, which is most of the work of opening it.
+        if (is_zip(info->pszFilename)) {
+            return info->eAccess == GA_Update ? GDAL_IDENTIFY_FALSE : GDAL_IDENTIFY_UNKNOWN;
+        }
+        return is_tileset(info->pszFilename, is_folder) ? GDAL_IDENTIFY_TRUE : GDAL_IDENTIFY_FALSE;
+    });
+}
+
+int identify_terrain(GDALOpenInfo* info) {
+    return is_forced(*info) ? GDAL_IDENTIFY_TRUE : recognize_terrain(info);
+}
+
+int identify_shade(GDALOpenInfo* info) {
+    return guarded(FALSE, [info] {
+        return int(without_prefix(info->pszFilename, ShadeDataset::driver_name).has_value());
+    });
+}
+
+template <class Dataset, int (*identify)(GDALOpenInfo*)>
+GDALDataset* open(GDALOpenInfo* info) {
+    return guarded<GDALDataset*>(
+        nullptr, Task::opening, info->pszFilename, [info]() -> GDALDataset* {
+            const int claim = identify(info);
+            if (claim == GDAL_IDENTIFY_FALSE) {
+                return nullptr;
+            }
+            if (info->eAccess == GA_Update) {
+                throw Error(without_secrets(info->pszFilename), ": opens read-only");
+            }
+            try {
+                // With the prefix, a VRT that names a forced dataset can open it again.
+                const bool needs_prefix =
+                    is_forced(*info) && recognize_terrain(info) != GDAL_IDENTIFY_TRUE;
+                auto dataset =
+                    Dataset::open(concat(needs_prefix ? concat(Dataset::driver_name, ':') : "",
+                                         info->pszFilename),
+                                  info->papszOpenOptions);
+                if constexpr (std::is_same_v<Dataset, TerrainDataset>) {
+                    if (may_be_destination(*info)) {
+                        dataset->list_only_first_file();
+                    }
+                }
+                return dataset.release();
+            } catch (const NotTerrain&) {
+                if (!is_forced(*info) &&
+                    (claim == GDAL_IDENTIFY_UNKNOWN || is_url(info->pszFilename))) {
+                    return nullptr;  // Left to other drivers.
+                }
+                throw;
+            }
+        });
+}
+
+template <class Dataset, int (*identify)(GDALOpenInfo*)>
+std::unique_ptr<GDALDriver> make_driver(const char* long_name, const OptionTable& open_options) {
+    auto driver = std::make_unique<GDALDriver>();
+    driver->SetDescription(Dataset::driver_name);
+    driver->SetMetadataItem(GDAL_DMD_LONGNAME, long_name);
+    driver->SetMetadataItem(GDAL_DMD_CONNECTION_PREFIX, concat(Dataset::driver_name, ':').c_str());
+    driver->SetMetadataItem(GDAL_DCAP_RASTER, "YES");
+    driver->SetMetadataItem(GDAL_DMD_OPENOPTIONLIST, option_list_xml(open_options).c_str());
+    driver->pfnIdentify = identify;
+    driver->pfnOpen = open<Dataset, identify>;
+    return driver;
+}
+
+GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, OptionList options,
+                         GDALProgressFunc progress, void* progress_data) {
+    return guarded<GDALDataset*>(nullptr, Task::tiling, name, [&]() -> GDALDataset* {
+        // GDAL has tried to open the destination. If that failed, as it does on an unfinished
+        // write, Python would take the error that is left for this call's.
+        CPLErrorReset();
+        const std::string path = tileset_path_in(name);
+        if (write_tileset(*source, path, options, gdal_progress(progress, progress_data))) {
+            return TerrainDataset::open(path, nullptr).release();
+        }
+        // A shard is no tileset yet, but GDAL takes null for failure.
+        return GetGDALDriverManager()->GetDriverByName("MEM")->Create("", 1, 1, 1, GDT_Float32,
+                                                                      nullptr);
+    });
+}
+
+}  // namespace
+
+void register_drivers() {
+    if (GDALGetDriverByName(TerrainDataset::driver_name) != nullptr) {
+        return;
+    }
+    auto terrain =
+        make_driver<TerrainDataset, identify_terrain>("Cesium terrain tiles", tile_option_table());
+    terrain->SetMetadataItem(GDAL_DMD_EXTENSION, "terrain");
+    terrain->SetMetadataItem(GDAL_DCAP_VIRTUALIO, "YES");
+    terrain->SetMetadataItem(GDAL_DMD_SUBDATASETS, "YES");
+    terrain->SetMetadataItem(GDAL_DMD_CREATIONDATATYPES,
+                             "Byte Int16 UInt16 Int32 UInt32 Float32 Float64");
+    terrain->SetMetadataItem(GDAL_DMD_CREATIONOPTIONLIST,
+                             option_list_xml(writer_option_table(), "CreationOptionList").c_str());
+    terrain->pfnCreateCopy = create_copy;
+    manage_tilesets_with(*terrain);
+    auto shade = make_driver<ShadeDataset, identify_shade>(
+        "Terrain and buildings, lit and shadowed", shade_option_table());
+    refuse_to_manage_with(*shade);
+    GetGDALDriverManager()->RegisterDriver(shade.release());
+    GetGDALDriverManager()->RegisterDriver(terrain.release());
+}
+
+void put_drivers_first() {
+    GDALDriverManager& manager = *GetGDALDriverManager();
+    const GDALDriver* ours = manager.GetDriverByName(ShadeDataset::driver_name);
+    std::vector<GDALDriver*> ahead;
+    for (int i = 0; ours != nullptr && manager.GetDriver(i) != ours; ++i) {
+        ahead.push_back(manager.GetDriver(i));
+    }
+    for (GDALDriver* driver : ahead) {
+        manager.DeregisterDriver(driver);
+        manager.RegisterDriver(driver);
+    }
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,70 @@
+#include "gdal_driver/drivers/manage.hpp"
+
+#include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/files.hpp"
+#include "gdal_driver/host/staged_output.hpp"
+#include "gdal_driver/host/url.hpp"
+#include "gdal_driver/inputs/tilesets/address.hpp"
+#include "gdal_driver/inputs/tilesets/mbtiles_store.hpp"
+#include "gdal_driver/inputs/tilesets/single_tile.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// GDAL deletes what is in the way before it calls create_copy, and nothing tells that call from a
+/// user's. An old tileset must stay until its successor is complete. After a failure here, newer
+/// versions would refuse a folder and unlink a file.
+CPLErr keep_terrain(const char* name) {
+    CPLDebug("CesiumTerrain", "%s stays: GDAL does not delete terrain",
+             without_secrets(name).c_str());
+    return CE_None;
+}
+
+/// The path of a dataset that is one file. Throws for any other.
+std::string only_file_of(const char* name) {
+    std::string path = tileset_path_in(name);
+    if (is_url(path) || is_folder(path) ||
+        !(is_mbtiles(path) || is_zip(path) || is_single_tile(path))) {
+        throw Error(without_secrets(path),
+                    ": GDAL moves and copies only files, but this is a tree "
+                    "of them; move or copy its folder");
+    }
+    return path;
+}
+
+/// `transfer` is CPLMoveFile or CPLCopyFile.
+template <int (*transfer)(const char*, const char*)>
+CPLErr transfer_terrain(const char* to, const char* from) {
+    return guarded(CE_Failure, [=] {
+        const std::string file = only_file_of(from);
+        const std::string target = tileset_path_in(to);
+        refuse_to_replace(target, true, {file});
+        if (const ErrorTrap trap; transfer(target.c_str(), file.c_str()) != 0) {
+            throw Error(target, ": cannot be written: ", trap.cause(VSIStrerror(errno)));
+        }
+        return CE_None;
+    });
+}
+
+CPLErr refuse(const char* name) {
+    CPLError(CE_Failure, CPLE_NotSupported, "%s: is drawn on demand, and has no files of its own",
+             without_secrets(name).c_str());
+    return CE_Failure;
+}
+
+}  // namespace
+
+void manage_tilesets_with(GDALDriver& driver) {
+    driver.pfnDelete = keep_terrain;
+    driver.pfnRename = transfer_terrain<CPLMoveFile>;
+    driver.pfnCopyFiles = transfer_terrain<CPLCopyFile>;
+}
+
+void refuse_to_manage_with(GDALDriver& driver) {
+    driver.pfnDelete = refuse;
+    driver.pfnRename =
+        driver.pfnCopyFiles = [](const char*, const char* from) { return refuse(from); };
+}
+
+}  // namespace cesium_terrain

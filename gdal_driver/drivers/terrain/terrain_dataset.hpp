@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gdal_driver/drivers/terrain/surface_band.hpp"
+#include "gdal_driver/drivers/vrt/open_request.hpp"
+#include "gdal_driver/inputs/tilesets/tileset.hpp"
+#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
+
+namespace cesium_terrain {
+
+/// A tileset, or its water mask, as a GDAL dataset.
+class TerrainDataset final : public TilesetDataset {
+public:
+    /// `name` is a path, perhaps with the driver's prefix, or the name of a subdataset.
+    static std::unique_ptr<TerrainDataset> open(const std::string& name, CSLConstList open_options);
+
+    // The parts of `open`, as open_as_vrt_source() describes them.
+    static std::unique_ptr<TerrainDataset> open_plainly(const OpenRequest& request);
+    static OpenRequest with_grid_version(OpenRequest request, int version);
+
+    const Surface& placed_surface() const override;
+    int level() const override { return view_.detail.level; }
+    bool has_given_extent() const override { return has_given_extent_; }
+    bool depends_on_grid_version() const override { return depends_on_grid_version_; }
+    bool declares(std::string_view extension) const override;
+    std::unique_ptr<TilesetDataset> water_mask() const override;
+    std::unique_ptr<TilesetDataset> widened() const override;
+    void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
+                std::span<double> heights_m, std::optional<int> level = {}) const override;
+
+    const OGRSpatialReference* GetSpatialRef() const override;
+    char** GetFileList() override;
+    void list_only_first_file() { lists_only_first_file_ = true; }
+    std::vector<std::string> files() const override { return files_.list(); }
+    MetadataList GetMetadata(const char* domain) override;
+    const char* GetMetadataItem(const char* name, const char* domain) override;
+    char** GetMetadataDomainList() override;
+    void ClearStatistics() override;
+
+private:
+    enum class Content { heights, water_mask };
+
+    static std::unique_ptr<TerrainDataset> open_heights(const std::string& name,
+                                                        CSLConstList open_options);
+
+    TerrainDataset(SurfaceView view, Content content, bool is_placed);
+
+    SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
+    void tag_datum(const std::string& definition);
+    void add_overviews(std::int64_t oversample, int grid_version = 2);
+    void describe(const Manifest& manifest);
+    void list_subdatasets(const char* domain);
+
+    SurfaceView view_;
+    Content content_;
+    Extent extent_;
+    std::string shown_name_;
+    int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
+    bool is_placed_;
+    bool has_given_extent_ = false;
+    std::vector<std::string> extensions_;
+    bool depends_on_grid_version_ = false;
+    bool lists_only_first_file_ = false;
+    bool has_listed_subdatasets_ = false;
+    TilesetFiles files_;
+    std::vector<std::unique_ptr<TerrainDataset>> overviews_;
+    mutable std::optional<OGRSpatialReference> crs_;  ///< Lazy: PROJ's database is slow to open.
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "core/geo/ground_frame.hpp"
+#include "gdal_driver/host/map_grid.hpp"
+
+namespace cesium_terrain {
+
+enum class North { true_north, grid };
+
+/// The ground frames of a grid, measured through PROJ: scale, convergence and all.
+class CrsGeometry final : public GroundGeometry {
+public:
+    CrsGeometry(const MapGrid& grid, North north);
+
+    /// False for a local CRS, or none.
+    bool is_on_globe() const { return to_angles_.has_value(); }
+
+    Grid<GroundFrame> frames(const SampleWindow& window) const override;
+    GroundFrame frame_at(Vec2 pixel) const { return frames({pixel, Vec2(1), 1, 1}).at(0, 0); }
+
+private:
+    Vec2 north_in_pixels_;
+    North north_;
+    GroundFrame local_frame_;
+    Ellipsoid ellipsoid_;
+    double degrees_per_unit_ = 1;
+    double prime_meridian_deg_ = 0;
+    std::optional<GridMapping> to_angles_;
+    mutable std::mutex mutex_;
+};
+
+}  // namespace cesium_terrain

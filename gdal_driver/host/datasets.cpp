@@ -1,0 +1,175 @@
+#include "gdal_driver/host/datasets.hpp"
+
+#include <algorithm>
+
+#include <gdal_utils.h>
+#include <ogrsf_frmts.h>
+
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/files.hpp"
+#include "gdal_driver/host/url.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+bool writes(GDALDriver& driver, const char* capability) {
+    const auto has = [&driver](const char* item) {
+        return driver.GetMetadataItem(item) != nullptr;
+    };
+    return has(capability) && (has(GDAL_DCAP_CREATE) ||
+                               (EQUAL(capability, GDAL_DCAP_RASTER) && has(GDAL_DCAP_CREATECOPY)));
+}
+
+/// GDAL opens a zipped Shapefile by its own name only if that ends in .shp.zip.
+std::string vector_name(const std::string& name) {
+    const std::string lowered = lower_case(name);
+    if (!lowered.ends_with(".zip") || lowered.ends_with(".shp.zip") || is_virtual(name) ||
+        is_url(name)) {
+        return name;
+    }
+    const std::vector<std::string> entries = list_folder("/vsizip/" + name);
+    const auto is_shapefile = [](const std::string& entry) {
+        return lower_case(entry).ends_with(".shp");
+    };
+    return std::any_of(entries.begin(), entries.end(), is_shapefile) ? "/vsizip/" + name : name;
+}
+
+}  // namespace
+
+CPLStringList to_string_list(const std::vector<std::string>& items) {
+    CPLStringList list;
+    for (const std::string& item : items) {
+        list.AddString(item.c_str());
+    }
+    return list;
+}
+
+std::vector<std::string> to_vector(const CPLStringList& list) {
+    return {list.List(), list.List() + list.size()};
+}
+
+std::vector<std::string> files_of(GDALDataset& dataset) {
+    return to_vector(CPLStringList(dataset.GetFileList()));
+}
+
+std::optional<std::string> without_prefix(std::string_view name, std::string_view driver) {
+    if (lower_case(name.substr(0, driver.size() + 1)) != lower_case(driver) + ':') {
+        return std::nullopt;
+    }
+    name.remove_prefix(driver.size() + 1);
+    const bool is_quoted = name.size() >= 2 && name.starts_with('"') && name.ends_with('"');
+    return std::string(is_quoted ? name.substr(1, name.size() - 2) : name);
+}
+
+std::vector<std::string> field_names(const OGRFeatureDefn& fields) {
+    std::vector<std::string> names(fields.GetFieldCount());
+    for (int i = 0; i < fields.GetFieldCount(); ++i) {
+        names[i] = fields.GetFieldDefn(i)->GetNameRef();
+    }
+    return names;
+}
+
+GDALDatasetUniquePtr open_as_it_is(const std::string& name, unsigned kind,
+                                   const std::vector<std::string>& open_options) {
+    const ErrorTrap trap;
+    GDALDatasetUniquePtr dataset(
+        GDALDataset::Open((kind == GDAL_OF_VECTOR ? vector_name(name) : name).c_str(),
+                          kind | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL, nullptr,
+                          to_string_list(open_options).List()));
+    if (!dataset) {
+        VSIStatBufL status;
+        if (!is_url(name) && VSIStatL(name.c_str(), &status) == 0 && VSI_ISREG(status.st_mode) &&
+            status.st_size == 0) {
+            throw Error(name, ": is empty");
+        }
+        trap.check_memory();
+        throw Error(trap.cause_in(name));
+    }
+
+    return dataset;
+}
+
+GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
+                               const std::vector<std::string>& arguments, Progress progress) {
+    const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+    const std::unique_ptr<GDALTranslateOptions, decltype(&GDALTranslateOptionsFree)> options(
+        GDALTranslateOptionsNew(to_string_list(arguments).List(), nullptr),
+        &GDALTranslateOptionsFree);
+    trap.check(options != nullptr);
+    const GDALProgressFunc tell = [](double done, const char* /*message*/, void* data) {
+        return int(static_cast<Progress*>(data)->allows(done));
+    };
+    GDALTranslateOptionsSetProgress(options.get(), tell, &progress);
+    GDALDatasetUniquePtr result(
+        GDALDataset::FromHandle(GDALTranslate(path.c_str(), &source, options.get(), nullptr)));
+    trap.check(result != nullptr);
+    return result;
+}
+
+GDALDriver& output_driver(const std::string& path, const std::string& format,
+                          const char* capability) {
+    GDALDriverManager& drivers = *GetGDALDriverManager();
+    if (!format.empty()) {
+        GDALDriver* driver = drivers.GetDriverByName(format.c_str());
+        if (driver == nullptr || !writes(*driver, capability)) {
+            throw Error('"', format, "\" is not a format that this GDAL can write such data in");
+        }
+        return *driver;
+    }
+    const std::string lower_path = lower_case(path);
+    if (lower_path.ends_with(".json") && EQUAL(capability, GDAL_DCAP_VECTOR)) {
+        return output_driver(path, "GeoJSON", capability);
+    }
+    if (lower_path.ends_with(".tsv") && EQUAL(capability, GDAL_DCAP_VECTOR)) {
+        return output_driver(path, "CSV", capability);
+    }
+    for (int i = 0; i < drivers.GetDriverCount(); ++i) {
+        GDALDriver& driver = *drivers.GetDriver(i);
+        const char* extensions = driver.GetMetadataItem(GDAL_DMD_EXTENSIONS);
+        for (const std::string_view extension :
+             split(extensions != nullptr ? extensions : "", " ")) {
+            if (lower_path.ends_with(concat('.', extension)) && writes(driver, capability)) {
+                return driver;
+            }
+        }
+    }
+    throw Error(path, ": the name does not tell the format; add an extension or give --format");
+}
+
+std::string layer_names(const std::vector<OGRLayer*>& layers) {
+    std::vector<std::string> names(layers.size());
+    std::transform(layers.begin(), layers.end(), names.begin(),
+                   [](OGRLayer* layer) { return layer->GetName(); });
+    return join(names, ", ");
+}
+
+std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name) {
+    std::vector<OGRLayer*> all;
+    std::vector<OGRLayer*> chosen;
+    for (OGRLayer* layer : dataset.GetLayers()) {
+        all.push_back(layer);
+        if (name.empty() || lower_case(name) == lower_case(layer->GetName())) {
+            chosen.push_back(layer);
+        }
+    }
+    if (all.empty()) {
+        throw Error("has no vector layer");
+    }
+    if (chosen.empty()) {
+        throw Error("has no layer \"", name, "\", only ", layer_names(all));
+    }
+    return chosen;
+}
+
+int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        for (int i = 0; i < fields.GetFieldCount(); ++i) {
+            if (lower_case(trim(fields.GetFieldDefn(i)->GetNameRef())) == lower_case(name)) {
+                return i;
+            }
+        }
+    }
+    return -1;
+}
+
+}  // namespace cesium_terrain

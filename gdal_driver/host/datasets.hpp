@@ -1,0 +1,47 @@
+// Opening and creating other drivers' datasets, with failures as exceptions.
+#pragma once
+
+#include <gdal_priv.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gdal_driver/host/gdal_context.hpp"
+
+namespace cesium_terrain {
+
+CPLStringList to_string_list(const std::vector<std::string>& items);
+std::vector<std::string> to_vector(const CPLStringList& list);
+
+std::vector<std::string> files_of(GDALDataset& dataset);
+
+/// What follows "`driver`:" in a dataset's name, without quotes around it; or nothing.
+std::optional<std::string> without_prefix(std::string_view name, std::string_view driver);
+
+std::vector<std::string> field_names(const OGRFeatureDefn& fields);
+
+/// `kind` is GDAL_OF_RASTER or GDAL_OF_VECTOR. The dataset is the caller's alone: GDAL does not
+/// close it at exit. Files that users name go through open_dataset() instead.
+GDALDatasetUniquePtr open_as_it_is(const std::string& name, unsigned kind,
+                                   const std::vector<std::string>& open_options);
+
+/// gdal_translate, from `source` to `path`.
+GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
+                               const std::vector<std::string>& arguments, Progress progress = {});
+
+/// The driver called `format` or, if that is empty, the one that writes files with the extension
+/// of `path`. `capability` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.
+GDALDriver& output_driver(const std::string& path, const std::string& format,
+                          const char* capability);
+
+/// With commas between them.
+std::string layer_names(const std::vector<OGRLayer*>& layers);
+
+/// The layer called `name` or, if that is empty, every layer.
+std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name);
+
+/// The first field that has one of `names`, in any letter case and with any spaces around; or -1.
+int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names);
+
+}  // namespace cesium_terrain

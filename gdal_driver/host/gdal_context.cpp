@@ -1,0 +1,22 @@
+#include "gdal_driver/host/gdal_context.hpp"
+
+#include <algorithm>
+
+#include <cpl_conv.h>
+
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/options.hpp"
+
+namespace cesium_terrain {
+
+Context gdal_context(Progress progress) {
+    Context context{.threads = std::make_shared<Workers>(configured_threads()),
+                    .on_warning = warn_through_gdal,
+                    .progress = std::move(progress)};
+    if (const auto megabytes = parse_integer(CPLGetConfigOption("CESIUM_TERRAIN_MEMORY_MB", ""))) {
+        context.memory_bytes = std::size_t(std::clamp<std::int64_t>(*megabytes, 8, 1 << 20)) << 20;
+    }
+    return context;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,49 @@
+#include "gdal_driver/inputs/buildings/building_colours.hpp"
+
+#include <array>
+
+#include "core/base/text.hpp"
+#include "gdal_driver/jobs/scene/look_options.hpp"
+
+namespace cesium_terrain {
+
+Ramp building_ramp(const Options& options) {
+    const Ramp low_to_tall(
+        {rgb(0xFBF3E4), rgb(0xF6DFC0), rgb(0xEBB48C), rgb(0xD9826A), rgb(0xA9565F)});
+    return parse_ramp(options, "BUILDING_COLORS").value_or(low_to_tall);
+}
+
+std::map<std::string, Colour> colours_for(const std::vector<std::string>& values,
+                                          const Options& options) {
+    std::map<std::string, Colour> colours;
+    for (const std::string& value : values) {
+        colours.emplace(value, rgb(0xDDDDDD));
+    }
+    Box numbers;
+    std::vector<Colour*> categories;
+    for (auto& [value, colour] : colours) {
+        if (const auto number = parse_number_with_any_decimal_mark(value)) {
+            numbers.add(Vec3(*number));
+        } else if (const auto own = parse_colour(value)) {
+            colour = *own;
+        } else if (!value.empty()) {
+            categories.push_back(&colour);
+        }
+    }
+    const Ramp ramp = building_ramp(options);
+    for (auto& [value, colour] : colours) {
+        if (const auto number = parse_number_with_any_decimal_mark(value)) {
+            colour = ramp.at(float((*number - numbers.low.x) / numbers.size().x));
+        }
+    }
+    constexpr std::array<std::uint32_t, 8> distinct = {0xE8A87C, 0x8DB8D8, 0xF2D479, 0xC39BD3,
+                                                       0x86C9B0, 0xE58A8A, 0xB9A58C, 0xA9B0E0};
+    for (std::size_t i = 0; i < categories.size(); ++i) {
+        *categories[i] = options.text("BUILDING_COLORS")
+                             ? ramp.at(float(i) / float(categories.size() - 1))
+                             : rgb(distinct[i % distinct.size()]);
+    }
+    return colours;
+}
+
+}  // namespace cesium_terrain

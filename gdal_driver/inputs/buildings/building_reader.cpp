@@ -1,0 +1,385 @@
+#include "gdal_driver/inputs/buildings/building_reader.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/files.hpp"
+#include "gdal_driver/inputs/buildings/building_colours.hpp"
+#include "gdal_driver/inputs/buildings/building_fields.hpp"
+#include "gdal_driver/inputs/buildings/building_files.hpp"
+#include "gdal_driver/inputs/buildings/feature_ranges.hpp"
+#include "gdal_driver/inputs/buildings/height_checks.hpp"
+#include "gdal_driver/inputs/buildings/option_scope.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+void add_ring(const OGRSimpleCurve& line, double z_unit_m, BuildingBatch& batch) {
+    for (int i = 0, count = line.getNumPoints(); i < count; ++i) {
+        batch.add_corner({line.getX(i), line.getY(i), line.getZ(i) * z_unit_m});
+    }
+    batch.end_ring();
+}
+
+/// The closed lines as polygons, with those inside others as courtyards. Null for a single line,
+/// and for the edges of a solid, whose walls have no area from above.
+std::unique_ptr<OGRGeometry> with_courtyards(const OGRMultiLineString& lines) {
+    std::vector<std::unique_ptr<OGRPolygon>> polygons;
+    for (const OGRLineString* line : lines) {
+        if (line->getNumPoints() < 4 || line->get_IsClosed() == 0) {
+            continue;
+        }
+        OGRLinearRing ring;
+        ring.addSubLineString(line);
+        if (ring.get_Area() <= 1e-6 * ring.get_Length() * ring.get_Length()) {
+            return nullptr;
+        }
+        polygons.emplace_back(std::make_unique<OGRPolygon>())->addRing(&ring);
+    }
+    if (polygons.size() < 2) {
+        return nullptr;
+    }
+    // From the largest down, a line is a courtyard of the area that holds it, or else a new area.
+    std::ranges::stable_sort(polygons, std::greater(),
+                             [](const auto& polygon) { return polygon->get_Area(); });
+    auto areas = std::make_unique<OGRMultiPolygon>();
+    const ErrorTrap a_failure_means_no;
+    for (const auto& polygon : polygons) {
+        OGRPolygon* holder = nullptr;
+        for (OGRPolygon* area : *areas) {
+            holder = holder == nullptr && area->Contains(polygon.get()) != 0 &&
+                             polygon->Contains(area) == 0
+                         ? area
+                         : holder;
+        }
+        if (holder != nullptr) {
+            holder->addRing(polygon->getExteriorRing());
+        } else {
+            areas->addGeometry(polygon.get());
+        }
+    }
+    return areas;
+}
+
+void add_faces(const OGRGeometry& geometry, double z_unit_m, BuildingBatch& batch) {
+    const auto is = [type = wkbFlatten(geometry.getGeometryType())](OGRwkbGeometryType kind) {
+        return type == kind || OGR_GT_IsSubClassOf(type, kind) != 0;
+    };
+    if (geometry.IsEmpty() != 0) {
+        return;
+    }
+    if (const auto nested =
+            is(wkbMultiLineString) ? with_courtyards(*geometry.toMultiLineString()) : nullptr) {
+        add_faces(*nested, z_unit_m, batch);
+    } else if (is(wkbPolygon)) {
+        for (const OGRLinearRing* ring : *geometry.toPolygon()) {
+            add_ring(*ring, z_unit_m, batch);
+        }
+        batch.end_face();
+    } else if (is(wkbPolyhedralSurface)) {
+        for (const OGRPolygon* polygon : *geometry.toPolyhedralSurface()) {
+            add_faces(*polygon, z_unit_m, batch);
+        }
+    } else if (is(wkbGeometryCollection)) {
+        for (const OGRGeometry* member : *geometry.toGeometryCollection()) {
+            add_faces(*member, z_unit_m, batch);
+        }
+    } else if (is(wkbLineString) && geometry.toLineString()->get_IsClosed() != 0) {
+        add_ring(*geometry.toLineString(), z_unit_m, batch);
+        batch.end_face();
+    } else if (geometry.hasCurveGeometry() != 0) {
+        add_faces(*std::unique_ptr<OGRGeometry>(geometry.getLinearGeometry()), z_unit_m, batch);
+    }
+}
+
+/// How the features of one layer are read.
+struct LayerRules {
+    BuildingFields fields;
+    double z_unit_m = 1;
+    std::optional<Box> reach = {};  ///< Where the source does not keep to it by itself.
+    double turn = 0;                ///< After which x repeats, or 0.
+    bool z_is_over_ground = false;
+
+    bool is_within_reach(const OGRGeometry* geometry) const {
+        if (!reach || geometry == nullptr) {
+            return true;
+        }
+        OGREnvelope own;
+        geometry->getEnvelope(&own);
+        const double shift = turned_towards(own.MinX, reach->centre().x, turn) - own.MinX;
+        return reach->overlaps_in_plan(
+            {{own.MinX + shift, own.MinY, 0}, {own.MaxX + shift, own.MaxY, 0}});
+    }
+};
+
+/// Consecutive features, as buildings. Their ids count from 1 unless a field gives them.
+struct Share {
+    std::vector<BuildingBatch> batches;
+    std::vector<std::string> colour_values;
+    std::set<std::string> far_colour_values;  ///< Those out of reach, which stretch the ramp too.
+    std::uint32_t count = 0;                  ///< With those that were skipped.
+    std::size_t others = 0;                   ///< Features that are no buildings.
+    BuildingCounts tally;
+    HeightChecks heights;
+
+    void add(const OGRFeature& feature, const LayerRules& rules) {
+        ++count;
+        const OGRGeometry* geometry = feature.GetGeometryRef();
+        if (rules.fields.is_located_underground(feature)) {
+            ++tally.skipped["underground"];
+        } else if (!rules.is_within_reach(geometry)) {
+            ++tally.out_of_reach;
+            if (rules.fields.has_colour()) {
+                far_colour_values.insert(rules.fields.colour_value(feature));
+            }
+        } else if (geometry == nullptr || !add_shape(*geometry, feature, rules)) {
+            ++tally.skipped["without an area"];
+        }
+    }
+
+private:
+    /// Returns whether it has an area.
+    bool add_shape(const OGRGeometry& geometry, const OGRFeature& feature,
+                   const LayerRules& rules) {
+        using enum BuildingFields::Extrusion;
+        const BuildingFields& fields = rules.fields;
+        const auto extrusion = geometry.Is3D() != 0 ? fields.extrusion(feature) : none;
+        if (extrusion != none &&
+            OGR_GT_IsSubClassOf(geometry.getGeometryType(), wkbGeometryCollection) != 0) {
+            bool has_area = false;  // Each member has a height of its own.
+            for (const OGRGeometry* member : *geometry.toGeometryCollection()) {
+                has_area |= add_shape(*member, feature, rules);
+            }
+            return has_area;
+        }
+        if (batches.empty() || batches.back().is_full()) {
+            batches.emplace_back();
+        }
+        BuildingBatch& batch = batches.back();
+        add_faces(geometry, rules.z_unit_m, batch);
+        Building* building = batch.end_building();
+        if (building == nullptr) {
+            return false;
+        }
+        building->id = count;
+        building->is_over_ground = rules.z_is_over_ground;
+        fields.describe(feature, *building);
+        const std::size_t last = batch.buildings().size() - 1;
+        if (extrusion == over_datum ||
+            (extrusion == over_ground && batch.box_of(last).high.z > 0)) {
+            building->height_m = batch.box_of(last).high.z;
+            building->is_over_datum = extrusion == over_datum;
+        } else if (geometry.Is3D() != 0) {
+            std::vector<Face> faces;
+            batch.get_faces(last, faces);
+            building->is_solid = forms_solid(faces, building->height_m.has_value());
+        }
+        heights.count(*building, feature, fields);
+        if (fields.has_colour()) {
+            colour_values.push_back(fields.colour_value(feature));
+        }
+        return true;
+    }
+};
+
+class Reader {
+public:
+    Reader(const Options& options, const Workers& workers, BuildingCounts& tally,
+           const MapReach* reach)
+        : options_(options), scope_(options), workers_(workers), tally_(tally), reach_(reach) {}
+
+    void read(const std::string& path, const BuildingFile& opened, OGRLayer& source) {
+        GDALDataset& file = *opened.dataset;
+        const Options options = scope_.options_for(path, opened, source);
+        const auto given_crs = options.text("BUILDINGS_CRS");
+        OGRSpatialReference crs;
+        if (given_crs || source.GetSpatialRef() != nullptr) {
+            crs = given_crs ? crs_from_user(*given_crs) : *source.GetSpatialRef();
+        }
+        layers_.push_back({path, coordinates_of(horizontal_part(crs))});
+        const MapGrid& coordinates = layers_.back().coordinates;
+        LayerRules rules{{*source.GetLayerDefn(), options},
+                         z_unit_of(crs),
+                         reach_ != nullptr ? reach_->box_in(coordinates) : std::nullopt,
+                         coordinates.pixels_per_turn(),
+                         opened.z_is_over_ground};
+
+        // A count in reading order and a ramp over a field's values both need every feature.
+        GIntBig total = 0;
+        bool is_narrowed = false;
+        if (rules.reach && !reach_->shows_order() && !rules.fields.has_colour()) {
+            total = source.TestCapability(OLCFastFeatureCount) != 0 ? source.GetFeatureCount() : 0;
+            is_narrowed = narrow_to(*rules.reach, rules.turn, file, source);
+        }
+        if (is_narrowed) {
+            rules.reach.reset();
+        }
+        std::vector<Share> shares =
+            read_shares(file, source, rules, options.text("WHERE"), is_narrowed);
+
+        const std::uint32_t before = count_;
+        HeightChecks heights;
+        std::size_t others = 0;
+        for (Share& share : shares) {
+            append(share);
+            heights.add(share.heights);
+            others += share.others;
+        }
+        heights.judge(path, rules.fields, crs, options);
+        // In a whole extract the other areas go without saying, but not if they are all there is.
+        if (count_ == before && others > 0) {
+            tally_.skipped["without a building tag"] += others;
+        }
+        // Which of the rest would have passed a condition is not known.
+        if (is_narrowed && !options.text("WHERE")) {
+            tally_.out_of_reach +=
+                std::max<GIntBig>(0, total - (count_ - before) - GIntBig(others));
+        }
+        layers_.back().files = files_of(file);
+    }
+
+    std::vector<BuildingLayer> finish() {
+        if (!colour_values_.empty()) {
+            colour_by_values();
+        }
+        return std::move(layers_);
+    }
+
+private:
+    std::vector<Share> read_shares(GDALDataset& file, OGRLayer& source, const LayerRules& rules,
+                                   const std::optional<std::string>& where,
+                                   bool is_narrowed) const {
+        if (const ErrorTrap trap;
+            where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
+            options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
+        }
+        const FeatureRanges parts(file, source, where || is_narrowed ? 1 : workers_.threads(),
+                                  where ? std::vector<std::string>() : rules.fields.unused());
+        std::vector<Share> shares(parts.size());
+        workers_.for_each(shares.size(), [&](std::size_t i) {
+            Share own;
+            parts.read(i, [&](const OGRFeature& feature) {
+                if (rules.fields.is_building(feature)) {
+                    own.add(feature, rules);
+                } else {
+                    ++own.others;
+                }
+            });
+            shares[i] = std::move(own);
+        });
+        return shares;
+    }
+
+    void append(Share& share) {
+        const std::uint32_t ids_before = options_.text("ID_FIELD") ? 0 : count_;
+        for (BuildingBatch& batch : share.batches) {
+            for (Building& building : batch.buildings()) {
+                building.id += ids_before;
+            }
+            layers_.back().batches.push_back(std::move(batch));
+        }
+        std::move(share.colour_values.begin(), share.colour_values.end(),
+                  std::back_inserter(colour_values_));
+        far_colour_values_.merge(share.far_colour_values);
+        count_ += share.count;
+        tally_.add(share.tally);
+    }
+
+    void colour_by_values() {
+        colour_values_.insert(colour_values_.end(), far_colour_values_.begin(),
+                              far_colour_values_.end());
+        const std::map<std::string, Colour> colours = colours_for(colour_values_, options_);
+        auto value = colour_values_.begin();
+        for (BuildingLayer& layer : layers_) {
+            for (BuildingBatch& batch : layer.batches) {
+                for (Building& building : batch.buildings()) {
+                    building.colour = colours.at(*value++);
+                }
+            }
+        }
+    }
+
+    const Options& options_;
+    OptionScope scope_;
+    const Workers& workers_;
+    BuildingCounts& tally_;
+    const MapReach* reach_;
+    std::uint32_t count_ = 0;
+    std::vector<BuildingLayer> layers_;
+    std::vector<std::string> colour_values_;
+    std::set<std::string> far_colour_values_;
+};
+
+std::vector<BuildingLayer> read_files(const Options& options, const Workers& workers,
+                                      BuildingCounts& tally, const MapReach* reach) {
+    Reader reader(options, workers, tally, reach);
+    for (const std::string& path : options.list("BUILDINGS")) {
+        const BuildingFile file = BuildingFile::open(path, options);
+        for (OGRLayer* layer : file.layers) {
+            about(path, [&] { reader.read(path, file, *layer); });
+        }
+    }
+    return reader.finish();
+}
+
+/// Whether the layers, as read within `reach`, lead to the same grid as the whole ones.
+bool settle_the_grid(const std::vector<BuildingLayer>& layers, const MapReach& reach) {
+    const auto has_buildings = [](const BuildingLayer& layer) {
+        return !layer.batches.empty() && !layer.batches.front().buildings().empty();
+    };
+    const auto has_first_crs = [&](const BuildingLayer& layer) {
+        return layer.coordinates.crs.IsSame(&layers.front().coordinates.crs) != 0;
+    };
+    return std::ranges::any_of(layers, has_buildings) &&
+           (!reach.follows_buildings() || std::ranges::all_of(layers, has_first_crs));
+}
+
+}  // namespace
+
+void BuildingLayer::move_to(const MapGrid& grid, const Workers& workers) {
+    const SharedMapping mapping(coordinates, grid);
+    const double turn = grid.pixels_per_turn();
+    workers.for_each(batches.size(), [&](std::size_t i) {
+        mapping.apply(batches[i].corners());
+        for (std::size_t building = 0; turn > 0 && building < batches[i].buildings().size();
+             ++building) {
+            // Each corner follows the one before, so that no seam runs through the building.
+            for (double last = grid.centre_pixel().x;
+                 Vec3 & corner : batches[i].corners_of(building)) {
+                last = corner.x = turned_towards(corner.x, last, turn);
+            }
+        }
+    });
+    coordinates = grid;
+}
+
+std::vector<BuildingLayer> read_buildings(const Options& options, const Workers& workers,
+                                          BuildingCounts& tally,
+                                          const std::optional<MapReach>& reach) {
+    if (reach) {
+        BuildingCounts near;
+        std::vector<BuildingLayer> layers = read_files(options, workers, near, &*reach);
+        if (settle_the_grid(layers, *reach)) {
+            tally.add(near);
+            return layers;
+        }
+    }
+    return read_files(options, workers, tally, nullptr);
+}
+
+PlacementOptions parse_placement(const Options& options, const std::string& terrain) {
+    const PlacementOptions usual;
+    const bool stands =
+        lower_case(terrain) == "flat" && !exists(terrain) && !options.text("Z_OFFSET");
+    return {.default_height_m =
+                options.number("DEFAULT_HEIGHT", 0.01, 2000).value_or(usual.default_height_m),
+            .grounding = options.choice<Grounding>("GROUND").value_or(stands ? Grounding::stand
+                                                                             : usual.grounding),
+            .z_offset_m = options.number("Z_OFFSET", -20000, 20000).value_or(usual.z_offset_m),
+            .colours = building_ramp(options)};
+}
+
+}  // namespace cesium_terrain

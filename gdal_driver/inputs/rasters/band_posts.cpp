@@ -1,0 +1,177 @@
+#include "gdal_driver/inputs/rasters/band_posts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/vectorize.hpp"
+#include "gdal_driver/host/errors.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Shrinks, if need be, to the nearest pixels.
+void read_into(GDALRasterBand& band, const PostWindow& window, GridView<float> values,
+               const char* name) {
+    const glm::ivec2 full_size(band.GetXSize(), band.GetYSize());
+    const auto in_pixels = [&](glm::ivec2 post) {
+        return Vec2(post) * Vec2(full_size) / Vec2(window.size);
+    };
+    const Vec2 from = in_pixels(window.first);
+    const Vec2 to = in_pixels(window.first + glm::ivec2(values.width, values.height));
+    GDALRasterIOExtraArg extra;
+    INIT_RASTERIO_EXTRA_ARG(extra);
+    extra.bFloatingPointWindowValidity = window.size != full_size ? TRUE : FALSE;
+    extra.dfXOff = from.x;
+    extra.dfYOff = from.y;
+    extra.dfXSize = to.x - from.x;
+    extra.dfYSize = to.y - from.y;
+    const glm::ivec2 corner(from);
+    const glm::ivec2 whole = glm::min(glm::ivec2(glm::ceil(to)), full_size) - corner;
+    const ErrorTrap trap;
+    if (band.RasterIO(GF_Read, corner.x, corner.y, whole.x, whole.y, values.data, values.width,
+                      values.height, GDT_Float32, sizeof(float), values.row_stride * sizeof(float),
+                      &extra) != CE_None) {
+        throw Error(trap.cause_in(name));
+    }
+}
+
+/// GDAL makes a mask of an alpha band only for some types, and only without a nodata value.
+GDALRasterBand* alpha_of(GDALRasterBand& band) {
+    GDALDataset& dataset = *band.GetDataset();
+    GDALRasterBand* last = dataset.GetRasterBand(dataset.GetRasterCount());
+    return dataset.GetRasterCount() == 2 && last != &band &&
+                   last->GetColorInterpretation() == GCI_AlphaBand
+               ? last
+               : nullptr;
+}
+
+void hide_where_zero(GDALRasterBand& mask, const PostWindow& window, GridView<float> values,
+                     const char* name) {
+    auto shown = Grid<float>::unfilled(values.width, values.height);
+    read_into(mask, window, shown.view(), name);
+    for (int y = 0; y < values.height; ++y) {
+        std::transform(shown.row(y), shown.row(y) + values.width, values.row(y), values.row(y),
+                       [](float share, float value) { return share > 0 ? value : no_value; });
+    }
+}
+
+/// How many pixels the raster is read as, for an average: an overview's, or all of its own, but no
+/// more than is worth the time.
+glm::ivec2 size_to_average(GDALRasterBand& band, glm::ivec2 size) {
+    constexpr double most_per_post = 8;
+    glm::ivec2 finer(band.GetXSize(), band.GetYSize());
+    for (int i = 0; i < band.GetOverviewCount(); ++i) {
+        GDALRasterBand* overview = band.GetOverview(i);
+        const glm::ivec2 own =
+            overview != nullptr ? glm::ivec2(overview->GetXSize(), overview->GetYSize()) : finer;
+        finer = own.x >= size.x && own.y >= size.y && own.x < finer.x ? own : finer;
+    }
+    return glm::min(Vec2(finer), most_per_post * Vec2(size));
+}
+
+/// The pixels that a post covers, counted from `origin`, when each post is `ratio` of them wide.
+struct Covered {
+    int begin;
+    int end;
+    double from;
+    double to;
+
+    Covered(int post, double ratio, int origin, int count)
+        : from(post * ratio - origin), to((post + 1) * ratio - origin) {
+        begin = std::max(0, int(from));
+        end = std::min(count, int(std::ceil(to)));
+    }
+
+    double share_of(int pixel) const {
+        return std::min<double>(pixel + 1, to) - std::max<double>(pixel, from);
+    }
+};
+
+/// GDAL's own average would mix in the voids that the band does not declare.
+void read_averages(GDALRasterBand& band, const PostWindow& window, double unit,
+                   GridView<float> values) {
+    constexpr int rows_at_once = 64;
+    const glm::ivec2 size = size_to_average(band, window.size);
+    const Vec2 ratio = Vec2(size) / Vec2(window.size);
+    for (int top = 0; top < values.height; top += rows_at_once) {
+        const glm::ivec2 post = window.first + glm::ivec2(0, top);
+        const glm::ivec2 posts(values.width, std::min(rows_at_once, values.height - top));
+        const glm::ivec2 first(Vec2(post) * ratio);
+        const glm::ivec2 count =
+            glm::ivec2(glm::min(glm::ceil(Vec2(post + posts) * ratio), Vec2(size))) - first;
+        auto pixels = Grid<float>::unfilled(count.x, count.y);
+        read_posts(band, {size, first, GRIORA_NearestNeighbour, window.sheets}, unit, pixels.view())
+            .apply(pixels.view());
+        for (int y = 0; y < posts.y; ++y) {
+            // Each column's sum of values, and of the shares that they have in this row of posts.
+            std::vector<float> sums(count.x);
+            std::vector<float> shares(count.x);
+            const Covered rows(post.y + y, ratio.y, first.y, count.y);
+            for (int row = rows.begin; row < rows.end; ++row) {
+                const auto share = float(rows.share_of(row));
+                const float* const own = pixels.row(row);
+                for (int x = 0; x < count.x; ++x) {
+                    sums[x] += std::isnan(own[x]) ? 0 : share * own[x];
+                    shares[x] += std::isnan(own[x]) ? 0 : share;
+                }
+            }
+            for (int x = 0; x < posts.x; ++x) {
+                Vec2 total(0);
+                const Covered columns(post.x + x, ratio.x, first.x, count.x);
+                for (int column = columns.begin; column < columns.end; ++column) {
+                    total += columns.share_of(column) * Vec2(sums[column], shares[column]);
+                }
+                values.at(x, top + y) = total.y > 1e-6 ? float(total.x / total.y) : no_value;
+            }
+        }
+    }
+}
+
+}  // namespace
+
+VECTORIZED void BandUnits::apply(GridView<float> values) const {
+    constexpr float below_any_ground = -20'000;
+    const BandUnits own = *this;  // A copy cannot be among what is written.
+    for (int y = 0; y < values.height; ++y) {
+        float* row = values.row(y);
+        for (int x = 0; x < values.width; ++x) {
+            const float value = row[x] * own.scale + own.offset;
+            const int is_missing = int(row[x] == own.nodata) | int(row[x] == -9999) |
+                                   int(row[x] == -32767) | int(row[x] == -32768) |
+                                   int(!(std::abs(row[x]) <= 1e30F)) |
+                                   int(value < below_any_ground);
+            row[x] = is_missing != 0 ? no_value : value;
+        }
+    }
+}
+
+BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit,
+                     GridView<float> values) {
+    const glm::ivec2 full_size(band.GetXSize(), band.GetYSize());
+    if (window.shrinking == GRIORA_Average && window.size != full_size) {
+        read_averages(band, window, unit, values);
+        return {};
+    }
+    const char* const name = band.GetDataset()->GetDescription();
+    read_into(band, window, values, name);
+    BandUnits units{.scale = float(band.GetScale() * unit),
+                    .offset = float(band.GetOffset() * unit)};
+    int has_nodata = 0;
+    if (const double exact = band.GetNoDataValue(&has_nodata); has_nodata != 0) {
+        GDALCopyWords(&exact, GDT_Float64, 0, &units.nodata, GDT_Float32, 0, 1);
+    }
+    const int flags = band.GetMaskFlags();
+    if (flags != GMF_NODATA && flags != GMF_ALL_VALID) {
+        hide_where_zero(*band.GetMaskBand(), window, values, name);
+    }
+    if (GDALRasterBand* alpha = (flags & GMF_ALPHA) == 0 ? alpha_of(band) : nullptr) {
+        hide_where_zero(*alpha, window, values, name);
+    }
+    if (window.sheets != nullptr) {
+        const Vec2 step = Vec2(full_size) / Vec2(window.size);
+        window.sheets->hide_gaps({(Vec2(window.first) + 0.5) * step, step}, values);
+    }
+    return units;
+}
+
+}  // namespace cesium_terrain

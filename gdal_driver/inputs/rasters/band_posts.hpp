@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gdal_priv.h>
+
+#include "core/base/grid.hpp"
+#include "core/geo/geometry.hpp"
+#include "gdal_driver/inputs/rasters/sheets.hpp"
+
+namespace cesium_terrain {
+
+/// Some of a band's posts, if the whole band had `size` of them.
+struct PostWindow {
+    glm::ivec2 size;
+    glm::ivec2 first;
+    GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour;  ///< Or an average.
+    const Sheets* sheets = nullptr;  ///< If given, the gaps between them are nodata.
+};
+
+/// What turns a band's stored values into true ones.
+struct BandUnits {
+    float nodata = no_value;
+    float scale = 1;
+    float offset = 0;
+
+    /// Nodata becomes NaN, as do the values that stand for it in DEMs that do not declare it.
+    void apply(GridView<float> values) const;
+};
+
+/// Reads stored values, with NaN where a mask or an alpha band hides them. The units that it
+/// returns, which include the factor `unit`, can be applied while others use the band.
+BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit,
+                     GridView<float> values);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,158 @@
+// GDAL sets up a model handle for each kind of origin, and requests are copies of those. Asking it
+// for each request would take the settings of whichever thread makes that request.
+
+#include "gdal_driver/inputs/tilesets/http_settings.hpp"
+
+#include <cpl_http.h>
+#include <cpl_string.h>
+
+#include <algorithm>
+#include <array>
+
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/url.hpp"
+#include "gdal_driver/inputs/tilesets/borrowed_config.hpp"
+#include "gdal_driver/inputs/tilesets/http_client.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// The settings that may be given for one address. GDAL looks only at general ones here.
+constexpr std::array http_settings = {
+    "VERSION",          "PROXY",           "PROXYUSERPWD", "TIMEOUT",   "CONNECTTIMEOUT",
+    "LOW_SPEED_TIME",   "LOW_SPEED_LIMIT", "USERAGENT",    "UNSAFESSL", "CAPATH",
+    "SSL_VERIFYSTATUS", "USE_CAPI_STORE",  "AUTH",         "USERPWD",   "NETRC",
+    "NETRC_FILE",       "COOKIE",          "COOKIEFILE",   "HEADERS",   "HEADER_FILE",
+    "TCP_KEEPALIVE",    "TCP_KEEPIDLE",    "TCP_KEEPINTVL"};  // Each follows GDAL_HTTP_.
+constexpr std::array other_settings = {"GDAL_HTTPS_PROXY",       "GDAL_PROXY_AUTH",
+                                       "GDAL_GSSAPI_DELEGATION", "SSL_CERT_FILE",
+                                       "CURL_CA_BUNDLE",         "GDAL_CURL_CA_BUNDLE"};
+
+/// GDAL 3.6 knows nothing of client certificates.
+constexpr std::array<std::pair<CURLoption, const char*>, 4> certificate_settings = {{
+    {CURLOPT_SSLCERT, "GDAL_HTTP_SSLCERT"},
+    {CURLOPT_SSLCERTTYPE, "GDAL_HTTP_SSLCERTTYPE"},
+    {CURLOPT_SSLKEY, "GDAL_HTTP_SSLKEY"},
+    {CURLOPT_KEYPASSWD, "GDAL_HTTP_KEYPASSWD"},
+}};
+
+CPLStringList config_for(const std::string& address) {
+    CPLStringList config(CPLGetThreadLocalConfigOptions());
+    config.SetNameValue("GDAL_HTTP_TIMEOUT", "60");
+    config.SetNameValue("GDAL_HTTP_CONNECTTIMEOUT", "15");
+    config.SetNameValue("GDAL_HTTP_VERSION", "2TLS");
+    config.SetNameValue("GDAL_HTTP_USERAGENT", "gdal-cesium-terrain");
+    const auto take = [&](const char* name) {
+        if (const auto value = setting_for(address, name)) {
+            config.SetNameValue(name, value->c_str());
+        }
+    };
+    for (const char* name : http_settings) {
+        take(concat("GDAL_HTTP_", name).c_str());
+    }
+    std::for_each(other_settings.begin(), other_settings.end(), take);
+    return config;
+}
+
+/// GDAL leaves spaces and line ends in the headers, and cuts values at their commas.
+std::vector<std::string> mended(const curl_slist* list) {
+    std::vector<std::string> headers;
+    for (; list != nullptr; list = list->next) {
+        for (const std::string_view piece : split(list->data, "\r\n")) {
+            if (piece.find(':') == std::string_view::npos && !headers.empty()) {
+                headers.back() += concat(", ", piece);
+            } else {
+                headers.emplace_back(piece);
+            }
+        }
+    }
+    return headers;
+}
+
+struct Configured {
+    CurlHandle handle;
+    std::vector<std::string> headers;
+};
+
+Configured configure(const char* url, const CPLStringList& config) {
+    CurlHandle handle(curl().easy_init(), curl().easy_cleanup);
+    if (!handle) {
+        throw std::bad_alloc();
+    }
+    CPLStringList options;  // GDAL takes this one only as an option.
+    options.SetNameValue("CAPATH", config.FetchNameValue("GDAL_HTTP_CAPATH"));
+    const BorrowedConfig borrowed(config);
+    const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+    const CurlList headers(
+        static_cast<curl_slist*>(CPLHTTPSetOptions(handle.get(), url, options.List())),
+        curl().slist_free_all);
+    trap.check();
+    // Each step of a redirect is a request of its own, with what its origin may have.
+    curl().easy_setopt(handle.get(), CURLOPT_FOLLOWLOCATION, 0L);
+    // Each of many requests would overwrite it.
+    curl().easy_setopt(handle.get(), CURLOPT_COOKIEJAR, nullptr);
+    curl().easy_setopt(handle.get(), CURLOPT_ACCEPT_ENCODING, "");
+    return {std::move(handle), mended(headers.get())};
+}
+
+CurlHandle without_credentials(CurlHandle handle) {
+    for (const CURLoption secret : {CURLOPT_USERPWD, CURLOPT_XOAUTH2_BEARER, CURLOPT_COOKIE,
+                                    CURLOPT_COOKIEFILE, CURLOPT_SSLCERT, CURLOPT_SSLKEY}) {
+        curl().easy_setopt(handle.get(), secret, nullptr);
+    }
+    curl().easy_setopt(handle.get(), CURLOPT_NETRC, long{CURL_NETRC_IGNORED});
+    curl().easy_setopt(handle.get(), CURLOPT_HTTPAUTH, CURLAUTH_BASIC);
+    return handle;
+}
+
+double number_for(const std::string& address, const char* setting, double usual) {
+    return parse_number(setting_for(address, setting).value_or("")).value_or(usual);
+}
+
+}  // namespace
+
+HttpSettings::HttpSettings(const std::string& home)
+    : most_retries_(number_for(home, "GDAL_HTTP_MAX_RETRY", 4)),
+      first_wait_s_(number_for(home, "GDAL_HTTP_RETRY_DELAY", 0.25)) {
+    CPLStringList config = config_for(home);
+    const std::string scheme = lower_case(config.FetchNameValueDef("GDAL_HTTP_AUTH", "basic"));
+    if (scheme == "bearer") {
+        config.SetNameValue("GDAL_HTTP_AUTH",
+                            "BASIC");  // The token goes as a header, on every GDAL.
+    }
+    other_http_ = without_credentials(configure("http://", config).handle);
+    other_https_ = without_credentials(configure("https://", config).handle);
+    if (home.empty()) {
+        return;
+    }
+    home_origin_ = origin_of(home);
+    Configured own = configure(home_origin_.c_str(), config);
+    home_ = std::move(own.handle);
+    home_headers_ = std::move(own.headers);
+    for (const auto& [option, setting] : certificate_settings) {
+        if (const auto value = setting_for(home, setting)) {
+            curl().easy_setopt(home_.get(), option, value->c_str());
+        }
+    }
+    if (const auto token = setting_for(home, "GDAL_HTTP_BEARER")) {
+        home_headers_.push_back("Authorization: Bearer " + *token);
+    }
+    for (const char* name : {"GDAL_HTTP_USERPWD", "GDAL_HTTP_COOKIE", "GDAL_HTTP_COOKIEFILE"}) {
+        has_credentials_ = has_credentials_ || config.FindName(name) >= 0;
+    }
+    signs_in_connections_ = scheme != "basic" && scheme != "bearer";
+}
+
+CurlHandle HttpSettings::handle_for(const std::string& origin) const {
+    const CurlHandle& model = is_home(origin)               ? home_
+                              : origin.starts_with("https") ? other_https_
+                                                            : other_http_;
+    const std::lock_guard lock(mutex_);
+    CurlHandle handle(curl().easy_duphandle(model.get()), curl().easy_cleanup);
+    if (!handle) {
+        throw std::bad_alloc();
+    }
+    return handle;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/formats/manifest.hpp"
+#include "core/stores/tile_store.hpp"
+#include "core/terrain/surface.hpp"
+#include "gdal_driver/inputs/tilesets/tile_options.hpp"
+
+namespace cesium_terrain {
+
+/// The files of a tileset that is not on a server. Its tiles are listed only on demand.
+struct TilesetFiles {
+    std::vector<std::string> manifests;
+    std::vector<std::shared_ptr<const TileStore>> stores;
+    std::int64_t listed_tiles = 0;
+
+    std::vector<std::string> list() const;
+};
+
+/// What a name turned out to hold.
+struct Tileset {
+    std::shared_ptr<const Surface> surface;
+    Manifest manifest;    ///< The top layer's, with every layer's attribution and extensions.
+    int known_level = 0;  ///< The deepest that is known to exist; a server may have more.
+    TilesetFiles files;
+    bool is_placed = true;  ///< False for a single tile from nobody knows where.
+};
+
+/// Opens a folder, a layer.json, a single tile, an MBTiles file, a URL or an ion asset.
+Tileset open_tileset(const std::string& path, const TileOptions& options);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,32 @@
+// What can be learnt from one tile by itself.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/formats/culling.hpp"
+#include "gdal_driver/inputs/tilesets/layer.hpp"
+
+namespace cesium_terrain {
+
+/// What the checks need of one tile.
+struct Inspection {
+    enum Side { west, north, east, south };
+
+    bool is_present = false;
+    bool is_gzipped = false;
+    std::string damage;
+    std::string other_format;  ///< What the file is, if it is sound but not of the layer's format.
+    CullingFaults culling;
+    std::string true_grid;  ///< Members of layer.json under which a wrong sphere would be right.
+    std::optional<std::uint8_t> child_mask;
+    std::array<std::vector<float>, 4> edges;
+    float range_m = 0;
+    std::optional<float> fill_m;
+};
+
+Inspection inspect(const TileLayer& layer, const TileKey& key);
+
+}  // namespace cesium_terrain

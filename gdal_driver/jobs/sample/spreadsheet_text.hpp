@@ -1,0 +1,16 @@
+// A spreadsheet runs some text as a formula, so such text is written behind an apostrophe.
+#pragma once
+
+#include <gdal_priv.h>
+
+#include <string_view>
+
+namespace cesium_terrain {
+
+/// Tells whether a spreadsheet would run a cell that has this text.
+using FormulaTest = bool (*)(std::string_view text);
+
+/// The test for a driver's files; null if they keep text as text, as XLSX and GeoPackage do.
+FormulaTest formula_test_for(const GDALDriver& driver);
+
+}  // namespace cesium_terrain

@@ -1,0 +1,136 @@
+#include "gdal_driver/jobs/scene/shadow_frame.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace cesium_terrain {
+namespace {
+
+constexpr double longest_in_heights = 20;
+constexpr double longest_m = 5000;
+
+/// The way that shadows go, for each metre along the ground.
+struct Fall {
+    Vec2 pixels;
+    double drop_m;
+};
+
+/// Of the sun's positions by day, the lowest in each degree of azimuth.
+std::vector<Fall> falls_in(const Scene& scene, const GroundFrame& frame) {
+    std::map<long, Fall> lowest;
+    const auto add = [&](const Sun& sun) {
+        const Vec3 to_sun = sun.seen_from(frame.axes);
+        const double level = glm::length(Vec2(to_sun));
+        if (to_sun.z > 0 && level > 1e-6) {
+            const Fall fall{glm::inverse(frame.metres_per_pixel) * Vec2(to_sun) / -level,
+                            to_sun.z / level};
+            Fall& kept =
+                lowest.emplace(std::lround(SkyAngles::of(to_sun).azimuth_deg), fall).first->second;
+            kept = fall.drop_m < kept.drop_m ? fall : kept;
+        }
+    };
+    if (scene.sun_path.empty()) {
+        add(scene.look.sun);
+    }
+    for (const SunSpell& spell : scene.sun_path) {
+        add(spell.sun);
+    }
+    std::vector<Fall> falls;
+    falls.reserve(lowest.size());
+    for (const auto& [azimuth_deg, fall] : lowest) {
+        falls.push_back(fall);
+    }
+    return falls;
+}
+
+/// `box`, and all that it passes over on its way along `pixels`.
+Box swept(Box box, Vec2 pixels) {
+    box.add(Box{box.low + Vec3(pixels, 0), box.high + Vec3(pixels, 0)});
+    return box;
+}
+
+bool holds(const Box& outer, const Box& inner) {
+    return outer.low.x <= inner.low.x && outer.low.y <= inner.low.y &&
+           outer.high.x >= inner.high.x && outer.high.y >= inner.high.y;
+}
+
+/// The ground in a box, coarsely.
+class RoughGround {
+public:
+    RoughGround(const LoadedScene& loaded, const Box& box)
+        : window_{box.low, Vec2(box.size()) / (side - 1.0), side, side},
+          heights_m_(loaded.ground_m(window_)) {}
+
+    float at(Vec2 pixel) const {
+        return height_between(
+            heights_m_, glm::clamp((pixel - window_.origin) / window_.step, 0.0, side - 1.001));
+    }
+
+    /// The farthest that a building's shadow lies on the ground, up to `reach_m`.
+    double shadow_length_m(const Box& building, const Fall& fall, double reach_m) const {
+        constexpr int steps = 64;
+        for (int step = steps; step > 0; --step) {
+            const double run_m = reach_m * (step - 1) / steps;
+            const double ray_m = building.high.z - run_m * fall.drop_m;
+            for (const double x : {building.low.x, building.high.x}) {
+                for (const double y : {building.low.y, building.high.y}) {
+                    if (at(Vec2(x, y) + fall.pixels * run_m) < ray_m) {
+                        return reach_m * step / steps;
+                    }
+                }
+            }
+        }
+        return 0;
+    }
+
+private:
+    static constexpr int side = 256;
+
+    SampleWindow window_;
+    Grid<float> heights_m_;
+};
+
+}  // namespace
+
+Box frame_with_shadows(const LoadedScene& loaded) {
+    const Solids& buildings = loaded.scene.buildings;
+    const GroundFrame frame =
+        loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1}).at(0, 0);
+    const std::vector<Fall> falls = falls_in(loaded.scene, frame);
+    const auto reach_for = [](double height_m) {
+        return std::clamp(longest_in_heights * height_m, 0.0, longest_m);
+    };
+
+    const Box map{Vec3(0), Vec3(loaded.grid.width, loaded.grid.height, 0)};
+    Box within_reach = buildings.bounds();
+    for (const Fall& fall : falls) {
+        within_reach.add(
+            swept(buildings.bounds(), fall.pixels * reach_for(buildings.bounds().size().z)));
+    }
+    if (holds(map, within_reach)) {
+        return map;
+    }
+
+    const RoughGround ground(loaded, within_reach);
+    Box shadows = map;
+    for (const Solid& solid : buildings.all()) {
+        const Box& box = buildings.box_of(solid);
+        const double reach_m =
+            reach_for(box.high.z - std::fmax(ground.at(box.centre()), buildings.bounds().low.z));
+        for (const Fall& fall : falls) {
+            if (!holds(shadows, swept(box, fall.pixels * reach_m))) {
+                shadows.add(swept(box, fall.pixels * ground.shadow_length_m(box, fall, reach_m)));
+            }
+        }
+    }
+    // Each side that has grown gets a little room past the shadow's tip.
+    const double margin = 0.03 * std::max(shadows.size().x, shadows.size().y);
+    for (const int axis : {0, 1}) {
+        shadows.low[axis] -= shadows.low[axis] < map.low[axis] ? margin : 0;
+        shadows.high[axis] += shadows.high[axis] > map.high[axis] ? margin : 0;
+    }
+    return shadows;
+}
+
+}  // namespace cesium_terrain

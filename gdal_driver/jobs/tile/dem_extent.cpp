@@ -1,0 +1,114 @@
+#include "gdal_driver/jobs/tile/dem_extent.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/tiler/post_grid.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/map_grid.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Post numbers stay within an int.
+constexpr int deepest_level = 23;
+constexpr LonLatBox nowhere{180, 90, 180, -90};
+
+/// Whether every part of the grid is a place on Earth.
+bool is_all_on_globe(const MapGrid& grid, const MapGrid& degrees) {
+    const std::vector<Vec2> pixels = grid.spread();
+    std::vector<Vec2> back = pixels;
+    GridMapping(grid, degrees).apply(back);
+    GridMapping(degrees, grid).apply(back);
+    return std::equal(
+        back.begin(), back.end(), pixels.begin(),
+        [turn = grid.pixels_per_turn()](Vec2 a, Vec2 b) { return is_same_pixel(a, b, turn); });
+}
+
+LonLatBox bounds_of_rim(const MapGrid& grid) {
+    std::vector<Vec2> corners = grid.spread();
+    GridMapping(grid, coordinates_of(grid.crs)).apply(corners);
+    const Box box = box_of(corners);
+    const OGRSpatialReference degrees = crs_from_epsg(4326);
+    const ErrorTrap trap;
+    const std::unique_ptr<OGRCoordinateTransformation> transform(
+        OGRCreateCoordinateTransformation(&grid.crs, &degrees));
+    constexpr int points_per_side = 256;
+    LonLatBox b;
+    trap.check(transform != nullptr);
+    if (transform->TransformBounds(box.low.x, box.low.y, box.high.x, box.high.y, &b.west_deg,
+                                   &b.south_deg, &b.east_deg, &b.north_deg, points_per_side) == 0 ||
+        b.south_deg > 90 || b.north_deg < -90) {
+        return nowhere;
+    }
+    // Where a projection's two ends meet, the points along its sides leave a gap, or no span at
+    // all.
+    const double span_deg = b.east_deg - b.west_deg + (b.west_deg > b.east_deg ? 360 : 0);
+    const double gap_deg = grid.crs.IsProjected() != 0 ? 3.0 * 360 / points_per_side : 1e-9;
+    const bool circles_earth = span_deg > 360 - gap_deg || span_deg < 1e-10;
+    const auto wrapped = [](double lon) {
+        return std::abs(lon) <= 180 ? lon : std::remainder(lon, 360);
+    };
+    return {circles_earth ? -180 : wrapped(b.west_deg), std::max(b.south_deg, -90.0),
+            circles_earth ? 180 : wrapped(b.east_deg), std::min(b.north_deg, 90.0)};
+}
+
+LonLatBox bounds_of(const MapGrid& grid) {
+    LonLatBox b = bounds_of_rim(grid);
+    // The rim of a map of the world may be mostly off the globe, so each degree is looked for.
+    if (const MapGrid degrees{crs_from_epsg(4326), {-180, 1, 0, 90, 0, -1}, 360, 180};
+        grid.crs.IsProjected() != 0 && !is_all_on_globe(grid, degrees)) {
+        const Grid<Vec2> places = SampleWindow{Vec2(0.5), Vec2(1), 360, 180}.places();
+        std::vector<Vec2> pixels(places.begin(), places.end());
+        GridMapping(degrees, grid).apply(pixels);
+        for (std::size_t i = 0; i < pixels.size(); ++i) {
+            if (const Vec2 place = degrees.to_crs(places.data()[i]);
+                pixels[i] == glm::clamp(pixels[i], Vec2(0), Vec2(grid.width, grid.height))) {
+                const bool is_between = b.west_deg <= b.east_deg
+                                            ? place.x >= b.west_deg && place.x <= b.east_deg
+                                            : place.x >= b.west_deg || place.x <= b.east_deg;
+                b = {is_between ? b.west_deg : -180,
+                     std::min(b.south_deg, std::max(place.y - 1, -90.0)),
+                     is_between ? b.east_deg : 180,
+                     std::max(b.north_deg, std::min(place.y + 1, 90.0))};
+            }
+        }
+    }
+    if (b.south_deg > b.north_deg) {
+        throw Error("lies nowhere on Earth in its CRS, ", grid.crs.GetName());
+    }
+    return b;
+}
+
+MapGrid placed_grid(GDALDataset& dem) {
+    MapGrid grid = MapGrid::of(dem);
+    if (grid.crs.IsEmpty() || grid.crs.IsLocal() != 0) {
+        throw Error("has no CRS that places it on Earth; assign one with -a_srs");
+    }
+    return grid;
+}
+
+}  // namespace
+
+LonLatBox bounds_on_globe(GDALDataset& dem) {
+    return bounds_of(placed_grid(dem));
+}
+
+int lossless_level(GDALDataset& dem, const Tiling& tiling) {
+    const MapGrid grid = placed_grid(dem);
+    std::vector<Vec2> points;
+    for (const Vec2& pixel : grid.spread()) {
+        const Vec2 inside = glm::min(pixel, Vec2(grid.width, grid.height) - 1.0);
+        points.insert(points.end(), {inside + Vec2(0, 0.5), inside + Vec2(1, 0.5),
+                                     inside + Vec2(0.5, 0), inside + Vec2(0.5, 1)});
+    }
+    GridMapping(grid, level_grid(tiling, 0, tile_cells)).apply(points);
+    double finest = infinity;
+    for (std::size_t i = 0; i < points.size(); i += 2) {
+        const double apart = glm::distance(points[i], points[i + 1]);
+        finest = apart > 0 ? std::min(finest, apart) : finest;
+    }
+    return int(std::clamp<double>(std::ceil(-std::log2(finest) - 1e-3), 0, deepest_level));
+}
+
+}  // namespace cesium_terrain

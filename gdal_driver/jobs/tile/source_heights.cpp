@@ -1,0 +1,225 @@
+#include "gdal_driver/jobs/tile/source_heights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "gdal_driver/host/crs.hpp"
+#include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/inputs/rasters/datum_tag.hpp"
+#include "gdal_driver/inputs/rasters/height_unit.hpp"
+#include "gdal_driver/inputs/tables/open_dataset.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Geoids bend so gently that a line over this distance stays within a centimetre of them.
+constexpr double datum_step_deg = 0.005;
+
+/// The longitudes and latitudes of a level's posts, from the post `first` on.
+struct PostDegrees {
+    std::vector<double> lons;
+    std::vector<double> lats;
+
+    PostDegrees(const Tiling& tiling, int level, glm::dvec2 first, int width, int height)
+        : lons(width), lats(height) {
+        const double per_root = tiles_per_root(level) * tile_cells;
+        std::ranges::generate(lons, [&] { return tiling.lon_deg(first.x++ / per_root); });
+        std::ranges::generate(lats, [&] { return tiling.lat_deg(first.y++ / per_root); });
+    }
+
+    Grid<double> heights_of(const VerticalDatum& datum) const {
+        return datum.offsets_on_lattice_m(lons, lats, datum_step_deg);
+    }
+};
+
+/// Null where PROJ lacks the grid.
+std::shared_ptr<const VerticalDatum> worldwide_geoid() {
+    try {
+        return std::make_shared<VerticalDatum>("EGM96");
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+/// Whether all of a dataset's heights come from SRTM or DTED files, which are above EGM96.
+bool is_srtm_or_dted(GDALDataset& dataset, int nestings_left = 8) {
+    const auto ends_in = [](const std::string& file, std::initializer_list<const char*> ends) {
+        return std::ranges::any_of(
+            ends, [name = lower_case(file)](const char* end) { return name.ends_with(end); });
+    };
+    std::vector<std::string> files = files_of(dataset);
+    std::erase_if(files, [&](const std::string& file) {
+        return ends_in(file, {".xml", ".ovr", ".msk", ".prj"}) ||
+               (file == dataset.GetDescription() && EQUAL(dataset.GetDriverName(), "VRT"));
+    });
+    const CSLConstList vrt = files.size() == 1 ? dataset.GetMetadata("xml:VRT") : nullptr;
+    const bool is_converted =
+        vrt != nullptr && *vrt != nullptr &&
+        std::string_view(*vrt).find("\"APPLY_VERTICAL_SHIFT\">YES") != std::string_view::npos;
+    return !files.empty() && !is_converted &&
+           std::ranges::all_of(files, [&](const std::string& file) {
+               if (ends_in(file, {".vrt"}) && nestings_left > 0) {
+                   const std::shared_ptr<GDALDataset> inner = open_raster(file);
+                   const OGRSpatialReference* crs = inner->GetSpatialRef();
+                   return (crs == nullptr || crs->GetAxesCount() == 2) &&
+                          is_srtm_or_dted(*inner, nestings_left - 1);
+               }
+               return ends_in(file, {".hgt", ".hgt.zip", ".hgt.gz", ".dt0", ".dt1", ".dt2"});
+           });
+}
+
+/// What the DEM itself says that its heights are above. The empty text is the ellipsoid.
+std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const Sheets& sheets) {
+    const OGRSpatialReference* crs = dem.GetSpatialRef();
+    const char* tag = dem.GetMetadataItem(datum_tag);
+    const TaggedHeights since = tag != nullptr ? compare_with_samples(dem) : TaggedHeights::unknown;
+    const auto refuse_if = [&](bool is_wrong, const char* what) {
+        if (is_wrong) {
+            throw Error("its heights were exported above ", tag, ", and ", what,
+                        "; say what they are above now with VERTICAL_CRS, which is NONE for the "
+                        "ellipsoid");
+        }
+    };
+    refuse_if(since == TaggedHeights::lowered_twice, "have been converted to it a second time");
+    if (crs != nullptr && crs->IsVertical() != 0) {
+        return to_wkt(*crs);
+    }
+    if (crs != nullptr && crs->GetAxesCount() == 3) {
+        refuse_if(since == TaggedHeights::unchanged,
+                  "are unchanged, but its CRS has them above the ellipsoid");
+        return "";
+    }
+    if (tag != nullptr) {
+        refuse_if(since == TaggedHeights::changed, "have been changed since");
+        return since == TaggedHeights::on_ellipsoid ? "" : tag;
+    }
+    // This driver's exports name the format of their tiles.
+    if (const char* format = dem.GetMetadataItem("FORMAT");
+        format != nullptr &&
+        (EQUAL(format, "heightmap-1.0") || EQUAL(format, "quantized-mesh-1.0"))) {
+        return "";
+    }
+    return is_srtm_or_dted(sheets.innermost()) ? std::optional("EGM96") : std::nullopt;
+}
+
+double unit_of(GDALDataset& dem, const Options& options, const VerticalDatum* given_datum) {
+    if (const auto given = options.text("UNIT")) {
+        const std::optional<double> metres = metres_in(*given);
+        if (!metres) {
+            options.reject("UNIT", "a unit of length, such as m, ft or us-ft");
+        }
+        return *metres;
+    }
+    const HeightUnit unit = height_unit_of(dem);
+    // A geoid is often named for its place alone, so only a vertical CRS in feet tells the unit.
+    if (given_datum != nullptr && given_datum->unit_m() != 1 &&
+        *dem.GetRasterBand(1)->GetUnitType() == '\0') {
+        return given_datum->unit_m();
+    }
+    if (!unit.doubt.empty()) {
+        throw Error(unit.doubt, "; give the unit of the heights as UNIT=m, UNIT=ft or UNIT=us-ft");
+    }
+    return unit.metres;
+}
+
+bool holds_depths(GDALDataset& dem) {
+    const char* positive = dem.GetRasterBand(1)->GetMetadataItem("positive");  // As in netCDF.
+    const OGRSpatialReference* crs = dem.GetSpatialRef();
+    return (positive != nullptr && EQUAL(positive, "down")) ||
+           (crs != nullptr && points_down(*crs));
+}
+
+}  // namespace
+
+std::optional<std::string> given_vertical_crs(const Options& options) {
+    const auto given = options.text("VERTICAL_CRS");
+    return given && lower_case(*given) == "none" ? "" : given;
+}
+
+SourceHeights SourceHeights::above(std::string vertical_crs) {
+    auto datum = vertical_crs.empty() ? nullptr : std::make_shared<VerticalDatum>(vertical_crs);
+    return {.vertical_crs = std::move(vertical_crs), .datum = std::move(datum)};
+}
+
+SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets, const Options& options) {
+    check_value_type(dem);
+    const auto given = given_vertical_crs(options);
+    const auto known = given ? given : declared_vertical_crs(dem, sheets);
+    SourceHeights heights;
+    try {
+        heights = above(known.value_or(""));
+    } catch (const Error& error) {
+        throw Error(error.what(),
+                    "; VERTICAL_CRS=NONE takes the heights to be above the ellipsoid");
+    }
+    const VerticalDatum* given_datum = given ? heights.datum.get() : nullptr;
+    const bool is_down = holds_depths(dem) || (given_datum != nullptr && given_datum->is_depth());
+    heights.unit_m = unit_of(dem, options, given_datum) * (is_down ? -1 : 1);
+    heights.is_datum_known = known.has_value();
+    return heights;
+}
+
+void SourceHeights::convert(const Tiling& tiling, int level, glm::dvec2 first,
+                            GridView<float> heights_m, double sign) const {
+    if (!datum || !has_any_height(heights_m.read_only())) {
+        return;
+    }
+    const PostDegrees posts(tiling, level, first, heights_m.width, heights_m.height);
+    const Grid<double> datum_m = posts.heights_of(*datum);
+    for (int y = 0; y < heights_m.height; ++y) {
+        for (int x = 0; x < heights_m.width; ++x) {
+            heights_m.at(x, y) = float(datum->shifted(heights_m.at(x, y), sign * datum_m.at(x, y),
+                                                      posts.lons[x], posts.lats[y]));
+        }
+    }
+}
+
+void SourceHeights::set_sea_level(TileRecipe& recipe) const {
+    if (!datum) {
+        return;
+    }
+    struct Fallback {
+        std::once_flag found;
+        std::shared_ptr<const VerticalDatum> geoid;
+    };
+    recipe.datum_heights_m = [own = datum, tiling = recipe.tiling,
+                              fallback = std::make_shared<Fallback>()](const TileKey& first,
+                                                                       int side) {
+        const PostDegrees posts(tiling, first.level, Vec2(first.x, first.y) * double(tile_cells),
+                                side, side);
+        Grid<double> datum_m = posts.heights_of(*own);
+        // A country's datum ends at its grid, and the world's geoid goes on from there.
+        if (std::ranges::any_of(datum_m, [](double height_m) { return std::isnan(height_m); })) {
+            std::call_once(fallback->found, [&] { fallback->geoid = worldwide_geoid(); });
+            const Grid<double> geoid_m =
+                fallback->geoid ? posts.heights_of(*fallback->geoid) : Grid<double>(side, side);
+            std::ranges::transform(datum_m, geoid_m, datum_m.begin(), [](double a, double b) {
+                return !std::isnan(a) ? a : std::isnan(b) ? 0 : b;
+            });
+        }
+        return datum_m;
+    };
+}
+
+std::string SourceHeights::advice(const LonLatBox& bounds) const {
+    if (is_datum_known) {
+        return "";
+    }
+    const double across = bounds.west_deg > bounds.east_deg ? 180 : 0;
+    const std::array lon{std::remainder((bounds.west_deg + bounds.east_deg) / 2 + across, 360)};
+    const std::array lat{(bounds.south_deg + bounds.north_deg) / 2};
+    const auto geoid = worldwide_geoid();
+    const double geoid_m = geoid ? geoid->offsets_m(lon, lat).front() : no_value;
+    return concat(
+        "The source does not say what its heights are above, so they were taken to be above the "
+        "ellipsoid. ",
+        std::isnan(geoid_m) ? "The geoid may be 100 m from that (PROJ lacks the grid to tell)"
+                            : concat("The geoid is ", std::round(std::abs(geoid_m) * 10) / 10,
+                                     " m ", geoid_m < 0 ? "below" : "above", " that there"),
+        ": if they are above sea level, write again with VERTICAL_CRS=EGM96. VERTICAL_CRS=NONE "
+        "confirms the ellipsoid");
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,167 @@
+#include "gdal_driver/jobs/view/world_mapping.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/render/view/terrain_patch.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// Moves points of a scene into the world through PROJ.
+class ExactMapping {
+public:
+    ExactMapping(const MapGrid& grid, const World& world)
+        : to_degrees_(grid, coordinates_of(crs_from_epsg(4326))), world_(world) {}
+
+    void apply(std::span<Vec3> points, const Workers& workers) const {
+        workers.for_each_run(points, [this](std::span<Vec3> run) {
+            to_degrees_.apply(run);
+            std::transform(run.begin(), run.end(), run.begin(),
+                           [this](const Vec3& p) { return world_.point(p); });
+        });
+    }
+
+private:
+    SharedMapping to_degrees_;
+    const World& world_;
+};
+
+/// Moves only the nodes of a lattice exactly, and blends between them.
+void apply_by_nodes(const ExactMapping& exact, const SampleWindow& nodes, std::span<Vec3> points,
+                    const Workers& workers) {
+    std::array<Grid<Vec3>, 2> at_height_m;
+    for (int height_m = 0; Grid<Vec3> & grid : at_height_m) {
+        grid = Grid<Vec3>::unfilled(nodes.width, nodes.height);
+        for (int y = 0; y < nodes.height; ++y) {
+            for (int x = 0; x < nodes.width; ++x) {
+                grid.at(x, y) = {nodes.at(x, y), height_m};
+            }
+        }
+        exact.apply({grid.data(), grid.size()}, workers);
+        ++height_m;
+    }
+    workers.for_each_run(points, [&](std::span<Vec3> run) {
+        for (Vec3& point : run) {
+            const Vec2 place = (Vec2(point) - nodes.origin) / nodes.step;
+            // A corner that no triangle uses may lie outside.
+            const glm::ivec2 cell(
+                glm::clamp(place, Vec2(0), Vec2(nodes.width, nodes.height) - 2.0));
+            const Vec2 share = place - Vec2(cell);
+            const auto blend = [&](const Grid<Vec3>& grid) {
+                const auto along = [&](const Vec3* node) {
+                    return glm::mix(node[0], node[1], share.x);
+                };
+                return glm::mix(along(&grid.at(cell.x, cell.y)),
+                                along(&grid.at(cell.x, cell.y + 1)), share.y);
+            };
+            const Vec3 ground = blend(at_height_m[0]);
+            point = ground + (blend(at_height_m[1]) - ground) * point.z;
+        }
+    });
+}
+
+/// The buildings that are at most `reach` from a place without ground, as far as a glance tells.
+std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, double reach) {
+    constexpr int side = 128;
+    const Solids& buildings = loaded.scene.buildings;
+    const Box all = buildings.bounds();
+    const SampleWindow window{Vec2(all.low) - reach, (Vec2(all.size()) + 2 * reach) / (side - 1.0),
+                              side, side};
+    const Grid<float> ground_m = loaded.ground_m(window);
+    const auto is_gap = [](float height_m) { return std::isnan(height_m); };
+    std::vector<const Solid*> near;
+    if (std::none_of(ground_m.begin(), ground_m.end(), is_gap)) {
+        return near;
+    }
+    const auto sample_at = [&](Vec2 place) {
+        return glm::ivec2(glm::clamp((place - window.origin) / window.step, 0.0, side - 1.0));
+    };
+    for (const Solid& solid : buildings.all()) {
+        const glm::ivec2 first = sample_at(Vec2(buildings.box_of(solid).low) - reach);
+        const glm::ivec2 last = sample_at(Vec2(buildings.box_of(solid).high) + reach + window.step);
+        for (int y = first.y; y <= last.y; ++y) {
+            if (std::any_of(ground_m.row(y) + first.x, ground_m.row(y) + last.x + 1, is_gap)) {
+                near.push_back(&solid);
+                break;
+            }
+        }
+    }
+    return near;
+}
+
+/// Where the ground ends, nothing hides what is under it, so buildings there are cut off at their
+/// lowest ground. `vertices` are those of the scene's buildings, still in its pixels.
+void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> vertices,
+                     const Workers& workers) {
+    constexpr double seen_under_m = 500;
+    constexpr int probes_per_side = 8;
+    const Solids& buildings = loaded.scene.buildings;
+    const std::vector<const Solid*> near = near_the_grounds_edge(loaded, seen_under_m / pixel_m);
+    const auto for_each_corner = [&](const Solid& solid, auto&& visit) {
+        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
+            for (const std::uint32_t corner : buildings.mesh().triangles[t]) {
+                visit(vertices[corner]);
+            }
+        }
+    };
+    LargeVector<Vec2> probes;
+    for (const Solid* solid : near) {
+        const Box& box = buildings.box_of(*solid);
+        const Grid<Vec2> own = SampleWindow{box.low, Vec2(box.size()) / (probes_per_side - 1.0),
+                                            probes_per_side, probes_per_side}
+                                   .places();
+        probes.insert(probes.end(), own.begin(), own.end());
+    }
+    const LargeVector<float> ground_m =
+        loaded.scene.terrain->heights_at(std::move(probes), workers);
+    for (const float* probe_m = ground_m.data(); const Solid* solid : near) {
+        double lowest_m = no_value;
+        for (int i = 0; i < probes_per_side * probes_per_side; ++i) {
+            lowest_m = std::fmin(lowest_m, *probe_m++);
+        }
+        for_each_corner(*solid, [&](Vec3& corner) { corner.z = std::fmax(corner.z, lowest_m); });
+    }
+}
+
+}  // namespace
+
+void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers) {
+    Solids& buildings = loaded.scene.buildings;
+    const GroundFrame frame =
+        loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1}).at(0, 0);
+    // Over this distance, the Earth's curve is a tenth of a millimetre off a straight line.
+    constexpr double node_spacing_m = 70;
+    const double step = node_spacing_m / frame.pixel_size_m();
+    const Box box = buildings.bounds();
+    const Vec2 nodes = glm::floor(Vec2(box.size()) / step) + 2.0;
+
+    const ExactMapping exact(loaded.grid, world);
+    const auto move = [&](std::span<Vec3> vertices) {
+        if (!vertices.empty()) {
+            cut_foundations(loaded, frame.pixel_size_m(), vertices, workers);
+        }
+        if (!vertices.empty() && 8 * nodes.x * nodes.y < double(vertices.size())) {
+            apply_by_nodes(exact, {box.low, Vec2(step), int(nodes.x), int(nodes.y)}, vertices,
+                           workers);
+        } else {
+            exact.apply(vertices, workers);
+        }
+    };
+    buildings.move_to_metres(move, glm::determinant(frame.metres_per_pixel) < 0, workers);
+}
+
+MapGrid graticule_grid(const World& world) {
+    MapGrid grid = level_grid(Tiling(), 0, patch_texels);
+    if (world.pole() != 0) {
+        grid.crs = crs_from_user(concat("+proj=ob_tran +o_proj=eqc +o_lat_p=0 +o_lon_p=",
+                                        world.pole() > 0 ? 0 : 180, " +datum=WGS84"));
+        for (double& degrees : grid.transform) {
+            degrees *= radians_per_degree * Ellipsoid().equatorial_radius_m;
+        }
+    }
+    return grid;
+}
+
+}  // namespace cesium_terrain

@@ -1,0 +1,28 @@
+// The tile and check jobs, for the Python package.
+
+#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
+#include "gdal_driver/jobs/check/check_tileset.hpp"
+#include "gdal_driver/jobs/tile/write_tileset.hpp"
+#include "plugin/gdal/entry_point.hpp"
+
+using namespace cesium_terrain;
+
+/// As the driver's CreateCopy, but GDAL does not first delete a raster that is in the way.
+EXPORTED const char* CesiumTerrainWrite(GDALDatasetH dataset, const char* name,
+                                        CSLConstList options, GDALProgressFunc progress) {
+    return error_of(Task::tiling, name, [&] {
+        write_tileset(*GDALDataset::FromHandle(dataset), tileset_path_in(name), options,
+                      gdal_progress(progress));
+    });
+}
+
+/// Checks a tileset. The report lasts as an error would.
+EXPORTED const char* CesiumTerrainCheck(const char* name, CSLConstList open_options,
+                                        GDALProgressFunc progress, const char** json_report) {
+    return error_of(Task::checking, name, [&] {
+        thread_local std::string json;
+        json =
+            check_tileset(name, TileOptions::parse(open_options), gdal_progress(progress)).json();
+        *json_report = json.c_str();
+    });
+}
