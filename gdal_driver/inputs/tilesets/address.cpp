@@ -81,11 +81,11 @@ bool is_arcgis(const std::string& url) {
            (has_extension(url, "/imageserver") || has_extension(url, "/imageserver/"));
 }
 
-std::optional<std::string> token_for(const std::string& address, const TileOptions& options) {
+std::optional<std::string> token_for(const std::string& address, const StoreOptions& options) {
     return options.token ? options.token : setting_for(address, "CESIUM_TERRAIN_TOKEN");
 }
 
-Resource resource_of(std::string path, const TileOptions& options) {
+Resource resource_of(std::string path, const StoreOptions& options) {
     // GDAL's own file system for the web costs several requests a tile.
     if (constexpr std::string_view curl = "/vsicurl/";
         path.starts_with(curl) && is_url(path.substr(curl.size())) &&

@@ -23,10 +23,10 @@ FileKind kind_of_file(const std::string& path);
 bool is_arcgis(const std::string& url);
 
 /// From the open option, or else from GDAL's settings for this address.
-std::optional<std::string> token_for(const std::string& address, const TileOptions& options);
+std::optional<std::string> token_for(const std::string& address, const StoreOptions& options);
 
 /// The file, folder or URL that a user named, with their credentials. Throws if a local one is
 /// absent.
-Resource resource_of(std::string path, const TileOptions& options);
+Resource resource_of(std::string path, const StoreOptions& options);
 
 }  // namespace cesium_terrain

@@ -4,16 +4,11 @@
 
 #include "core/base/cache.hpp"
 #include "core/formats/manifest.hpp"
+#include "core/stores/store_options.hpp"
 #include "core/stores/tile_store.hpp"
 #include "gdal_driver/inputs/tilesets/resource.hpp"
 
 namespace cesium_terrain {
-
-/// Where a service's tiles lie. The two differ by under a metre in Esri's worldwide services.
-enum class ArcgisGrid {
-    origin,  ///< Where the service's origin and resolutions say, as ArcGIS has them.
-    extent   ///< Stretched over the service's extent, as CesiumJS has them.
-};
 
 /// A service's own name for each level that it has.
 using ArcgisLevels = std::map<int, std::string>;

@@ -63,7 +63,7 @@ Manifest assumed_layout(const Resource& folder, WebStore::Dialect dialect) {
 }
 
 TileLayer open_layer(const Resource& folder, const Resource& manifest_site,
-                     const TileOptions& options, WebStore::Dialect dialect) {
+                     const StoreOptions& options, WebStore::Dialect dialect) {
     TileLayer layer;
     if (const auto text = read_manifest(folder, manifest_site, dialect)) {
         layer.name = manifest_site.name();
@@ -75,7 +75,7 @@ TileLayer open_layer(const Resource& folder, const Resource& manifest_site,
         layer.name = folder.name();
         layer.has_manifest = false;
         layer.manifest = assumed_layout(folder, dialect);
-        layer.manifest.format.heightmap = options.surface.format.heightmap;
+        layer.manifest.format.heightmap = options.heightmap;
         learn_from(*make_store(folder, layer.manifest, dialect), layer.manifest);
         if (options.row_order || options.projection) {
             layer.manifest.available.clear();
@@ -93,7 +93,7 @@ TileLayer open_layer(const Resource& folder, const Resource& manifest_site,
 }
 
 std::vector<TileLayer> open_stack(Resource folder, const Resource& manifest_site,
-                                  const TileOptions& options, WebStore::Dialect dialect) {
+                                  const StoreOptions& options, WebStore::Dialect dialect) {
     std::vector<TileLayer> layers;
     layers.push_back(open_layer(folder, manifest_site, options, dialect));
     // Cesium follows parentUrl only from a layer that says which tiles it has.
@@ -121,7 +121,7 @@ std::vector<TileLayer> open_stack(Resource folder, const Resource& manifest_site
     return layers;
 }
 
-TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
+TileLayer open_mbtiles(const std::string& path, const StoreOptions& options) {
     auto store = std::make_unique<MbtilesStore>(path);
     TileLayer layer;
     layer.name = path;
@@ -130,7 +130,7 @@ TileLayer open_mbtiles(const std::string& path, const TileOptions& options) {
         layer.manifest.row_order = RowOrder::from_south;  // Its scheme is that of the URLs.
     } else {
         layer.manifest = store->outline();
-        layer.manifest.format.heightmap = options.surface.format.heightmap;
+        layer.manifest.format.heightmap = options.heightmap;
         learn_from(*store, layer.manifest);
         if (options.row_order) {
             layer.manifest.available.clear();
@@ -161,7 +161,7 @@ Resource tileset_in_zip(const std::string& path, const Resource& top) {
 
 }  // namespace
 
-std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& options) {
+std::vector<TileLayer> open_layers(const std::string& path, const StoreOptions& options) {
     if (options.tile) {
         throw Error(without_secrets(path),
                     ": TILE places a single .terrain file, but this is a whole tileset");

@@ -28,7 +28,7 @@ struct NotTerrain : Error {
 
 /// The layers of a folder, layer.json, zip or MBTiles file, URL or ion asset, from the top one
 /// down.
-std::vector<TileLayer> open_layers(const std::string& path, const TileOptions& options);
+std::vector<TileLayer> open_layers(const std::string& path, const StoreOptions& options);
 
 /// Whether the file or folder is terrain, if perhaps damaged. Strict, and cheap for other files.
 bool is_tileset(const std::string& path, bool path_is_folder);

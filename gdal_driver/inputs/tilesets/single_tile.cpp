@@ -89,10 +89,10 @@ bool is_single_tile(const std::string& path) {
            kind_of_file(path) == FileKind::tile;
 }
 
-TileLayer open_single_tile(const std::string& path, const TileOptions& options) {
+TileLayer open_single_tile(const std::string& path, const StoreOptions& options) {
     const Resource site = resource_of(path, options);
-    const std::size_t limit_bytes =
-        std::max(QuantizedMesh::limit_bytes, options.surface.format.limit_bytes());
+    const std::size_t limit_bytes = std::max(
+        QuantizedMesh::limit_bytes, TileFormat{.heightmap = options.heightmap}.limit_bytes());
     auto file = site.read(limit_bytes);
     if (!file) {
         throw Error(site.name(), ": no such tile");

@@ -8,6 +8,6 @@ namespace cesium_terrain {
 bool is_single_tile(const std::string& path);
 
 /// A layer of one tile. Its `available` is empty if nothing says where that tile lies.
-TileLayer open_single_tile(const std::string& path, const TileOptions& options);
+TileLayer open_single_tile(const std::string& path, const StoreOptions& options);
 
 }  // namespace cesium_terrain

@@ -1,41 +1,42 @@
+// The open options of a CesiumTerrain dataset, as typed requests.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-
-#include "core/formats/manifest.hpp"
-#include "core/formats/path_template.hpp"
+#include "core/stores/store_options.hpp"
 #include "core/terrain/surface.hpp"
 #include "gdal_driver/host/options.hpp"
-#include "gdal_driver/inputs/tilesets/arcgis_store.hpp"
 
 namespace cesium_terrain {
 
-/// The open options of a CesiumTerrain dataset, checked. tile_option_table() describes each.
-struct TileOptions {
+/// What it takes to reach a tileset's files: PROJECTION, SCHEME, TOKEN, HEADER and CONNECTIONS.
+struct AccessOptions : StoreOptions {
+    void declare(OptionSet& options);
+};
+
+/// Those, and how to read the tiles as a raster.
+struct TileOptions : AccessOptions {
     static constexpr std::int64_t oversample_max = 0;
 
     std::optional<int> level;
     std::optional<LonLatBox> extent;
     std::optional<int> grid_version;
     std::int64_t oversample = 1;
-    std::optional<TileNumbers> tile;
-    std::optional<Projection> projection;
-    std::optional<RowOrder> row_order;
     std::optional<std::string> vertical_crs;
-    std::optional<std::string> token;
-    std::vector<std::string> headers;
+    MercatorRows mercator_rows = MercatorRows::as_drawn;
+    bool shows_fill = false;
+    std::optional<std::size_t> cache_mb;
 
-    ArcgisGrid arcgis_grid = ArcgisGrid::origin;
-    int connections = 100;
-    Surface::Options surface;
+    void declare(OptionSet& options);
 
-    static TileOptions parse(CSLConstList given);
-
-    /// Puts what was given in the place of what the manifest says.
-    void apply_to(Manifest& manifest) const;
+    Surface::Options surface;                       // SHIM
+    static TileOptions parse(CSLConstList given) {  // SHIM
+        TileOptions parsed = parse_request<TileOptions>(given);
+        parsed.surface.threads = configured_threads();
+        return parsed;
+    }
 };
 
-const OptionTable& tile_option_table();
+inline OptionTable tile_option_table() {  // SHIM
+    return option_table<TileOptions>();
+}
 
 }  // namespace cesium_terrain

@@ -1,6 +1,6 @@
 #include "gdal_driver/inputs/tilesets/tileset.hpp"
 
-#include <cpl_error.h>
+#include <gdal.h>
 
 #include <algorithm>
 
@@ -61,16 +61,16 @@ private:
     std::vector<Entry> layers_;
 };
 
-std::unique_ptr<CoverageFiles> coverage_of(const TileLayer& layer) {
+std::unique_ptr<CoverageFiles> coverage_of(const TileLayer& layer, Context context) {
     if (!layer.coverage_files) {
         return nullptr;
     }
     // People upload only what Cesium needs, and that still is terrain.
-    const auto warn = [](const std::string& file) {
-        CPLError(CE_Warning, CPLE_AppDefined,
-                 "%s is missing, so the fill around the tileset's data reads as ground; copy its "
-                 "coverage folder too, or open it with SHOW_FILL=YES",
-                 file.c_str());
+    context.progress = {};
+    const auto warn = [context](const std::string& file) {
+        context.warn(file,
+                     " is missing, so the fill around the tileset's data reads as ground; copy its "
+                     "coverage folder too, or open it with SHOW_FILL=YES");
     };
     return std::make_unique<CoverageFiles>(layer.coverage_files, layer.manifest.coverage, warn);
 }
@@ -142,7 +142,7 @@ std::vector<std::string> TilesetFiles::list() const {
     return names;
 }
 
-Tileset open_tileset(const std::string& path, const TileOptions& options) {
+Tileset open_tileset(const std::string& path, const TileOptions& options, const Context& context) {
     Tileset tileset;
     std::vector<TileLayer> layers;
     if (is_single_tile(path)) {
@@ -152,8 +152,15 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
         layers = open_layers(path, options);
     }
     tileset.manifest = layers.front().manifest;
-    Surface::Options surface_options = options.surface;
+    const std::size_t shared_bytes =
+        std::max<std::size_t>(context.memory_share(1.0 / 8), GDALGetCacheMax64() / 4);
+    Surface::Options surface_options;
     surface_options.format = tileset.manifest.format;
+    surface_options.mercator_rows = options.mercator_rows;
+    surface_options.shows_fill = options.shows_fill;
+    surface_options.cache_bytes = options.cache_mb ? *options.cache_mb << 20 : shared_bytes;
+    surface_options.cache_bound = options.cache_mb ? CacheBound::own : CacheBound::shared;
+    surface_options.threads = context.workers().threads();
     const bool trusts_a_list = !layers.front().store->can_list() &&
                                !tileset.manifest.available.empty() &&
                                tileset.manifest.format.encoding != Encoding::lerc;
@@ -183,7 +190,7 @@ Tileset open_tileset(const std::string& path, const TileOptions& options) {
                                                                      : Workers::Load::computing));
         tileset.known_level = std::max(tileset.known_level, survey.known_level);
         unite(levels, survey.levels);
-        stack->add(std::move(source), std::move(survey.levels), coverage_of(layer));
+        stack->add(std::move(source), std::move(survey.levels), coverage_of(layer, context));
     }
 
     for (const TileRegion& level : levels) {

@@ -7,6 +7,7 @@
 #include "core/formats/manifest.hpp"
 #include "core/stores/tile_store.hpp"
 #include "core/terrain/surface.hpp"
+#include "gdal_driver/host/gdal_context.hpp"
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
 
 namespace cesium_terrain {
@@ -30,6 +31,7 @@ struct Tileset {
 };
 
 /// Opens a folder, a layer.json, a single tile, an MBTiles file, a URL or an ion asset.
-Tileset open_tileset(const std::string& path, const TileOptions& options);
+Tileset open_tileset(const std::string& path, const TileOptions& options,
+                     const Context& context = gdal_context() /* SHIM */);
 
 }  // namespace cesium_terrain
