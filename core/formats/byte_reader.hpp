@@ -15,12 +15,11 @@ namespace cesium_terrain {
 class ByteReader {
 public:
     /// `format` is for errors, such as "quantized mesh".
-    ByteReader(std::span<const std::uint8_t> bytes, const char* format)
-        : bytes_(bytes), format_(format) {}
+    ByteReader(ByteSpan bytes, const char* format) : bytes_(bytes), format_(format) {}
 
     std::size_t left() const { return bytes_.size() - at_; }
 
-    std::span<const std::uint8_t> take(std::uint64_t size, const char* what) {
+    ByteSpan take(std::uint64_t size, const char* what) {
         if (size > left()) {
             throw Error(bytes_.size(), " bytes, which ends inside the ", format_, "'s ", what,
                         describe_if_text(bytes_));
@@ -50,7 +49,7 @@ public:
     void align(std::size_t size) { take((size - at_ % size) % size, "padding"); }
 
 private:
-    std::span<const std::uint8_t> bytes_;
+    ByteSpan bytes_;
     const char* format_;
     std::size_t at_ = 0;
 };

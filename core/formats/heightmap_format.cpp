@@ -13,8 +13,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "posts are copied as they are stored");
 
-using ByteSpan = std::span<const std::uint8_t>;
-
 constexpr std::size_t child_mask_bytes = 1;
 constexpr std::size_t water_mask_bytes = std::size_t{water_mask_side} * water_mask_side;
 

@@ -32,7 +32,6 @@ struct HeightmapFormat {
 };
 
 /// Decodes a tile's file, gzipped or raw. Throws an Error that says what is wrong with it.
-std::shared_ptr<const Tile> decode_heightmap(std::span<const std::uint8_t> file,
-                                             const HeightmapFormat& format);
+std::shared_ptr<const Tile> decode_heightmap(ByteSpan file, const HeightmapFormat& format);
 
 }  // namespace cesium_terrain

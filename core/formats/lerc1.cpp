@@ -139,11 +139,11 @@ void read_values(ByteReader& file, double step, Grid<float>& posts) {
 
 }  // namespace
 
-bool is_lerc1(std::span<const std::uint8_t> file) {
+bool is_lerc1(ByteSpan file) {
     return file.size() >= magic.size() && std::equal(magic.begin(), magic.end(), file.begin());
 }
 
-Grid<float> decode_lerc1(std::span<const std::uint8_t> file, int width, int height) {
+Grid<float> decode_lerc1(ByteSpan file, int width, int height) {
     ByteReader reader(file, "LERC tile");
     reader.take(magic.size(), "header");
     const auto [version, type, rows, columns] = reader.read<std::array<std::int32_t, 4>>("header");

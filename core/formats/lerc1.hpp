@@ -1,16 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-
-#include "core/base/grid.hpp"
+#include "core/formats/tile.hpp"
 
 namespace cesium_terrain {
 
-bool is_lerc1(std::span<const std::uint8_t> file);
+bool is_lerc1(ByteSpan file);
 
 /// The values of a LERC version 1 tile of that size, with NaN where its mask leaves them out.
 /// Esri's library reads this version without bounds, so a damaged tile would crash it.
-Grid<float> decode_lerc1(std::span<const std::uint8_t> file, int width, int height);
+Grid<float> decode_lerc1(ByteSpan file, int width, int height);
 
 }  // namespace cesium_terrain

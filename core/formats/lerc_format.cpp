@@ -5,17 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "core/base/error.hpp"
+#include "core/formats/codec.hpp"
 #include "core/formats/lerc1.hpp"
-#include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// The first band, as in Cesium.
-Grid<float> decode_lerc2(std::span<const std::uint8_t> file, int width, int height) {
+Grid<float> decode_lerc2(ByteSpan file, int width, int height) {
     enum Info { version, type, depth, columns, rows, bands, valid_posts, bytes, masks, info_size };
     std::array<unsigned, info_size> info{};
     const auto size = unsigned(file.size());
@@ -44,8 +43,7 @@ Grid<float> decode_lerc2(std::span<const std::uint8_t> file, int width, int heig
     return posts;
 }
 
-Grid<float> decode_posts(std::span<const std::uint8_t> file, int width, int height,
-                         std::optional<float> nodata) {
+Grid<float> decode_posts(ByteSpan file, int width, int height, std::optional<float> nodata) {
     Grid<float> posts = (is_lerc1(file) ? decode_lerc1 : decode_lerc2)(file, width, height);
     constexpr float nodata_from = 1e30F;
     const auto is_nodata = [stated = nodata.value_or(nodata_from)](float post) {
@@ -55,15 +53,33 @@ Grid<float> decode_posts(std::span<const std::uint8_t> file, int width, int heig
     return posts;
 }
 
+bool is_lerc(ByteSpan file) {
+    const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+    return text.starts_with("CntZImage") || text.starts_with("Lerc2");
+}
+
+std::shared_ptr<const Tile> decode_lerc_tile(ByteSpan file, const TileFormat& format) {
+    const HeightmapFormat& posts = format.heightmap;
+    return decode_lerc(file, posts.width, posts.height, posts.scale, format.lerc_nodata);
+}
+
 }  // namespace
 
-std::shared_ptr<const Tile> decode_lerc(std::span<const std::uint8_t> file, int width, int height,
-                                        HeightScale scale, std::optional<float> nodata) {
+constinit const Codec lerc_codec = {
+    .name = "LERC",
+    .is_above_sea_level = true,
+    .fixed_step_m = 0.2,  // Each service chooses its own, so a heightmap's is assumed.
+    .recognise = is_lerc,
+    .limit_bytes = [](const TileFormat&) { return std::size_t{64} << 20; },
+    .decode = decode_lerc_tile,
+};
+
+std::shared_ptr<const Tile> decode_lerc(ByteSpan file, int width, int height, HeightScale scale,
+                                        std::optional<float> nodata) {
     return make_heightmap_tile(decode_posts(file, width, height, nodata), scale, {});
 }
 
-bool is_blank_lerc(std::span<const std::uint8_t> file, int width, int height,
-                   std::optional<float> nodata) {
+bool is_blank_lerc(ByteSpan file, int width, int height, std::optional<float> nodata) {
     // One value all over packs into less than a bit a post, so real tiles are not decoded twice.
     constexpr std::size_t header_bytes = 256;
     if (file.empty() || file.size() > header_bytes + std::size_t(width) * height / 8) {

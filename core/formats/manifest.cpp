@@ -8,16 +8,22 @@
 namespace cesium_terrain {
 namespace {
 
-Encoding parse_encoding(const Json& root) {
+const Codec* parse_codec(const Json& root) {
     const std::string format = text_of(root, "format");
     if (format.empty()) {
         throw Error(R"("format" is missing; a heightmap tileset has "format": "heightmap-1.0")");
     }
-    if (format != "heightmap-1.0" && !format.starts_with("quantized-mesh-1.")) {
-        throw Error(R"("format" is ")", format,
-                    "\", but Cesium knows heightmap-1.0 and quantized-mesh-1.x");
+    std::vector<std::string> known;
+    for (const Codec* codec : codecs()) {
+        if (codec->manifest_format != nullptr) {
+            const std::string& own = known.emplace_back(codec->manifest_format);
+            if (format == own ||
+                (own.ends_with('x') && format.starts_with(own.substr(0, own.size() - 1)))) {
+                return codec;
+            }
+        }
     }
-    return format == "heightmap-1.0" ? Encoding::heightmap : Encoding::mesh;
+    throw Error(R"("format" is ")", format, "\", but Cesium knows ", join(known, " and "));
 }
 
 Tiling parse_tiling(const Json& root) {
@@ -104,8 +110,10 @@ std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling, 
 }
 
 bool names_terrain_format(std::string_view text) {
-    return text.find("heightmap-1.") != std::string_view::npos ||
-           text.find("quantized-mesh-") != std::string_view::npos;
+    return std::ranges::any_of(codecs(), [text](const Codec* codec) {
+        return codec->manifest_stem != nullptr &&
+               text.find(codec->manifest_stem) != std::string_view::npos;
+    });
 }
 
 }  // namespace
@@ -136,7 +144,7 @@ bool is_terrain_manifest(std::string_view text) {
 Manifest parse_manifest(std::string_view text) {
     const Json root = parse_json(as_utf8(text));
     Manifest manifest;
-    manifest.format.encoding = parse_encoding(root);
+    manifest.format.codec = parse_codec(root);
     manifest.url_templates = parse_templates(root);
     manifest.tiling = parse_tiling(root);
     manifest.row_order = parse_row_order(root);
@@ -156,8 +164,7 @@ Manifest parse_manifest(std::string_view text) {
     };
     manifest.max_zoom = level("maxzoom");
     manifest.has_max_zoom = root.contains("maxzoom");
-    manifest.metadata_interval =
-        manifest.format.encoding == Encoding::mesh ? level("metadataAvailability") : 0;
+    manifest.metadata_interval = manifest.format.codec->is_mesh ? level("metadataAvailability") : 0;
     manifest.checksum = optional_text_of(root, "checksum");
     manifest.coverage = about("\"coverage\"", [&] {
         return parse_available(member(root, "coverage"), manifest.tiling, 0);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/formats/tile_format.hpp"
+#include "core/formats/codec.hpp"
 #include "core/geo/tile_region.hpp"
 #include "core/geo/tiling.hpp"
 

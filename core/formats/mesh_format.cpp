@@ -9,7 +9,6 @@
 namespace cesium_terrain {
 namespace {
 
-using ByteSpan = std::span<const std::uint8_t>;
 static_assert(sizeof(QuantizedMesh::Header) == 88);
 constexpr const char* format_name = "quantized mesh";
 
@@ -126,6 +125,15 @@ QuantizedMesh parse_mesh(ByteSpan file) {
         return parse_raw(file);  // The low bytes of the header's first number can be anything.
     } catch (const Error&) {
         throw Error("the gzip stream is damaged or cut short");
+    }
+}
+
+std::optional<QuantizedMesh> try_parse_mesh(ByteSpan file) {
+    try {
+        QuantizedMesh mesh = parse_mesh(file);
+        return mesh.indices.empty() ? std::nullopt : std::optional(std::move(mesh));
+    } catch (const Error&) {
+        return std::nullopt;
     }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/gzip.hpp"
+#include "core/formats/tile.hpp"
 
 namespace cesium_terrain {
 
@@ -52,6 +52,9 @@ struct QuantizedMesh {
 };
 
 /// Reads a tile's file, gzipped or raw, and checks every count and index in it.
-QuantizedMesh parse_mesh(std::span<const std::uint8_t> file);
+QuantizedMesh parse_mesh(ByteSpan file);
+
+/// The mesh, if the file is one with triangles and not a heightmap or anything else.
+std::optional<QuantizedMesh> try_parse_mesh(ByteSpan file);
 
 }  // namespace cesium_terrain

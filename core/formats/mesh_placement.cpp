@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/error.hpp"
 #include "core/geo/ground_frame.hpp"
 
 namespace cesium_terrain {
@@ -52,15 +51,6 @@ bool has_size_of(const QuantizedMesh::Header& header, const Tiling& tiling, cons
 }
 
 }  // namespace
-
-std::optional<QuantizedMesh> try_parse_mesh(std::span<const std::uint8_t> file) {
-    try {
-        QuantizedMesh mesh = parse_mesh(file);
-        return mesh.indices.empty() ? std::nullopt : std::optional(std::move(mesh));
-    } catch (const Error&) {
-        return std::nullopt;
-    }
-}
 
 std::optional<MeshPlace> place_by_numbers(const QuantizedMesh::Header& header,
                                           const TileNumbers& numbers) {

@@ -1,18 +1,13 @@
+// Where a mesh's header says that its tile lies, for when there is no layer.json to say it.
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "core/formats/manifest.hpp"
 #include "core/formats/mesh_format.hpp"
 #include "core/formats/path_template.hpp"
 
 namespace cesium_terrain {
-
-// What a tile says about itself, for when there is no layer.json to say it.
-
-/// The mesh, if the file is one and not a heightmap or anything else.
-std::optional<QuantizedMesh> try_parse_mesh(std::span<const std::uint8_t> file);
 
 struct MeshPlace {
     Tiling tiling;

@@ -4,7 +4,7 @@
 
 namespace cesium_terrain {
 
-std::string describe_if_text(std::span<const std::uint8_t> file) {
+std::string describe_if_text(ByteSpan file) {
     const auto is_text = [](std::uint8_t c) {
         return (c >= ' ' && c <= '~') || c == '\n' || c == '\r';
     };

@@ -11,6 +11,8 @@
 
 namespace cesium_terrain {
 
+using ByteSpan = std::span<const std::uint8_t>;
+
 inline constexpr int water_mask_side = 256;
 
 inline constexpr std::uint8_t all_children = 0x0F;
@@ -19,10 +21,12 @@ inline constexpr std::uint8_t all_children = 0x0F;
 struct TileMasks {
     std::optional<std::uint8_t> children;  ///< See TileKey::child.
     Bytes water;                           ///< No values, one, or water_mask_side squared.
+
+    bool has_water() const { return water.size() > 1 || (!water.empty() && water.front() != 0); }
 };
 
 /// For an error about a file that holds a server's message: "; it holds text that begins ...".
-std::string describe_if_text(std::span<const std::uint8_t> file);
+std::string describe_if_text(ByteSpan file);
 
 /// One decoded, immutable tile. Places in it are given in cells from its north-west corner.
 class Tile {
@@ -47,10 +51,10 @@ public:
         if (masks_.water.size() > 1) {
             return masks_.water[y_from_north * water_mask_side + x];
         }
-        return masks_.water.empty() || masks_.water.front() == 0 ? 0 : 255;
+        return has_water() ? 255 : 0;
     }
 
-    bool has_water() const { return masks_.water.size() > 1 || water(0, 0) != 0; }
+    bool has_water() const { return masks_.has_water(); }
 
     virtual std::size_t memory_bytes() const { return masks_.water.size(); }
 

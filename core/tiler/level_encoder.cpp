@@ -1,15 +1,15 @@
 #include "core/tiler/level_encoder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cassert>
 #include <cmath>
-#include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "core/base/vectorize.hpp"
+#include "core/formats/mesh_codec.hpp"
 #include "core/formats/mesh_format.hpp"
-#include "core/tiler/mesh_encoder.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -43,19 +43,12 @@ VECTORIZED Relief relief_of(const PostGrid& posts) {
     return {lowest - step, highest + step, step};
 }
 
-/// Rounds to heightmap-1.0's steps. Returns whether all fit.
-VECTORIZED bool quantize(GridView<const float> heights_m, std::uint16_t* values) {
-    constexpr HeightScale scale;
-    int misfits = 0;
-    for (int y = 0; y < tile_posts; ++y) {
-        const float* row = heights_m.row(y);
-        for (int x = 0; x < tile_posts; ++x) {
-            const double steps = (row[x] - scale.offset_m) * (1 / scale.metres_per_unit) + 0.5;
-            misfits += int(steps < 0) | int(steps >= 65536);
-            values[y * tile_posts + x] = std::uint16_t(int(std::clamp(steps, 0.0, 65535.0)));
-        }
-    }
-    return misfits == 0;
+Vec2 slope_at(const PostGrid& posts, const BorderSlopes& border, glm::ivec2 at) {
+    const int last = posts.width() - 1;
+    return {at.x % last == 0 ? border[at.x == 0 ? Border::west : Border::east][at.y]
+                             : (posts.at(at.x + 1, at.y) - posts.at(at.x - 1, at.y)) / 2,
+            at.y % last == 0 ? border[at.y == 0 ? Border::north : Border::south][at.x]
+                             : (posts.at(at.x, at.y + 1) - posts.at(at.x, at.y - 1)) / 2};
 }
 
 /// The posts on either side of the data's edge, so that the fill does not seep into the data.
@@ -82,38 +75,40 @@ double default_error_m(double cesium_m, double relief_m, int levels_below) {
 
 }  // namespace
 
-LevelEncoder::LevelEncoder(const TileRecipe& recipe, const TileKey& first, const Posts& posts,
-                           std::optional<RimSlopes> slopes, int levels_below)
-    : recipe_(recipe),
+LevelEncoder::LevelEncoder(const TileSettings& settings, const TileKey& first, const Posts& posts,
+                           std::optional<BorderSlopes> slopes, int levels_below)
+    : settings_(settings),
       first_(first),
       posts_(posts.heights_m),
       kinds_(posts.kinds),
       slopes_(std::move(slopes)),
       has_fill_(has_any(kinds_.view(), PostKind::outside)) {
+    assert(settings.codec->encode != nullptr);
+    assert(posts_.width() == posts_.height() && posts_.width() % tile_cells == 1);
     if (has_fill_) {
         fill_outside();
     }
-    if (recipe.encoding == Encoding::mesh) {
+    if (settings.codec->is_mesh) {
         simplify(posts.heights_m, levels_below);
     }
 }
 
 void LevelEncoder::fill_outside() {
     const int side = posts_.width();
-    const Grid<double> datum_m =
-        recipe_.datum_heights_m ? recipe_.datum_heights_m(first_, side) : Grid<double>(side, side);
-    const bool is_mesh = recipe_.encoding == Encoding::mesh;
+    const Grid<double> datum_m = settings_.datum_heights_m ? settings_.datum_heights_m(first_, side)
+                                                           : Grid<double>(side, side);
+    const Codec& codec = *settings_.codec;
     std::transform(posts_.begin(), posts_.end(), datum_m.begin(), posts_.begin(),
                    [&](float height_m, double zero_m) {
-                       const auto fill_m = float(zero_m + recipe_.fill_m);
-                       return !std::isnan(height_m) ? height_m
-                              : is_mesh             ? fill_m
-                                                    : std::clamp(fill_m, -1000.0F, 12107.0F);
+                       const auto fill_m = float(zero_m + settings_.fill_m);
+                       return std::isnan(height_m)
+                                  ? std::clamp(fill_m, codec.lowest_m, codec.highest_m)
+                                  : height_m;
                    });
 }
 
 void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
-    const Tiling& tiling = recipe_.tiling;
+    const Tiling& tiling = settings_.tiling;
     const int side = posts_.width();
     const double cesium_m = cesium_error_m(tiling, first_.level);
 
@@ -157,58 +152,63 @@ void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
         const auto [lowest_m, highest_m] = std::minmax_element(posts_.begin(), posts_.end());
         range_m = *highest_m - *lowest_m;
     }
-    const double allowed_m = recipe_.max_error_m.value_or(usual_m) -
+    const double allowed_m = settings_.max_error_m.value_or(usual_m) -
                              0.5 * range_m / QuantizedMesh::full_scale -
                              shift_cells * relief.largest_step_m;
     simplification_.emplace(posts_, std::move(kept), float(std::max(0.0, allowed_m)));
 }
 
-void LevelEncoder::refuse(glm::ivec2 post, const char* cause) const {
+void LevelEncoder::refuse(glm::ivec2 post, const std::string& cause) const {
     const glm::dvec2 place =
         (glm::dvec2(first_.x, first_.y) + glm::dvec2(post) / double(tile_cells)) /
         tiles_per_root(first_.level);
     throw HeightOutOfRange("the height ", posts_.at(post.x, post.y), " m near longitude ",
-                           recipe_.tiling.lon_deg(place.x), ", latitude ",
-                           recipe_.tiling.lat_deg(place.y), ' ', cause);
+                           settings_.tiling.lon_deg(place.x), ", latitude ",
+                           settings_.tiling.lat_deg(place.y), ' ', cause);
 }
 
-Bytes LevelEncoder::encode_heightmap(glm::ivec2 first_post) const {
-    const GridView<const float> heights_m =
-        posts_.view().part(first_post.x, first_post.y, tile_posts, tile_posts);
-    std::array<std::uint16_t, std::size_t{tile_posts} * tile_posts> values;
-    if (!quantize(heights_m, values.data())) {
-        constexpr float middle_m = 5553.5;
-        int worst = 0;
-        const auto height_at = [&](int i) { return heights_m.at(i % tile_posts, i / tile_posts); };
-        for (int i = 0; i < int(values.size()); ++i) {
-            worst = std::abs(height_at(i) - middle_m) > std::abs(height_at(worst) - middle_m)
-                        ? i
-                        : worst;
-        }
-        refuse(first_post + glm::ivec2(worst % tile_posts, worst / tile_posts),
-               "is outside a heightmap's -1000 to 12107 m; write FORMAT=MESH, or if that value is "
-               "nodata, declare it");
+/// Names the tile's post that is furthest outside the codec's range.
+void LevelEncoder::refuse_range(glm::ivec2 first_post) const {
+    const Codec& codec = *settings_.codec;
+    const auto excess_m = [&](glm::ivec2 post) {
+        return std::abs(posts_.at(post.x, post.y) - std::midpoint(codec.lowest_m, codec.highest_m));
+    };
+    glm::ivec2 worst = first_post;
+    for (int i = 0; i < tile_posts * tile_posts; ++i) {
+        const glm::ivec2 post = first_post + glm::ivec2(i % tile_posts, i / tile_posts);
+        worst = excess_m(post) > excess_m(worst) ? post : worst;
     }
-    Bytes bytes(sizeof(values));
-    std::memcpy(bytes.data(), values.data(), sizeof(values));
-    return bytes;
+    refuse(worst, concat("is outside a ", lower_case(codec.keyword), "'s ", codec.lowest_m, " to ",
+                         codec.highest_m,
+                         " m; write FORMAT=MESH, or if that value is nodata, declare it"));
+}
+
+TileMesh LevelEncoder::mesh_at(glm::ivec2 first_post) const {
+    TileMesh mesh = simplification_ ? simplification_->mesh_of(first_post) : TileMesh();
+    if (slopes_) {
+        mesh.slopes.resize(mesh.vertices.size());
+        std::ranges::transform(mesh.vertices, mesh.slopes.begin(), [&](glm::ivec2 post) {
+            return slope_at(posts_, *slopes_, first_post + post);
+        });
+    }
+    return mesh;
 }
 
 EncodedTile LevelEncoder::encode(const TileKey& key, std::uint8_t child_mask) const {
+    assert(key.level == first_.level);
     const glm::ivec2 first_post = glm::ivec2(key.x - first_.x, key.y - first_.y) * tile_cells;
-    const Bytes water = recipe_.water_mask ? recipe_.water_mask(key) : Bytes();
-    Bytes bytes;
-    if (simplification_) {
-        bytes = encode_mesh(recipe_.tiling, key, posts_, first_post,
-                            simplification_->mesh_of(first_post), slopes_, water);
-    } else {
-        bytes = encode_heightmap(first_post);
-        bytes.push_back(child_mask);
-        bytes.insert(bytes.end(), water.begin(), water.end());
-        bytes.resize(bytes.size() + (water.empty() ? 1 : 0));  // All land.
+    const TileContent content{
+        settings_.tiling,
+        key,
+        posts_.view().part(first_post.x, first_post.y, tile_posts, tile_posts),
+        {child_mask, settings_.water_mask ? settings_.water_mask(key) : Bytes()},
+        mesh_at(first_post)};
+    std::optional<Bytes> file = settings_.codec->encode(content);
+    if (!file) {
+        refuse_range(first_post);
     }
-    return {key, recipe_.gzip ? gzip(bytes) : std::move(bytes), coverage_at(first_post),
-            water.size() > 1 || (!water.empty() && water.front() != 0)};
+    return {key, settings_.gzip ? gzip(*file) : std::move(*file), coverage_at(first_post),
+            content.masks.has_water()};
 }
 
 std::optional<Coverage> LevelEncoder::coverage_at(glm::ivec2 first_post) const {

@@ -4,16 +4,20 @@
 #include <optional>
 
 #include "core/base/error.hpp"
-#include "core/formats/tile_format.hpp"
-#include "core/geo/tiling.hpp"
 #include "core/tiler/simplify.hpp"
 
 namespace cesium_terrain {
 
-/// What a tileset's tiles are to be like.
-struct TileRecipe {
+/// Down to this level, the numbers of posts stay within an int.
+inline constexpr int deepest_written_level = 23;
+
+/// How a tileset's tiles are to be written.
+struct TileSettings {
     Tiling tiling;
-    Encoding encoding = Encoding::heightmap;
+    union {  // SHIM
+        const Codec* codec = &heightmap_codec;
+        const Codec* encoding;  // SHIM
+    };                          // SHIM
     int deepest_level = 0;
     float fill_m = 0;  ///< For posts that are outside, above the source's datum.
     bool gzip = false;
@@ -27,6 +31,9 @@ struct TileRecipe {
     /// north-west corner. It is empty where the two are the same.
     std::function<Grid<double>(const TileKey&, int)> datum_heights_m;
 };
+
+using TileRecipe = TileSettings;  // SHIM
+using RimSlopes = BorderSlopes;   // SHIM
 
 struct EncodedTile {
     TileKey key;
@@ -47,23 +54,24 @@ class LevelEncoder {
 public:
     /// `first` is the square's north-west tile, and `posts` outlives the encoder. Meshes get
     /// normals if `slopes` are given. `levels_below` counts down to the deepest tiles there.
-    LevelEncoder(const TileRecipe& recipe, const TileKey& first, const Posts& posts,
-                 std::optional<RimSlopes> slopes, int levels_below);
+    LevelEncoder(const TileSettings& settings, const TileKey& first, const Posts& posts,
+                 std::optional<BorderSlopes> slopes, int levels_below);
 
     EncodedTile encode(const TileKey& key, std::uint8_t child_mask) const;
 
 private:
     void fill_outside();
     void simplify(const PostGrid& given, int levels_below);
-    Bytes encode_heightmap(glm::ivec2 first_post) const;
+    TileMesh mesh_at(glm::ivec2 first_post) const;
     std::optional<Coverage> coverage_at(glm::ivec2 first_post) const;
-    [[noreturn]] void refuse(glm::ivec2 post, const char* cause) const;
+    [[noreturn]] void refuse(glm::ivec2 post, const std::string& cause) const;
+    [[noreturn]] void refuse_range(glm::ivec2 first_post) const;
 
-    const TileRecipe& recipe_;
+    const TileSettings& settings_;
     TileKey first_;
     PostGrid posts_;  ///< With the fill in place of nodata.
     const Coverage& kinds_;
-    std::optional<RimSlopes> slopes_;
+    std::optional<BorderSlopes> slopes_;
     bool has_fill_;
     std::optional<Simplification> simplification_;
 };

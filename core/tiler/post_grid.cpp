@@ -115,14 +115,14 @@ bool has_any(GridView<const PostKind> kinds, PostKind kind) {
     return false;
 }
 
-std::vector<float> slopes_across(Rim::Side side, GridView<const float> strip, int step) {
-    const bool is_upright = Rim::is_upright(side);
+std::vector<float> slopes_across(Border::Side side, GridView<const float> strip, int step) {
+    const bool is_vertical = Border::is_vertical(side);
     const auto at = [&](int along, int across) {
-        return is_upright ? strip.at(strip.width / 2 + across, along)
-                          : strip.at(along, strip.height / 2 + across);
+        return is_vertical ? strip.at(strip.width / 2 + across, along)
+                           : strip.at(along, strip.height / 2 + across);
     };
     std::vector<float> slopes;
-    for (int along = 0; along < (is_upright ? strip.height : strip.width); along += step) {
+    for (int along = 0; along < (is_vertical ? strip.height : strip.width); along += step) {
         const float before = at(along, 0) - at(along, -step);
         const float after = at(along, step) - at(along, 0);
         // Beside nodata, the side that has heights tells the slope.
@@ -132,15 +132,15 @@ std::vector<float> slopes_across(Rim::Side side, GridView<const float> strip, in
     return slopes;
 }
 
-RimSlopes slopes_inside(const PostGrid& wider) {
+BorderSlopes slopes_inside(const PostGrid& wider) {
     const int side_posts = wider.width() - 2;
-    RimSlopes slopes;
-    for (const Rim::Side side : Rim::sides) {
-        const glm::ivec2 first = Rim::post(side, 0, side_posts - 1);
+    BorderSlopes slopes;
+    for (const Border::Side side : Border::sides) {
+        const glm::ivec2 first = Border::post(side, 0, side_posts - 1);
         slopes[side] =
             slopes_across(side,
-                          Rim::is_upright(side) ? wider.view().part(first.x, 1, 3, side_posts)
-                                                : wider.view().part(1, first.y, side_posts, 3),
+                          Border::is_vertical(side) ? wider.view().part(first.x, 1, 3, side_posts)
+                                                    : wider.view().part(1, first.y, side_posts, 3),
                           1);
     }
     return slopes;

@@ -5,28 +5,23 @@
 #include <array>
 #include <vector>
 
-#include <glm/vec2.hpp>
-
-#include "core/base/grid.hpp"
+#include "core/formats/codec.hpp"
 #include "core/formats/post_kind.hpp"
-#include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 
 /// Heights in metres on the posts of a square of tiles, rows from the north. NaN is nodata.
 using PostGrid = Grid<float>;
 
-inline constexpr int tile_cells = 64;
-inline constexpr int tile_posts = tile_cells + 1;
 static_assert(tile_posts == coverage_side);
 
 /// The outermost posts of a square, which it shares with its neighbours.
-struct Rim {
+struct Border {
     enum Side { west, north, east, south };
     static constexpr std::array sides = {west, north, east, south};
 
     static Side opposite(Side side) { return sides[(side + 2) % 4]; }
-    static bool is_upright(Side side) { return side == west || side == east; }
+    static bool is_vertical(Side side) { return side == west || side == east; }
 
     /// One step out of the square through that side.
     static glm::ivec2 outward(Side side) {
@@ -42,7 +37,7 @@ struct Rim {
     /// The side's `index`-th post from the north or the west, where posts count up to `last`.
     static glm::ivec2 post(Side side, int index, int last) {
         const int across = side == west || side == north ? 0 : last;
-        return is_upright(side) ? glm::ivec2(across, index) : glm::ivec2(index, across);
+        return is_vertical(side) ? glm::ivec2(across, index) : glm::ivec2(index, across);
     }
 };
 
@@ -57,12 +52,12 @@ struct Posts {
     /// A square of so many posts a side, all outside.
     static Posts outside(int side);
 
-    /// The next coarser level: every second post, after a centred 1-2-1 filter. Posts on the rim
+    /// The next coarser level: every second post, after a centred 1-2-1 filter. Posts on the border
     /// are filtered only along it, so two squares that share a side still do afterwards.
     Posts halved() const;
 
     /// Gives each outside post that is beside a measured one the height of such neighbours, so
-    /// that the fall to the fill begins past the source's edge. The rim is left alone.
+    /// that the fall to the fill begins past the source's edge. The border is left alone.
     void hold_edges();
 };
 
@@ -70,13 +65,13 @@ bool has_any_height(GridView<const float> posts);
 bool has_any(GridView<const PostKind> kinds, PostKind kind);
 
 /// For each side of a square, the metres gained per post across it, towards the east or the south.
-using RimSlopes = std::array<std::vector<float>, 4>;
+using BorderSlopes = std::array<std::vector<float>, 4>;
 
 /// The slopes at every `step`-th post of a side, from the posts that lie `step` to either hand.
 /// The side runs along the middle of `strip`, so a neighbour with that strip finds the same.
-std::vector<float> slopes_across(Rim::Side side, GridView<const float> strip, int step);
+std::vector<float> slopes_across(Border::Side side, GridView<const float> strip, int step);
 
-/// The slopes across the rim of the square that lies one post inside `wider`.
-RimSlopes slopes_inside(const PostGrid& wider);
+/// The slopes across the border of the square that lies one post inside `wider`.
+BorderSlopes slopes_inside(const PostGrid& wider);
 
 }  // namespace cesium_terrain

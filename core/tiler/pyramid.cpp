@@ -10,9 +10,9 @@ namespace {
 
 class TopBuilder {
 public:
-    TopBuilder(const TileRecipe& recipe, const std::vector<TileKey>& roots,
+    TopBuilder(const TileSettings& settings, const std::vector<TileKey>& roots,
                const std::function<SubtreeTop(const TileKey&)>& top_of)
-        : recipe_(recipe), top_of_(top_of) {
+        : settings_(settings), top_of_(top_of) {
         for (TileKey key : roots) {
             while (key.level >= 0 && wanted_.insert(key).second) {
                 key = key.parent();
@@ -21,15 +21,15 @@ public:
     }
 
     void build(const EmitTile& emit) {
-        // A normal on a tile's rim needs the neighbour's posts, so those are gathered first.
-        if (recipe_.normals) {
+        // A normal on a tile's border needs the neighbour's posts, so those are gathered first.
+        if (settings_.normals) {
             visit_all([this](const TileKey& key, const Posts& posts, std::uint8_t) {
                 remember_inner_lines(key, posts.heights_m);
             });
         }
         visit_all([&](const TileKey& key, const Posts& posts, std::uint8_t child_mask) {
-            emit(LevelEncoder(recipe_, key, posts, slopes_of(key, posts.heights_m),
-                              recipe_.deepest_level - key.level)
+            emit(LevelEncoder(settings_, key, posts, slopes_of(key, posts.heights_m),
+                              settings_.deepest_level - key.level)
                      .encode(key, child_mask));
         });
     }
@@ -38,7 +38,7 @@ private:
     using Visit = std::function<void(const TileKey&, const Posts&, std::uint8_t child_mask)>;
 
     void visit_all(const Visit& visit) const {
-        for (std::int64_t x = 0; x < recipe_.tiling.columns(0); ++x) {
+        for (std::int64_t x = 0; x < settings_.tiling.columns(0); ++x) {
             if (const SubtreeTop top = visit_under({0, x, 0}, visit); !top.has_tile) {
                 visit({0, x, 0}, top.posts, 0);
             }
@@ -49,7 +49,7 @@ private:
         if (!wanted_.contains(key)) {
             return {};
         }
-        if (key.level == subtree_level(recipe_.deepest_level)) {
+        if (key.level == subtree_level(settings_.deepest_level)) {
             return top_of_(key);
         }
         Posts below = Posts::outside(2 * tile_cells + 1);
@@ -76,32 +76,33 @@ private:
 
     void remember_inner_lines(const TileKey& key, const PostGrid& heights_m) {
         auto& lines = inner_lines_[key];
-        for (const Rim::Side side : Rim::sides) {
+        for (const Border::Side side : Border::sides) {
             for (int i = 0; i < tile_posts; ++i) {
-                const glm::ivec2 post = Rim::post(side, i, tile_cells) - Rim::outward(side);
+                const glm::ivec2 post = Border::post(side, i, tile_cells) - Border::outward(side);
                 lines[side][i] = heights_m.at(post.x, post.y);
             }
         }
     }
 
-    std::optional<RimSlopes> slopes_of(const TileKey& key, const PostGrid& heights_m) const {
-        if (!recipe_.normals) {
+    std::optional<BorderSlopes> slopes_of(const TileKey& key, const PostGrid& heights_m) const {
+        if (!settings_.normals) {
             return std::nullopt;
         }
         PostGrid wider(tile_posts + 2, tile_posts + 2, std::numeric_limits<float>::quiet_NaN());
         heights_m.view().copy_to(wider.view().part(1, 1, tile_posts, tile_posts));
-        for (const Rim::Side side : Rim::sides) {
-            const auto beyond =
-                inner_lines_.find(Rim::neighbour(key, side, recipe_.tiling.columns(key.level)));
+        for (const Border::Side side : Border::sides) {
+            const auto beyond = inner_lines_.find(
+                Border::neighbour(key, side, settings_.tiling.columns(key.level)));
             for (int i = 0; i < tile_posts && beyond != inner_lines_.end(); ++i) {
-                const glm::ivec2 post = Rim::post(side, i, tile_cells) + Rim::outward(side) + 1;
-                wider.at(post.x, post.y) = beyond->second[Rim::opposite(side)][i];
+                const glm::ivec2 post =
+                    Border::post(side, i, tile_cells) + Border::outward(side) + 1;
+                wider.at(post.x, post.y) = beyond->second[Border::opposite(side)][i];
             }
         }
         return slopes_inside(wider);
     }
 
-    const TileRecipe& recipe_;
+    const TileSettings& settings_;
     const std::function<SubtreeTop(const TileKey&)>& top_of_;
     std::set<TileKey> wanted_;
 
@@ -120,12 +121,12 @@ bool is_wanted(const SubtreeSource& source, const TileKey& key, glm::ivec2 first
            (has_any(own, PostKind::measured) && source.reaches_into(key));
 }
 
-std::optional<RimSlopes> slopes_of(const SubtreeSource& source, int step) {
+std::optional<BorderSlopes> slopes_of(const SubtreeSource& source, int step) {
     if (source.strips.front().size() == 0) {
         return std::nullopt;
     }
-    RimSlopes slopes;
-    for (const Rim::Side side : Rim::sides) {
+    BorderSlopes slopes;
+    for (const Border::Side side : Border::sides) {
         slopes[side] = slopes_across(side, source.strips[side].view(), step);
     }
     return slopes;
@@ -133,12 +134,12 @@ std::optional<RimSlopes> slopes_of(const SubtreeSource& source, int step) {
 
 }  // namespace
 
-SubtreeTop build_subtree(const TileRecipe& recipe, const TileKey& root, SubtreeSource source,
+SubtreeTop build_subtree(const TileSettings& settings, const TileKey& root, SubtreeSource source,
                          const EmitTile& emit) {
     std::set<TileKey> written;
-    for (int level = recipe.deepest_level;; --level) {
+    for (int level = settings.deepest_level;; --level) {
         const int depth = level - root.level;
-        const int levels_below = recipe.deepest_level - level;
+        const int levels_below = settings.deepest_level - level;
         const TileKey first{level, root.x << depth, root.y << depth};
         std::optional<LevelEncoder> encoder;
         for (int i = 0; i < 1 << 2 * depth; ++i) {
@@ -150,7 +151,7 @@ SubtreeTop build_subtree(const TileRecipe& recipe, const TileKey& root, SubtreeS
             }
             if (levels_below == 0 ? is_wanted(source, key, place * tile_cells) : child_mask != 0) {
                 if (!encoder) {
-                    encoder.emplace(recipe, first, source.posts,
+                    encoder.emplace(settings, first, source.posts,
                                     slopes_of(source, 1 << levels_below), levels_below);
                 }
                 emit(encoder->encode(key, child_mask));
@@ -165,9 +166,9 @@ SubtreeTop build_subtree(const TileRecipe& recipe, const TileKey& root, SubtreeS
     }
 }
 
-void build_top(const TileRecipe& recipe, const std::vector<TileKey>& roots,
+void build_top(const TileSettings& settings, const std::vector<TileKey>& roots,
                const std::function<SubtreeTop(const TileKey&)>& top_of, const EmitTile& emit) {
-    TopBuilder(recipe, roots, top_of).build(emit);
+    TopBuilder(settings, roots, top_of).build(emit);
 }
 
 }  // namespace cesium_terrain

@@ -22,7 +22,7 @@ struct SubtreeSource {
     /// For normals: around each side, as many posts to either hand as the root's are apart.
     std::array<PostGrid, 4> strips;
 
-    /// Whether the source reaches into a tile of the deepest level that has it only on its rim.
+    /// Whether the source reaches into a tile of the deepest level that has it only on its border.
     std::function<bool(const TileKey&)> reaches_into;
 };
 
@@ -33,12 +33,12 @@ struct SubtreeTop {
 };
 
 /// Emits the tiles under `root` that have data.
-SubtreeTop build_subtree(const TileRecipe& recipe, const TileKey& root, SubtreeSource source,
+SubtreeTop build_subtree(const TileSettings& settings, const TileKey& root, SubtreeSource source,
                          const EmitTile& emit);
 
 /// Emits the tiles above the subtrees at `roots`, and both of the tileset's roots in any case.
 /// For normals, `top_of` is asked twice.
-void build_top(const TileRecipe& recipe, const std::vector<TileKey>& roots,
+void build_top(const TileSettings& settings, const std::vector<TileKey>& roots,
                const std::function<SubtreeTop(const TileKey&)>& top_of, const EmitTile& emit);
 
 }  // namespace cesium_terrain

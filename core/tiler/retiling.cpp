@@ -47,7 +47,7 @@ struct AxisInWindow {
 int Retiling::level_shift(const Surface& surface, const Tiling& tiling) {
     const auto root_deg = [](const Tiling& own) { return own.lon_deg(1) - own.lon_deg(0); };
     // A mesh's cells are a convention, and Cesium takes its level to be as fine as a heightmap's.
-    const bool is_mesh = surface.options().format.encoding == Encoding::mesh;
+    const bool is_mesh = surface.options().format.codec->is_mesh;
     const double cells =
         is_mesh ? tile_cells : std::max(surface.cells_across(), surface.cells_down());
     // Away from the equator, Mercator's rows are closer together than its columns.

@@ -145,12 +145,12 @@ public:
         }
     }
 
-    Simplification::TileMesh take() { return std::move(mesh_); }
+    TileMesh take() { return std::move(mesh_); }
 
 private:
     GridView<const std::uint8_t> kept_;
     Grid<std::int16_t> numbers_{tile_posts, tile_posts, -1};
-    Simplification::TileMesh mesh_;
+    TileMesh mesh_;
 };
 
 }  // namespace
@@ -160,7 +160,7 @@ Simplification::Simplification(const PostGrid& posts, Grid<std::uint8_t> kept, f
     Judge(posts, kept_, max_error_m).judge_all();
 }
 
-Simplification::TileMesh Simplification::mesh_of(glm::ivec2 first) const {
+TileMesh Simplification::mesh_of(glm::ivec2 first) const {
     const Offset centre(tile_cells / 2);
     const Offset along = half_diagonal(first + centre, tile_cells / 2);
     const Offset left(along.y, -along.x);  // Rows count from the north.

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include <glm/vec2.hpp>
-
 #include "core/tiler/post_grid.hpp"
 
 namespace cesium_terrain {
@@ -13,14 +8,9 @@ namespace cesium_terrain {
 /// tiles. The square is simplified as a whole, so its tiles have the same vertices on shared edges.
 class Simplification {
 public:
-    /// Keeps the posts that are not 0 in `kept`, which include the rim and the tiles' corners, and
-    /// as many more as bring every post within `max_error_m` of the triangles.
+    /// Keeps the posts that are not 0 in `kept`, which include the border and the tiles' corners,
+    /// and as many more as bring every post within `max_error_m` of the triangles.
     Simplification(const PostGrid& posts, Grid<std::uint8_t> kept, float max_error_m);
-
-    struct TileMesh {
-        std::vector<glm::ivec2> vertices;  ///< Posts from the tile's first, in order of first use.
-        std::vector<std::uint32_t> indices;  ///< Counter-clockwise, seen from above.
-    };
 
     /// `first` is the tile's north-west post.
     TileMesh mesh_of(glm::ivec2 first) const;

@@ -54,7 +54,7 @@ std::vector<VoidRun> find_voids(const Coverage& kinds) {
 }
 
 /// Rows and columns leave streaks. Averaging takes them out: first among posts that are far apart,
-/// and then among ever closer ones (a cascadic multigrid for Laplace's equation). The rim stays.
+/// and then among ever closer ones (a cascadic multigrid for Laplace's equation). The border stays.
 void smooth_bridges(Posts& posts, const std::vector<VoidRun>& runs) {
     constexpr int widest_step = 32;
     constexpr int rounds = 12;
@@ -115,7 +115,7 @@ struct VoidBridge::Outline {
         // How many outside posts there are, in a line from each side.
         std::array<std::vector<int>, 4> depths;
         depths.fill(std::vector<int>(last + 1));
-        const auto deepen = [&](Rim::Side side, const VoidRun& run, int depth) {
+        const auto deepen = [&](Border::Side side, const VoidRun& run, int depth) {
             for (int x = run.begin; x < run.end; ++x) {
                 depths[side][x] += int(depths[side][x] == depth);
             }
@@ -124,20 +124,21 @@ struct VoidBridge::Outline {
             }
         };
         for (const VoidRun& run : runs) {
-            deepen(Rim::north, run, run.y);
-            for (const Rim::Side side : {Rim::west, Rim::east}) {
-                if (side == Rim::west ? run.begin == 0 : run.end > last) {
+            deepen(Border::north, run, run.y);
+            for (const Border::Side side : {Border::west, Border::east}) {
+                if (side == Border::west ? run.begin == 0 : run.end > last) {
                     voids[side][run.y] = run.number;
                     depths[side][run.y] = run.end - run.begin;
                 }
             }
         }
         std::for_each(runs.rbegin(), runs.rend(),
-                      [&](const VoidRun& run) { deepen(Rim::south, run, last - run.y); });
-        for (const Rim::Side side : Rim::sides) {
+                      [&](const VoidRun& run) { deepen(Border::south, run, last - run.y); });
+        for (const Border::Side side : Border::sides) {
             for (int line = 0; line <= last; ++line) {
                 const int depth = depths[side][line];
-                const glm::ivec2 post = Rim::post(side, line, last) - Rim::outward(side) * depth;
+                const glm::ivec2 post =
+                    Border::post(side, line, last) - Border::outward(side) * depth;
                 shores[side].push_back(depth > last ? Shore()
                                                     : Shore{depth, heights_m.at(post.x, post.y)});
             }
@@ -162,7 +163,7 @@ std::vector<TileKey> gaps_among(const std::vector<TileKey>& roots, std::int64_t 
     std::set<TileKey> gaps;
     std::set<TileKey> outside;
     for (const TileKey& root : filled) {
-        std::vector<TileKey> to_visit = {Rim::neighbour(root, Rim::south, columns)};
+        std::vector<TileKey> to_visit = {Border::neighbour(root, Border::south, columns)};
         std::set<TileKey> reached;
         bool is_enclosed = true;
         while (is_enclosed && !to_visit.empty()) {
@@ -173,8 +174,8 @@ std::vector<TileKey> gaps_among(const std::vector<TileKey>& roots, std::int64_t 
             }
             is_enclosed =
                 !is_in_the_open(key) && !outside.contains(key) && reached.size() <= largest_gap;
-            for (const Rim::Side side : Rim::sides) {
-                to_visit.push_back(Rim::neighbour(key, side, columns));
+            for (const Border::Side side : Border::sides) {
+                to_visit.push_back(Border::neighbour(key, side, columns));
             }
         }
         (is_enclosed ? gaps : outside).merge(reached);
@@ -209,21 +210,21 @@ bool VoidBridge::is_enclosed(const Piece& start) const {
         const auto [root, number] = to_visit.back();
         to_visit.pop_back();
         const std::shared_ptr<const Outline> own = outline_of(root);
-        const auto touches = [&, number = number](Rim::Side side) {
+        const auto touches = [&, number = number](Border::Side side) {
             return std::ranges::find(own->voids[side], number) != own->voids[side].end();
         };
-        const auto leads_out = [&, root = root](Rim::Side side) {
-            return touches(side) && !roots_.contains(Rim::neighbour(root, side, columns_));
+        const auto leads_out = [&, root = root](Border::Side side) {
+            return touches(side) && !roots_.contains(Border::neighbour(root, side, columns_));
         };
-        verdict = std::ranges::any_of(Rim::sides, leads_out) ? false : recall({root, number});
-        for (const Rim::Side side : Rim::sides) {
+        verdict = std::ranges::any_of(Border::sides, leads_out) ? false : recall({root, number});
+        for (const Border::Side side : Border::sides) {
             if (verdict || !touches(side)) {
                 continue;
             }
-            const TileKey next = Rim::neighbour(root, side, columns_);
+            const TileKey next = Border::neighbour(root, side, columns_);
             const std::shared_ptr<const Outline> other = outline_of(next);
             for (std::size_t line = 0; line < own->voids[side].size(); ++line) {
-                if (const Piece piece{next, other->voids[Rim::opposite(side)][line]};
+                if (const Piece piece{next, other->voids[Border::opposite(side)][line]};
                     own->voids[side][line] == number && reached.insert(piece).second) {
                     to_visit.push_back(piece);
                 }
@@ -240,11 +241,11 @@ bool VoidBridge::is_enclosed(const Piece& start) const {
 }
 
 /// The distance counts from the side of `root`. A row may go around the globe and find no shore.
-VoidBridge::Shore VoidBridge::shore_beyond(TileKey root, Rim::Side side, int line) const {
+VoidBridge::Shore VoidBridge::shore_beyond(TileKey root, Border::Side side, int line) const {
     for (std::int64_t crossed = 0; crossed < columns_; ++crossed) {
-        root = Rim::neighbour(root, side, columns_);
+        root = Border::neighbour(root, side, columns_);
         const std::shared_ptr<const Outline> outline = outline_of(root);
-        const std::vector<Shore>& shores = outline->shores[Rim::opposite(side)];
+        const std::vector<Shore>& shores = outline->shores[Border::opposite(side)];
         if (shores[line].distance >= 0) {
             return {int(crossed * (std::ssize(shores) - 1)) + shores[line].distance,
                     shores[line].height_m};
@@ -293,26 +294,26 @@ void VoidBridge::bridge(const TileKey& root, Posts& posts) const {
     }
 
     const int side = posts.kinds.width();
-    const auto span_of = [&](Rim::Side from, int line, int begin, int end) {
-        const auto shore_at = [&](int post, Rim::Side beyond) {
+    const auto span_of = [&](Border::Side from, int line, int begin, int end) {
+        const auto shore_at = [&](int post, Border::Side beyond) {
             if (post < 0 || post == side) {
                 return shore_beyond(root, beyond, line);
             }
-            return Shore{1, from == Rim::west ? posts.heights_m.at(post, line)
-                                              : posts.heights_m.at(line, post)};
+            return Shore{1, from == Border::west ? posts.heights_m.at(post, line)
+                                                 : posts.heights_m.at(line, post)};
         };
-        return Span{begin, end, shore_at(begin - 1, from), shore_at(end, Rim::opposite(from))};
+        return Span{begin, end, shore_at(begin - 1, from), shore_at(end, Border::opposite(from))};
     };
     std::vector<Span> columns(side);
     for (const VoidRun& run : runs) {
-        const Span row = span_of(Rim::west, run.y, run.begin, run.end);
+        const Span row = span_of(Border::west, run.y, run.begin, run.end);
         for (int x = run.begin; x < run.end; ++x) {
             if (columns[x].end <= run.y) {
                 int end = run.y + 1;
                 while (end < side && posts.kinds.at(x, end) == PostKind::outside) {
                     ++end;
                 }
-                columns[x] = span_of(Rim::north, x, run.y, end);
+                columns[x] = span_of(Border::north, x, run.y, end);
             }
             const glm::dvec2 sum = row.weighted_height_at(x) + columns[x].weighted_height_at(run.y);
             posts.heights_m.at(x, run.y) = float(sum.x / sum.y);

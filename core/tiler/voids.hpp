@@ -1,6 +1,6 @@
 // Bridging the voids that a source encloses. A void may reach across many subtrees, which are
 // written in any order and on any machine. So each subtree looks at its neighbours for itself, and
-// the posts on a shared rim get the same bits from both sides.
+// the posts on a shared border get the same bits from both sides.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,8 @@ std::vector<TileKey> gaps_among(const std::vector<TileKey>& roots, std::int64_t 
 /// Safe to use from several threads.
 class VoidBridge {
 public:
-    /// The source's heights under a root. Neighbours have the same bits on the rim that they share.
+    /// The source's heights under a root. Neighbours have the same bits on the border that they
+    /// share.
     using Sample = std::function<PostGrid(const TileKey&)>;
 
     /// Whatever is not under one of `roots` is outside. Their level has `columns` around the globe.
@@ -42,7 +43,7 @@ private:
 
     std::shared_ptr<const Outline> outline_of(const TileKey& root) const;
     bool is_enclosed(const Piece& start) const;
-    Shore shore_beyond(TileKey root, Rim::Side side, int line) const;
+    Shore shore_beyond(TileKey root, Border::Side side, int line) const;
 
     std::set<TileKey> roots_;
     std::int64_t columns_;

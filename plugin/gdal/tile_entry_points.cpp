@@ -11,8 +11,8 @@ using namespace cesium_terrain;
 EXPORTED const char* CesiumTerrainWrite(GDALDatasetH dataset, const char* name,
                                         CSLConstList options, GDALProgressFunc progress) {
     return error_of(Task::tiling, name, [&] {
-        write_tileset(*GDALDataset::FromHandle(dataset), tileset_path_in(name), options,
-                      gdal_progress(progress));
+        write_tileset(*GDALDataset::FromHandle(dataset), tileset_path_in(name),
+                      parse_request<TileRequest>(options), gdal_context(gdal_progress(progress)));
     });
 }
 

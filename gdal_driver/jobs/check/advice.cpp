@@ -25,10 +25,11 @@ std::string shell_word(const std::string& text) {
 /// The command that writes a sound copy, in the same format and kind of store.
 std::string rewrite(const Circumstances& at_hand) {
     const Manifest& manifest = at_hand.layer.manifest;
+    const Codec& codec = *manifest.format.codec;
     const char* projection = manifest.tiling.is_geographic() ? "" : " -co PROJECTION=EPSG:3857";
     std::string command =
         concat("gdal_translate -of CesiumTerrain -co FORMAT=",
-               manifest.format.encoding == Encoding::mesh ? "MESH" : "HEIGHTMAP", projection);
+               (codec.encode != nullptr ? codec : heightmap_codec).keyword, projection);
     if (at_hand.options.projection) {
         command += concat(" -oo PROJECTION=EPSG:", manifest.tiling.epsg_code());
     }

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/formats/mesh_codec.hpp"
 #include "core/stores/indexed_source.hpp"
-#include "core/tiler/mesh_encoder.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/url.hpp"
 #include "gdal_driver/inputs/tilesets/single_tile.hpp"
@@ -37,7 +37,8 @@ int deepest_requested_level(const std::vector<TileLayer>& layers) {
     int deepest = 0;
     for (const TileLayer& layer : layers) {
         const Manifest& manifest = layer.manifest;
-        const bool has_limit = manifest.has_max_zoom && manifest.format.encoding != Encoding::lerc;
+        const bool has_limit =
+            manifest.has_max_zoom && manifest.format.codec->manifest_format != nullptr;
         deepest = std::max(deepest, has_limit ? manifest.max_zoom : max_level);
     }
     return lists_tiles(layers.front()) ? deepest : max_level;
@@ -96,7 +97,7 @@ private:
                 report_.add(Problem::damaged, {"the way down from the roots", error.what()});
             }
         }
-        if (manifest_.format.encoding == Encoding::mesh && !has_list()) {
+        if (manifest_.format.codec->is_mesh && !has_list()) {
             report_.add(Problem::no_availability, {layer_.name, ""});
         }
         std::vector<TileKey> keys = layer_.store->all_tiles();
@@ -183,9 +184,8 @@ private:
             }
         }
         // Two tiles may round a height to neighbouring steps.
-        const bool is_mesh = manifest_.format.encoding == Encoding::mesh;
-        const double rounding_m =
-            is_mesh ? 0.01 + (own.range_m + other->second.range_m) / 16384 : 0.21;
+        const Codec& codec = *manifest_.format.codec;
+        const double rounding_m = 0.01 + codec.step_m(2.0 * (own.range_m + other->second.range_m));
         if (gap_m <= rounding_m) {
             return;
         }
@@ -199,7 +199,7 @@ private:
             rounded(tiling.lon_deg((double(key.x) + (side == north ? along : 0)) / tiles), 1e6),
             ", latitude ",
             rounded(tiling.lat_deg((double(key.y) + (side == west ? along : 0)) / tiles), 1e6));
-        const bool is_small = is_mesh && gap_m < cesium_error_m(tiling, key.level);
+        const bool is_small = codec.is_mesh && gap_m < cesium_error_m(tiling, key.level);
         report_.add(is_small ? Problem::small_crack : Problem::crack, {name(key), detail, gap_m});
     }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formats/mesh_codec.hpp"
 #include "core/formats/mesh_placement.hpp"
 #include "core/formats/mesh_tile.hpp"
-#include "core/tiler/mesh_encoder.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -25,29 +25,15 @@ std::optional<float> suspected_fill(const Grid<float>& heights_m, double cliff_m
     return std::nullopt;
 }
 
-/// The format of a file that cannot be read as `encoding`; empty if it is simply damaged.
-std::string other_format_of(const Bytes& file, Encoding encoding) {
-    if (encoding != Encoding::mesh && try_parse_mesh(file)) {
-        return TileFormat{Encoding::mesh}.name();
+/// The format of a file that `expected` cannot read; empty if it is simply damaged.
+std::string other_format_of(const Bytes& file, const Codec& expected) {
+    if (const Codec* own = codec_of(file)) {
+        return own != &expected ? own->name : "";
     }
-    const std::string head(file.begin(),
-                           file.begin() + std::min<std::ptrdiff_t>(16, std::ssize(file)));
-    if (head.starts_with("\x89PNG") || head.starts_with("\xFF\xD8\xFF") ||
-        (head.starts_with("RIFF") && head.find("WEBP") == 8)) {
-        return "pictures";
-    }
-    if (head.starts_with("CntZImage") || head.starts_with("Lerc2")) {
-        return encoding == Encoding::lerc ? "" : "LERC";
-    }
-    try {
-        // A mesh that was cut short may have a heightmap's size, but hardly its child mask too.
-        const bool is_heightmap =
-            encoding != Encoding::heightmap &&
-            decode_heightmap(file, {})->child_mask().value_or(0xFF) <= all_children;
-        return is_heightmap ? TileFormat().name() : "";
-    } catch (const Error&) {
-        return "";
-    }
+    const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+    const bool is_picture = text.starts_with("\x89PNG") || text.starts_with("\xFF\xD8\xFF") ||
+                            (text.starts_with("RIFF") && text.find("WEBP") == 8);
+    return is_picture ? "pictures" : "";
 }
 
 /// A sphere that misses its tile may be right under another projection or order of rows.
@@ -62,7 +48,7 @@ std::string true_grid_of(const QuantizedMesh& mesh, const Manifest& manifest, co
 
 std::shared_ptr<const Tile> decode(const Bytes& file, const Manifest& manifest, const TileKey& key,
                                    Inspection& found) {
-    if (manifest.format.encoding != Encoding::mesh) {
+    if (!manifest.format.codec->is_mesh) {
         return manifest.format.decode(file);
     }
     QuantizedMesh mesh = parse_mesh(file);
@@ -84,11 +70,11 @@ void measure(const Tile& tile, const Manifest& manifest, int level, Inspection& 
     const int across = manifest.format.cells_across();
     const int down = manifest.format.cells_down();
     for (const Inspection::Side side : {west, north, east, south}) {
-        const bool is_upright = side == west || side == east;
-        const auto columns =
-            is_upright ? std::vector<double>(1, side == west ? 0 : across) : places(across, across);
+        const bool is_vertical = side == west || side == east;
+        const auto columns = is_vertical ? std::vector<double>(1, side == west ? 0 : across)
+                                         : places(across, across);
         const auto rows =
-            is_upright ? places(down, down) : std::vector<double>(1, side == north ? 0 : down);
+            is_vertical ? places(down, down) : std::vector<double>(1, side == north ? 0 : down);
         found.edges[side].resize(columns.size() * rows.size());
         tile.fill(
             columns, rows, NAN,
@@ -106,7 +92,7 @@ void measure(const Tile& tile, const Manifest& manifest, int level, Inspection& 
 }  // namespace
 
 Inspection inspect(const TileLayer& layer, const TileKey& key) {
-    const Encoding encoding = layer.manifest.format.encoding;
+    const Codec& codec = *layer.manifest.format.codec;
     Inspection found{.is_present = true};
     std::optional<Bytes> file;
     try {
@@ -120,13 +106,13 @@ Inspection inspect(const TileLayer& layer, const TileKey& key) {
         const auto tile = decode(*file, layer.manifest, key, found);
         found.is_gzipped = has_gzip_header(*file) && gunzip(*file, limit_bytes);
         found.child_mask = tile->child_mask();
-        if (encoding == Encoding::heightmap && !found.child_mask) {
+        if (codec.has_masks && !found.child_mask) {
             throw Error("ends before its child mask, which Cesium needs");
         }
         measure(*tile, layer.manifest, key.level, found);
     } catch (const Error& error) {
         found.damage = error.what();
-        found.other_format = file ? other_format_of(*file, encoding) : "";
+        found.other_format = file ? other_format_of(*file, codec) : "";
     }
     return found;
 }

@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/tiler/post_grid.hpp"
+#include "core/tiler/level_encoder.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/map_grid.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// Post numbers stay within an int.
-constexpr int deepest_level = 23;
 constexpr LonLatBox nowhere{180, 90, 180, -90};
 
 /// Whether every part of the grid is a place on Earth.
@@ -25,7 +23,7 @@ bool is_all_on_globe(const MapGrid& grid, const MapGrid& degrees) {
         [turn = grid.pixels_per_turn()](Vec2 a, Vec2 b) { return is_same_pixel(a, b, turn); });
 }
 
-LonLatBox bounds_of_rim(const MapGrid& grid) {
+LonLatBox bounds_of_border(const MapGrid& grid) {
     std::vector<Vec2> corners = grid.spread();
     GridMapping(grid, coordinates_of(grid.crs)).apply(corners);
     const Box box = box_of(corners);
@@ -54,8 +52,8 @@ LonLatBox bounds_of_rim(const MapGrid& grid) {
 }
 
 LonLatBox bounds_of(const MapGrid& grid) {
-    LonLatBox b = bounds_of_rim(grid);
-    // The rim of a map of the world may be mostly off the globe, so each degree is looked for.
+    LonLatBox b = bounds_of_border(grid);
+    // The border of a map of the world may be mostly off the globe, so each degree is looked for.
     if (const MapGrid degrees{crs_from_epsg(4326), {-180, 1, 0, 90, 0, -1}, 360, 180};
         grid.crs.IsProjected() != 0 && !is_all_on_globe(grid, degrees)) {
         const Grid<Vec2> places = SampleWindow{Vec2(0.5), Vec2(1), 360, 180}.places();
@@ -108,7 +106,7 @@ int lossless_level(GDALDataset& dem, const Tiling& tiling) {
         const double apart = glm::distance(points[i], points[i + 1]);
         finest = apart > 0 ? std::min(finest, apart) : finest;
     }
-    return int(std::clamp<double>(std::ceil(-std::log2(finest) - 1e-3), 0, deepest_level));
+    return int(std::clamp<double>(std::ceil(-std::log2(finest) - 1e-3), 0, deepest_written_level));
 }
 
 }  // namespace cesium_terrain

@@ -8,7 +8,6 @@
 #include "gdal_driver/inputs/rasters/dataset_source.hpp"
 #include "gdal_driver/jobs/tile/checkpoint.hpp"
 #include "gdal_driver/jobs/tile/dem_extent.hpp"
-#include "gdal_driver/jobs/tile/recipe.hpp"
 #include "gdal_driver/jobs/tile/tile_maker.hpp"
 
 namespace cesium_terrain {
@@ -27,20 +26,20 @@ void check_is_dem(GDALDataset& dem) {
 
 class DemTiles final : public TileMaker {
 public:
-    DemTiles(GDALDataset& dem, const Sheets& sheets, const Options& options, bool gzip) {
+    DemTiles(GDALDataset& dem, const Sheets& sheets, const TileRequest& request, bool gzip) {
         check_is_dem(dem);
-        recipe_ = parse_recipe(options, {.gzip = gzip},
-                               [&](const Tiling& tiling) { return lossless_level(dem, tiling); });
+        settings_ = request.applied_to(
+            {.gzip = gzip}, [&](const Tiling& tiling) { return lossless_level(dem, tiling); });
         bounds_ = bounds_on_globe(dem);
-        heights_ = SourceHeights::of(dem, sheets, options);
-        heights_.set_sea_level(recipe_);
+        heights_ = SourceHeights::of(dem, sheets, request);
+        heights_.set_sea_level(settings_);
         source_.emplace(std::shared_ptr<GDALDataset>(&dem, [](GDALDataset*) {}), 1, heights_.unit_m,
-                        level_grid(recipe_.tiling, level(), tile_cells), GRIORA_Average);
+                        level_grid(settings_.tiling, level(), tile_cells), GRIORA_Average);
         source_->limit_to(sheets);
         parts_ = find_roots();
         // Whoever names a fill wants it in every void.
-        if (!options.text("FILL")) {
-            const std::int64_t columns = recipe_.tiling.columns(subtree_level(level()));
+        if (!request.fill_m) {
+            const std::int64_t columns = settings_.tiling.columns(subtree_level(level()));
             const std::vector<TileKey> gaps = gaps_among(parts_, columns);
             parts_.insert(parts_.end(), gaps.begin(), gaps.end());
             bridge_.emplace(parts_, columns, [this](const TileKey& root) { return sample(root); });
@@ -69,15 +68,15 @@ public:
             .posts = posts_under(root),
             .reaches_into = [this](const TileKey& key) { return reaches_into(key); }};
         const std::uint32_t checksum = checksum_under(root, source.posts);
-        if (recipe_.normals && has_any_height(std::as_const(source.posts.heights_m).view())) {
-            for (const Rim::Side side : Rim::sides) {
+        if (settings_.normals && has_any_height(std::as_const(source.posts.heights_m).view())) {
+            for (const Border::Side side : Border::sides) {
                 const int reach = cells() / tile_cells;
                 source.strips[side] = sample_around(
-                    root, rim_line(side),
-                    Rim::is_upright(side) ? glm::ivec2(reach, 0) : glm::ivec2(0, reach));
+                    root, border_line(side),
+                    Border::is_vertical(side) ? glm::ivec2(reach, 0) : glm::ivec2(0, reach));
             }
         }
-        return {checksum, build_subtree(recipe_, root, std::move(source), emit)};
+        return {checksum, build_subtree(settings_, root, std::move(source), emit)};
     }
 
     std::uint32_t source_checksum(const TileKey& root) const override {
@@ -86,7 +85,7 @@ public:
 
     void make_top(const std::function<SubtreeTop(const TileKey&)>& top_of,
                   const EmitTile& emit) const override {
-        build_top(recipe_, parts_, top_of, emit);
+        build_top(settings_, parts_, top_of, emit);
     }
 
 private:
@@ -101,21 +100,22 @@ private:
         }
     };
 
-    int level() const { return recipe_.deepest_level; }
+    int level() const { return settings_.deepest_level; }
 
     /// Along a side of a subtree.
     int cells() const { return tile_cells << (level() - subtree_level(level())); }
 
-    Window rim_line(Rim::Side side) const {
-        return {Rim::post(side, 0, cells()),
-                Rim::is_upright(side) ? glm::ivec2(1, cells() + 1) : glm::ivec2(cells() + 1, 1)};
+    Window border_line(Border::Side side) const {
+        return {Border::post(side, 0, cells()), Border::is_vertical(side)
+                                                    ? glm::ivec2(1, cells() + 1)
+                                                    : glm::ivec2(cells() + 1, 1)};
     }
 
     /// Each side and then each corner, which is sampled on its own, exactly as the neighbours do.
-    std::vector<Window> rim_windows() const {
+    std::vector<Window> border_windows() const {
         std::vector<Window> windows(8);
-        for (const Rim::Side side : Rim::sides) {
-            windows[side] = rim_line(side);
+        for (const Border::Side side : Border::sides) {
+            windows[side] = border_line(side);
             windows[4 + side] = {glm::ivec2(side % 2, side / 2) * cells(), glm::ivec2(1)};
         }
         return windows;
@@ -123,12 +123,12 @@ private:
 
     std::uint32_t checksum_under(const TileKey& root, const Posts& posts) const {
         return checksum_of(posts.heights_m) ^
-               (recipe_.water_mask ? crc32(recipe_.water_mask(root)) : 0);
+               (settings_.water_mask ? crc32(settings_.water_mask(root)) : 0);
     }
 
     bool may_touch(const TileKey& key) const {
-        // With a margin, since a subtree that has heights only on its rim counts for its parent.
-        const Tiling& tiling = recipe_.tiling;
+        // With a margin, since a subtree that has heights only on its border counts for its parent.
+        const Tiling& tiling = settings_.tiling;
         const double tiles = tiles_per_root(key.level);
         const double margin = 2 / (tiles_per_root(level()) * tile_cells);
         const Position north_west =
@@ -158,7 +158,7 @@ private:
     /// The subtrees that the DEM may touch.
     std::vector<TileKey> find_roots() const {
         std::vector<TileKey> keys = {{0, 0, 0}, {0, 1, 0}};
-        keys.resize(recipe_.tiling.columns(0));
+        keys.resize(settings_.tiling.columns(0));
         for (int left = subtree_level(level()) - 1; left >= 0; --left) {
             std::vector<TileKey> children;
             for (const TileKey& key : keys) {
@@ -196,20 +196,20 @@ private:
 
     /// Heights above the ellipsoid in the window, and `margin` posts around it.
     PostGrid sample_around(const TileKey& root, const Window& window, glm::ivec2 margin) const {
-        const double world = double(recipe_.tiling.columns(level())) * tile_cells;
+        const double world = double(settings_.tiling.columns(level())) * tile_cells;
         Vec2 first = Vec2(root.x, root.y) * double(cells()) + Vec2(window.first);
         first = Vec2(std::fmod(first.x, world), first.y) - Vec2(margin);
         const glm::ivec2 size = window.size + 2 * margin;
         auto heights_m = PostGrid::unfilled(size.x, size.y);
         resample(first, heights_m.view());
-        heights_.convert(recipe_.tiling, level(), first, heights_m.view());
+        heights_.convert(settings_.tiling, level(), first, heights_m.view());
         return heights_m;
     }
 
-    /// The posts under a root. Those on its rim have the same bits as its neighbours'.
+    /// The posts under a root. Those on its border have the same bits as its neighbours'.
     PostGrid sample(const TileKey& root) const {
         PostGrid heights_m = sample_around(root, {glm::ivec2(0), glm::ivec2(cells() + 1)}, {0, 0});
-        for (const Window& window : rim_windows()) {
+        for (const Window& window : border_windows()) {
             sample_around(root, window, {0, 0}).view().copy_to(window.in(heights_m));
         }
         return heights_m;
@@ -221,13 +221,13 @@ private:
             bridge_->bridge(root, posts);
         }
         posts.hold_edges();
-        for (const Window& window : rim_windows()) {
+        for (const Window& window : border_windows()) {
             hold_edges_on(root, window, posts);
         }
         return posts;
     }
 
-    /// On the rim, the posts that are held depend on both sides of it.
+    /// On the border, the posts that are held depend on both sides of it.
     void hold_edges_on(const TileKey& root, const Window& window, Posts& posts) const {
         const GridView<PostKind> kinds = window.in(posts.kinds);
         if (!has_any(kinds.read_only(), PostKind::outside) &&
@@ -264,9 +264,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets, const Options& options,
-                                    bool gzip) {
-    return std::make_unique<DemTiles>(dem, sheets, options, gzip);
+std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
+                                    const TileRequest& request, bool gzip) {
+    return std::make_unique<DemTiles>(dem, sheets, request, gzip);
 }
 
 }  // namespace cesium_terrain

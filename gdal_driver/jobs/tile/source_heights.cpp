@@ -96,21 +96,18 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const Sheets&
         return since == TaggedHeights::on_ellipsoid ? "" : tag;
     }
     // This driver's exports name the format of their tiles.
-    if (const char* format = dem.GetMetadataItem("FORMAT");
-        format != nullptr &&
-        (EQUAL(format, "heightmap-1.0") || EQUAL(format, "quantized-mesh-1.0"))) {
+    const char* format = dem.GetMetadataItem("FORMAT");
+    if (format != nullptr && std::ranges::any_of(codecs(), [format](const Codec* codec) {
+            return EQUAL(format, codec->name) && !codec->is_above_sea_level;
+        })) {
         return "";
     }
     return is_srtm_or_dted(sheets.innermost()) ? std::optional("EGM96") : std::nullopt;
 }
 
-double unit_of(GDALDataset& dem, const Options& options, const VerticalDatum* given_datum) {
-    if (const auto given = options.text("UNIT")) {
-        const std::optional<double> metres = metres_in(*given);
-        if (!metres) {
-            options.reject("UNIT", "a unit of length, such as m, ft or us-ft");
-        }
-        return *metres;
+double unit_of(GDALDataset& dem, const TileRequest& request, const VerticalDatum* given_datum) {
+    if (request.unit_m) {
+        return *request.unit_m;
     }
     const HeightUnit unit = height_unit_of(dem);
     // A geoid is often named for its place alone, so only a vertical CRS in feet tells the unit.
@@ -133,19 +130,15 @@ bool holds_depths(GDALDataset& dem) {
 
 }  // namespace
 
-std::optional<std::string> given_vertical_crs(const Options& options) {
-    const auto given = options.text("VERTICAL_CRS");
-    return given && lower_case(*given) == "none" ? "" : given;
-}
-
 SourceHeights SourceHeights::above(std::string vertical_crs) {
     auto datum = vertical_crs.empty() ? nullptr : std::make_shared<VerticalDatum>(vertical_crs);
     return {.vertical_crs = std::move(vertical_crs), .datum = std::move(datum)};
 }
 
-SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets, const Options& options) {
+SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets,
+                                const TileRequest& request) {
     check_value_type(dem);
-    const auto given = given_vertical_crs(options);
+    const auto given = request.vertical_crs;
     const auto known = given ? given : declared_vertical_crs(dem, sheets);
     SourceHeights heights;
     try {
@@ -156,7 +149,7 @@ SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets, const Op
     }
     const VerticalDatum* given_datum = given ? heights.datum.get() : nullptr;
     const bool is_down = holds_depths(dem) || (given_datum != nullptr && given_datum->is_depth());
-    heights.unit_m = unit_of(dem, options, given_datum) * (is_down ? -1 : 1);
+    heights.unit_m = unit_of(dem, request, given_datum) * (is_down ? -1 : 1);
     heights.is_datum_known = known.has_value();
     return heights;
 }
@@ -176,7 +169,7 @@ void SourceHeights::convert(const Tiling& tiling, int level, glm::dvec2 first,
     }
 }
 
-void SourceHeights::set_sea_level(TileRecipe& recipe) const {
+void SourceHeights::set_sea_level(TileSettings& settings) const {
     if (!datum) {
         return;
     }
@@ -184,9 +177,9 @@ void SourceHeights::set_sea_level(TileRecipe& recipe) const {
         std::once_flag found;
         std::shared_ptr<const VerticalDatum> geoid;
     };
-    recipe.datum_heights_m = [own = datum, tiling = recipe.tiling,
-                              fallback = std::make_shared<Fallback>()](const TileKey& first,
-                                                                       int side) {
+    settings.datum_heights_m = [own = datum, tiling = settings.tiling,
+                                fallback = std::make_shared<Fallback>()](const TileKey& first,
+                                                                         int side) {
         const PostDegrees posts(tiling, first.level, Vec2(first.x, first.y) * double(tile_cells),
                                 side, side);
         Grid<double> datum_m = posts.heights_of(*own);

@@ -7,9 +7,9 @@
 #include <string>
 
 #include "core/tiler/level_encoder.hpp"
-#include "gdal_driver/host/options.hpp"
 #include "gdal_driver/host/vertical_datum.hpp"
 #include "gdal_driver/inputs/rasters/sheets.hpp"
+#include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
 
@@ -20,7 +20,7 @@ struct SourceHeights {
     std::shared_ptr<const VerticalDatum> datum;  ///< Null for the ellipsoid.
 
     /// Throws, naming the option that settles it, where the source is ambiguous.
-    static SourceHeights of(GDALDataset& dem, const Sheets& sheets, const Options& options);
+    static SourceHeights of(GDALDataset& dem, const Sheets& sheets, const TileRequest& request);
 
     /// Heights in metres that are above `vertical_crs`, or above the ellipsoid if that is empty.
     static SourceHeights above(std::string vertical_crs);
@@ -30,14 +30,11 @@ struct SourceHeights {
     void convert(const Tiling& tiling, int level, glm::dvec2 first, GridView<float> heights_m,
                  double sign = 1) const;
 
-    /// Has the recipe put what is outside the source on this datum.
-    void set_sea_level(TileRecipe& recipe) const;
+    /// Has the settings put what is outside the source on this datum.
+    void set_sea_level(TileSettings& settings) const;
 
     /// If the datum is unknown, a line that says what is at stake around there.
     std::string advice(const LonLatBox& bounds) const;
 };
-
-/// The option VERTICAL_CRS, in which NONE becomes empty.
-std::optional<std::string> given_vertical_crs(const Options& options);
 
 }  // namespace cesium_terrain

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "core/tiler/pyramid.hpp"
-#include "gdal_driver/host/options.hpp"
 #include "gdal_driver/inputs/rasters/sheets.hpp"
 #include "gdal_driver/jobs/tile/source_heights.hpp"
+#include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
 
@@ -27,7 +27,7 @@ public:
 
     virtual ~TileMaker() = default;
 
-    const TileRecipe& recipe() const { return recipe_; }
+    const TileSettings& settings() const { return settings_; }
     const SourceHeights& heights() const { return heights_; }
 
     /// West is greater than east if the source crosses the antimeridian.
@@ -59,7 +59,7 @@ protected:
         }
     }
 
-    TileRecipe recipe_;
+    TileSettings settings_;
     SourceHeights heights_;
     LonLatBox bounds_;
     std::vector<TileKey> parts_;
@@ -68,11 +68,11 @@ protected:
 // In both, `gzip` is the default of COMPRESS, and `dem` and `sheets` outlive the maker.
 
 /// Tiles of one depth from any raster.
-std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets, const Options& options,
-                                    bool gzip);
+std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
+                                    const TileRequest& request, bool gzip);
 
 /// Tiles that follow those of a tileset. Null unless `dem` is one, or a plain window of one.
 std::unique_ptr<TileMaker> copy_tileset(GDALDataset& dem, const Sheets& sheets,
-                                        const Options& options, bool gzip);
+                                        const TileRequest& request, bool gzip);
 
 }  // namespace cesium_terrain

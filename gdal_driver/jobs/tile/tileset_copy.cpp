@@ -7,12 +7,10 @@
 
 #include "core/formats/mesh_format.hpp"
 #include "core/terrain/sample_grid.hpp"
-#include "core/tiler/mesh_encoder.hpp"
 #include "core/tiler/retiling.hpp"
 #include "gdal_driver/host/map_grid.hpp"
 #include "gdal_driver/inputs/rasters/datum_tag.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
-#include "gdal_driver/jobs/tile/recipe.hpp"
 #include "gdal_driver/jobs/tile/tile_maker.hpp"
 #include "gdal_driver/jobs/tile/water_mask.hpp"
 
@@ -53,43 +51,41 @@ Extent extent_within(GDALDataset& dem, const Tiling& tiling, double inset) {
 
 class TilesetCopy final : public TileMaker {
 public:
-    TilesetCopy(GDALDataset& dem, TilesetDataset& terrain, const Options& options, bool gzip)
+    TilesetCopy(GDALDataset& dem, TilesetDataset& terrain, const TileRequest& request, bool gzip)
         : surface_(terrain.placed_surface()),
           filled_(surface_.tiling(), surface_.availability(),
                   std::make_unique<Borrowed>(surface_.source()), surface_.options()),
           source_level_(terrain.level()) {
         const TileFormat& format = surface_.options().format;
-        const bool is_mesh = format.encoding == Encoding::mesh;
-        const bool is_lerc = format.encoding == Encoding::lerc;
-        recipe_ = parse_recipe(
-            options,
-            {.tiling = is_lerc ? Tiling() : surface_.tiling(),
-             .encoding = is_mesh ? Encoding::mesh : Encoding::heightmap,
+        const Codec& codec = *format.codec;
+        settings_ = request.applied_to(
+            {.tiling = codec.manifest_format != nullptr ? surface_.tiling() : Tiling(),
+             .codec = codec.encode != nullptr ? &codec : &heightmap_codec,
              .gzip = gzip,
              .normals = terrain.declares("octvertexnormals") || terrain.declares("vertexnormals")},
             [&](const Tiling& tiling) {
                 return source_level_ + Retiling::level_shift(surface_, tiling);
             });
-        choose_datums(dem, options);
-        heights_.is_datum_known = !is_lerc || given_vertical_crs(options);
+        choose_datums(dem, request);
+        heights_.is_datum_known = !codec.is_above_sea_level || request.vertical_crs;
 
         const bool is_cropped = terrain.has_given_extent() ||
                                 dem.GetRasterXSize() != terrain.GetRasterXSize() ||
                                 dem.GetRasterYSize() != terrain.GetRasterYSize();
         retiling_.emplace(
-            surface_, source_level_, recipe_.tiling, recipe_.deepest_level,
+            surface_, source_level_, settings_.tiling, settings_.deepest_level,
             is_cropped ? std::optional(extent_within(dem, surface_.tiling(), 0)) : std::nullopt);
         bounds_ = retiling_->degrees_of(extent_within(dem, surface_.tiling(), 0.5));
         check_part_count(retiling_->block_count());
         parts_ = retiling_->blocks();
 
         keeps_files_ = retiling_->keeps_keys() && !is_cropped && !heights_.datum &&
-                       !opened_.datum && !recipe_.water_mask && !recipe_.max_error_m &&
-                       !options.text("FILL") && recipe_.encoding == format.encoding &&
-                       (is_mesh ? recipe_.normals == has_stored_normals()
-                                : is_plain_heightmap(format.heightmap));
-        if (!recipe_.water_mask && (terrain.declares("watermask") || (!is_mesh && !is_lerc))) {
-            recipe_.water_mask = [this](const TileKey& key) { return water_of(key); };
+                       !opened_.datum && !settings_.water_mask && !settings_.max_error_m &&
+                       !request.fill_m && settings_.codec == &codec &&
+                       (codec.is_mesh ? settings_.normals == has_stored_normals()
+                                      : is_plain_heightmap(format.heightmap));
+        if (!settings_.water_mask && (terrain.declares("watermask") || codec.has_masks)) {
+            settings_.water_mask = [this](const TileKey& key) { return water_of(key); };
         }
     }
 
@@ -118,15 +114,15 @@ public:
 private:
     /// The surface is above the ellipsoid whatever it was opened as, unless the user says that the
     /// dataset's heights are above something else.
-    void choose_datums(GDALDataset& dem, const Options& options) {
+    void choose_datums(GDALDataset& dem, const TileRequest& request) {
         const char* opened = dem.GetMetadataItem(datum_tag);
         const OGRSpatialReference* crs = dem.GetSpatialRef();
-        auto stated = given_vertical_crs(options);
+        auto stated = request.vertical_crs;
         stated = !stated && crs->IsVertical() != 0 ? to_wkt(*crs) : stated;
         if (stated) {
             opened_ = SourceHeights::above(opened != nullptr ? opened : "");
             heights_ = SourceHeights::above(*stated);
-            heights_.set_sea_level(recipe_);
+            heights_.set_sea_level(settings_);
         }
     }
 
@@ -172,12 +168,12 @@ private:
             } else if (key.level == 0 || !retiling_->keeps_keys() || has_tile_at_or_below(key)) {
                 if (!encoder) {
                     const int side = (tile_cells << depth) + 1;
-                    std::optional<RimSlopes> slopes;
+                    std::optional<BorderSlopes> slopes;
                     posts = sample(first, side, slopes);
-                    encoder.emplace(recipe_, first, *posts, std::move(slopes),
+                    encoder.emplace(settings_, first, *posts, std::move(slopes),
                                     retiling_->has_leaf_in(first, 1 << depth)
                                         ? 0
-                                        : recipe_.deepest_level - first.level);
+                                        : settings_.deepest_level - first.level);
                 }
                 emit(encoder->encode(key, retiling_->child_mask(key)));
             }
@@ -189,24 +185,17 @@ private:
         const auto tile = about(surface_.source().name(key), [&] { return format.decode(file); });
         const std::optional<Bytes> inflated = gunzip(file, format.limit_bytes());
         const Bytes& old = inflated ? *inflated : file;
-        Bytes adopted = old;
-        if (format.encoding == Encoding::mesh) {
-            adopted = adopt_mesh(std::move(adopted), recipe_.tiling, key);
-        } else {
-            // Cesium needs a child mask and a byte of water, which some producers leave out.
-            const std::size_t posts = format.heightmap.post_bytes();
-            adopted.resize(std::max(adopted.size(), posts + 2));
-            adopted[posts] = retiling_->child_mask(key);
-        }
-        if (inflated.has_value() != recipe_.gzip || adopted != old) {
-            file = recipe_.gzip ? gzip(adopted) : std::move(adopted);
+        Bytes mended = format.codec->mend(
+            old, {.tiling = settings_.tiling, .key = key, .masks = {retiling_->child_mask(key)}});
+        if (inflated.has_value() != settings_.gzip || mended != old) {
+            file = settings_.gzip ? gzip(mended) : std::move(mended);
         }
         return {key, std::move(file), surface_.source().coverage(key), tile->has_water()};
     }
 
-    /// So many posts a side from a tile's corner, and for normals the slopes across their rim.
-    Posts sample(const TileKey& first, int side, std::optional<RimSlopes>& slopes) const {
-        // One post more on each side tells which of the rim's are held, and how it slopes.
+    /// So many posts a side from a tile's corner, and for normals the slopes across their border.
+    Posts sample(const TileKey& first, int side, std::optional<BorderSlopes>& slopes) const {
+        // One post more on each side tells which of the border's are held, and how it slopes.
         const Vec2 corner = Vec2(first.x, first.y) * double(tile_cells) - 1.0;
         Lattice lattice = retiling_->lattice(first.level, corner, tile_cells, side + 2);
         const Grid<std::uint8_t> kept = retiling_->crop(lattice, first.level, corner);
@@ -219,15 +208,15 @@ private:
         };
         const PostGrid filled_m = kept_heights_on(filled_);
         Posts wider = Posts::from(kept_heights_on(surface_));
-        if (first.level == recipe_.deepest_level) {
+        if (first.level == settings_.deepest_level) {
             wider.hold_edges();
         }
         // Past its real data, the old tileset's own fill and bridges are the best there is.
         std::ranges::transform(filled_m, wider.heights_m, wider.heights_m.begin(),
                                [](float old, float own) { return std::isnan(old) ? own : old; });
-        opened_.convert(recipe_.tiling, first.level, corner, wider.heights_m.view(), -1);
-        heights_.convert(recipe_.tiling, first.level, corner, wider.heights_m.view());
-        if (recipe_.normals) {
+        opened_.convert(settings_.tiling, first.level, corner, wider.heights_m.view(), -1);
+        heights_.convert(settings_.tiling, first.level, corner, wider.heights_m.view());
+        if (settings_.normals) {
             slopes = slopes_inside(wider.heights_m);
         }
         Posts posts = Posts::outside(side);
@@ -274,13 +263,13 @@ private:
 }  // namespace
 
 std::unique_ptr<TileMaker> copy_tileset(GDALDataset& dem, const Sheets& sheets,
-                                        const Options& options, bool gzip) {
+                                        const TileRequest& request, bool gzip) {
     auto* terrain = dynamic_cast<TilesetDataset*>(&sheets.innermost());
     if (terrain == nullptr || !sheets.is_plain_window() || dem.GetRasterCount() != 1 ||
-        terrain->GetRasterBand(1)->GetRasterDataType() == GDT_Byte || options.text("UNIT")) {
+        terrain->GetRasterBand(1)->GetRasterDataType() == GDT_Byte || request.unit_m) {
         return nullptr;
     }
-    return std::make_unique<TilesetCopy>(dem, *terrain, options, gzip);
+    return std::make_unique<TilesetCopy>(dem, *terrain, request, gzip);
 }
 
 }  // namespace cesium_terrain

@@ -5,7 +5,6 @@
 #include <thread>
 #include <unordered_set>
 
-#include "core/base/workers.hpp"
 #include "core/formats/manifest_writer.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
@@ -15,7 +14,6 @@
 #include "gdal_driver/jobs/tile/destination.hpp"
 #include "gdal_driver/jobs/tile/tile_maker.hpp"
 #include "gdal_driver/jobs/tile/work_lock.hpp"
-#include "gdal_driver/jobs/tile/writer_options.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -63,40 +61,39 @@ private:
 
 class Job {
 public:
-    Job(GDALDataset& dem, const Options& options, const TileMaker& maker, Destination& destination,
-        Share share, Progress progress)
+    Job(GDALDataset& dem, const TileRequest& request, const TileMaker& maker,
+        Destination& destination, const Context& context)
         : dem_(dem),
-          options_(options),
+          request_(request),
           maker_(maker),
           destination_(destination),
-          share_(share),
-          progress_(progress) {}
+          context_(context) {}
 
     /// Returns whether the tileset is finished.
     bool run() {
-        progress_.report(0);
-        if (share_.keeps_earlier_work && share_.kind != Share::Kind::shard &&
+        context_.progress.report(0);
+        if (keeps_earlier_work_ && shard_.kind != Shard::Kind::one_of_many &&
             !exists(destination_.job_path())) {
             if (const std::optional<Manifest> old = destination_.finished_tileset()) {
                 confirm_is_own(*old);
-                progress_.allows(1);
+                context_.progress.allows(1);
                 return true;
             }
         }
         open_work_folder();
         const std::vector<TileKey> to_do = unfinished_parts();
-        if (share_.kind == Share::Kind::finish && !to_do.empty()) {
+        if (shard_.kind == Shard::Kind::finish && !to_do.empty()) {
             throw Error(to_do.size(), " of ", parts_.size(),
                         " subtrees are missing; run every shard first");
         }
         write_parts(to_do);
-        if (share_.kind != Share::Kind::shard) {
+        if (shard_.kind != Shard::Kind::one_of_many) {
             finish();
         } else {
-            progress_.report(0.99);
+            context_.progress.report(0.99);
         }
-        progress_.allows(1);
-        return share_.kind != Share::Kind::shard;
+        context_.progress.allows(1);
+        return shard_.kind != Shard::Kind::one_of_many;
     }
 
 private:
@@ -108,19 +105,18 @@ private:
     Bytes sign() const {
         constexpr int writer_version = 2;
         const MapGrid grid = MapGrid::of(dem_);
-        std::string text = concat(
-            "version ", writer_version, '\n', grid.width, ' ', grid.height, ' ', parts_.size(), ' ',
-            recipe_.deepest_level, ' ', recipe_.tiling.epsg_code(), ' ', int(recipe_.encoding), ' ',
-            recipe_.gzip, ' ', recipe_.normals, ' ', recipe_.max_error_m.value_or(-1), ' ',
-            options_.text("FILL") ? concat(recipe_.fill_m) : "-", ' ', maker_.heights().unit_m, ' ',
-            maker_.heights().vertical_crs);
+        std::string text =
+            concat("version ", writer_version, '\n', grid.width, ' ', grid.height, ' ',
+                   parts_.size(), ' ', settings_.deepest_level, ' ', settings_.tiling.epsg_code(),
+                   ' ', std::ranges::find(codecs(), settings_.codec) - codecs().begin(), ' ',
+                   settings_.gzip, ' ', settings_.normals, ' ', settings_.max_error_m.value_or(-1),
+                   ' ', request_.fill_m ? concat(settings_.fill_m) : "-", ' ',
+                   maker_.heights().unit_m, ' ', maker_.heights().vertical_crs);
         for (const double term : grid.transform) {
             text += concat(' ', std::hexfloat, term);
         }
-        text += concat('\n', options_.text("WATER_MASK").has_value());
-        for (const char* name : {"NAME", "ATTRIBUTION"}) {
-            text += '\n' + options_.text(name).value_or("");
-        }
+        text += concat('\n', request_.water_mask.has_value());
+        text += concat('\n', request_.name.value_or(""), '\n', request_.attribution.value_or(""));
         text += concat('\n', maker_.fingerprint());
         return {text.begin(), text.end()};
     }
@@ -165,19 +161,19 @@ private:
             }
             return earlier.has_value();
         };
-        const bool has_earlier = share_.keeps_earlier_work && check_earlier();
-        if (!has_earlier && share_.kind == Share::Kind::finish) {
+        const bool has_earlier = keeps_earlier_work_ && check_earlier();
+        if (!has_earlier && shard_.kind == Shard::Kind::finish) {
             throw Error("no shard has been written there");
         }
-        if (!has_earlier && share_.kind == Share::Kind::whole) {
+        if (!has_earlier && shard_.kind == Shard::Kind::whole) {
             destination_.discard();
         }
         destination_.begin();
         if (!has_earlier) {
             // Shards may start at the same moment, so each has a draft of its own.
-            write_file(concat(path, '-', share_.index), signature_);
+            write_file(concat(path, '-', shard_.index), signature_);
             check_earlier();
-            move_file(concat(path, '-', share_.index), path);
+            move_file(concat(path, '-', shard_.index), path);
         }
     }
 
@@ -185,10 +181,10 @@ private:
     void in_turn(const std::vector<TileKey>& parts, const std::function<void(const TileKey&)>& work,
                  bool reports) const {
         const std::thread::id caller = std::this_thread::get_id();
-        workers_.for_each_in_turn(parts.size(), [&](std::size_t i) {
+        context_.workers().for_each_in_turn(parts.size(), [&](std::size_t i) {
             work(parts[i]);
             if (std::this_thread::get_id() == caller) {
-                progress_.report(reports ? 0.99 * double(i + 1) / double(parts.size()) : 0);
+                context_.progress.report(reports ? 0.99 * double(i + 1) / double(parts.size()) : 0);
             }
         });
     }
@@ -196,9 +192,9 @@ private:
     /// This run's parts, less those that an earlier one finished from the same heights.
     std::vector<TileKey> unfinished_parts() const {
         const auto first_of = [this](std::size_t shard) {
-            return parts_.begin() + std::ptrdiff_t(parts_.size() * shard / share_.count);
+            return parts_.begin() + std::ptrdiff_t(parts_.size() * shard / shard_.count);
         };
-        std::vector<TileKey> own(first_of(share_.index), first_of(share_.index + 1));
+        std::vector<TileKey> own(first_of(shard_.index), first_of(shard_.index + 1));
         std::unordered_set<TileKey, TileKeyHash> finished;
         std::mutex mutex;
         const auto verify = [&](const TileKey& part) {
@@ -210,14 +206,14 @@ private:
                 return;
             }
             // The last step of many shards must not have to read the whole source again.
-            if (share_.kind != Share::Kind::finish &&
+            if (shard_.kind != Shard::Kind::finish &&
                 checkpoint->source_checksum != maker_.source_checksum(part)) {
                 refuse_to_mix("a source with other heights or water");
             }
             const std::lock_guard lock(mutex);
             finished.insert(part);
         };
-        if (share_.keeps_earlier_work) {
+        if (keeps_earlier_work_) {
             in_turn(own, verify, false);
         }
         std::erase_if(own, [&](const TileKey& part) { return finished.contains(part); });
@@ -225,7 +221,7 @@ private:
     }
 
     void write_parts(const std::vector<TileKey>& parts) const {
-        std::atomic<bool> has_finished_work = share_.keeps_earlier_work;
+        std::atomic<bool> has_finished_work = keeps_earlier_work_;
         try {
             const auto write = [&](const TileKey& part) {
                 if (write_part(part)) {
@@ -300,86 +296,79 @@ private:
         inventory.add(upper, false);
         Manifest manifest = describe(inventory);
         manifest.checksum = checksum_from(checksums);
-        if (recipe_.deepest_level > 0 && manifest.available.size() == 1) {
+        if (settings_.deepest_level > 0 && manifest.available.size() == 1) {
             destination_.discard();
-            throw Error("has no height on any post of level ", recipe_.deepest_level,
+            throw Error("has no height on any post of level ", settings_.deepest_level,
                         ": it is all nodata, off the tiling, or too small for that MAXZOOM");
         }
-        progress_.report(0.99);  // The last chance to cancel before an old tileset is replaced.
-        destination_.publish(manifest, write_manifest(manifest, recipe_.fill_m),
+        context_.progress.report(
+            0.99);  // The last chance to cancel before an old tileset is replaced.
+        destination_.publish(manifest, write_manifest(manifest, settings_.fill_m),
                              [&](const Destination::VisitFile& visit) {
                                  std::ranges::for_each(upper, visit);
                                  for (const TileKey& part : parts_) {
                                      std::ranges::for_each(load(part).files, visit);
                                  }
                              });
-        if (recipe_.gzip && destination_.is_folder()) {
-            CPLError(CE_Warning, CPLE_AppDefined,
-                     "The tiles are gzipped: Cesium can read them only if the server sends "
-                     "\"Content-Encoding: gzip\" with each .terrain file");
+        if (settings_.gzip && destination_.is_folder()) {
+            context_.warn(
+                "The tiles are gzipped: Cesium can read them only if the server sends "
+                "\"Content-Encoding: gzip\" with each .terrain file");
         }
         if (const std::string advice = maker_.heights().advice(maker_.bounds()); !advice.empty()) {
-            CPLError(CE_Warning, CPLE_AppDefined, "%s", advice.c_str());
+            context_.warn(advice);
         }
     }
 
     Manifest describe(const Inventory& inventory) const {
         Manifest manifest;
-        manifest.format.encoding = recipe_.encoding;
-        manifest.tiling = recipe_.tiling;
+        manifest.format.codec = settings_.codec;
+        manifest.tiling = settings_.tiling;
         manifest.url_templates = {"{z}/{x}/{y}.terrain"};
         manifest.available = inventory.levels_of(WrittenKind::tile);
         manifest.coverage = inventory.levels_of(WrittenKind::coverage);
-        manifest.name = options_.text("NAME").value_or("terrain");
+        manifest.name = request_.name.value_or("terrain");
         const char* credit = dem_.GetMetadataItem("ATTRIBUTION");
-        manifest.attribution =
-            options_.text("ATTRIBUTION").value_or(credit != nullptr ? credit : "");
-        const double limit_deg = recipe_.tiling.lat_deg(0);
+        manifest.attribution = request_.attribution.value_or(credit != nullptr ? credit : "");
+        const double limit_deg = settings_.tiling.lat_deg(0);
         manifest.bounds = maker_.bounds();
         manifest.bounds->south_deg = std::max(manifest.bounds->south_deg, -limit_deg);
         manifest.bounds->north_deg = std::min(manifest.bounds->north_deg, limit_deg);
-        if (recipe_.normals) {
+        if (settings_.normals) {
             manifest.extensions.emplace_back("octvertexnormals");
         }
-        if (recipe_.encoding == Encoding::mesh &&
-            (inventory.has_water() || options_.text("WATER_MASK"))) {
+        if (settings_.codec->is_mesh && (inventory.has_water() || request_.water_mask)) {
             manifest.extensions.emplace_back("watermask");
         }
         return manifest;
     }
 
     GDALDataset& dem_;
-    const Options& options_;
+    const TileRequest& request_;
     const TileMaker& maker_;
     Destination& destination_;
-    Share share_;
-    Progress progress_;
-    const TileRecipe& recipe_ = maker_.recipe();
+    const Context& context_;
+    const Shard& shard_ = request_.shard;
+    const bool keeps_earlier_work_ = request_.resume || shard_.kind != Shard::Kind::whole;
+    const TileSettings& settings_ = maker_.settings();
     const std::vector<TileKey>& parts_ = maker_.parts();
     const Bytes signature_ = sign();
-    Workers workers_{configured_threads()};
 };
 
 }  // namespace
 
-bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creation_options,
-                   Progress progress) {
+TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
+                         const Context& context) {
     const std::string name = without_secrets(dem.GetDescription());
     if (has_file_of(files_of(dem), path)) {
         throw Error(path, ": is the source too; choose another place for the new tileset");
     }
-    const Options options(writer_option_table(), creation_options);
     const std::unique_ptr<Destination> destination = Destination::at(path);
     return about(concat("writing ", name.empty() ? "the source" : name, " to ", path), [&] {
-        if (options.flag("APPEND_SUBDATASET").value_or(false)) {
-            throw Error(
-                "a tileset has no subdatasets to append to; write one mosaic of all sources");
-        }
         if (dem.GetRasterCount() == 0) {
             throw Error("has 0 bands; name one of its subdatasets");
         }
-        const Share share = Share::parse(options);
-        const WorkLock lock(destination->work_folder(), share.index, share.count);
+        const WorkLock lock(destination->work_folder(), request.shard.index, request.shard.count);
         if (destination->has_unfinished_swap()) {
             lock.claim_all();
             destination->finish_swap();
@@ -389,9 +378,9 @@ bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creat
         dem.AdviseRead(0, 0, 1, 1, 1, 1, GDT_Float32, 1, nullptr, nullptr);
         const Sheets sheets(dem);
         const bool gzip = !destination->is_folder();
-        auto maker = copy_tileset(dem, sheets, options, gzip);
-        maker = maker ? std::move(maker) : tile_dem(dem, sheets, options, gzip);
-        return Job(dem, options, *maker, *destination, share, progress).run();
+        auto maker = copy_tileset(dem, sheets, request, gzip);
+        maker = maker ? std::move(maker) : tile_dem(dem, sheets, request, gzip);
+        return TileResult{Job(dem, request, *maker, *destination, context).run()};
     });
 }
 

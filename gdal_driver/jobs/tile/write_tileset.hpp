@@ -1,3 +1,4 @@
+// The tile job: writes a DEM or another tileset as a tileset.
 #pragma once
 
 #include <gdal_priv.h>
@@ -5,11 +6,23 @@
 #include <string>
 
 #include "gdal_driver/host/gdal_context.hpp"
+#include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
 
-/// Writes a DEM as a tileset, or a shard's part of one. Returns whether the tileset is finished.
-bool write_tileset(GDALDataset& dem, const std::string& path, CSLConstList creation_options,
-                   Progress progress);
+struct TileResult {
+    bool is_finished = false;  ///< False after one shard of many, which leaves no tileset yet.
+};
+
+TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
+                         const Context& context);
+
+// SHIM
+inline bool write_tileset(GDALDataset& source, const std::string& path, CSLConstList options,
+                          Progress progress) {
+    return write_tileset(source, path, parse_request<TileRequest>(options),
+                         gdal_context(std::move(progress)))
+        .is_finished;
+}
 
 }  // namespace cesium_terrain

@@ -11,11 +11,12 @@ using namespace cesium_terrain;
 namespace {
 
 Bytes some_mesh(bool with_extensions) {
-    TileRecipe recipe;
-    recipe.encoding = Encoding::mesh;
-    RimSlopes slopes;
+    TileSettings settings;
+    settings.codec = &mesh_codec;
+    BorderSlopes slopes;
     slopes.fill(std::vector<float>(tile_posts));
-    return LevelEncoder(recipe, {12, 4000, 1000}, Posts::from(PostGrid(tile_posts, tile_posts, 5)),
+    return LevelEncoder(settings, {12, 4000, 1000},
+                        Posts::from(PostGrid(tile_posts, tile_posts, 5)),
                         with_extensions ? std::optional(slopes) : std::nullopt, 0)
         .encode({12, 4000, 1000}, 0)
         .file;

@@ -1,19 +1,20 @@
-#include "core/tiler/mesh_encoder.hpp"
+#include "core/formats/mesh_codec.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstring>
 #include <span>
 #include <utility>
 
 #include "core/formats/culling.hpp"
-#include "core/formats/mesh_format.hpp"
+#include "core/formats/mesh_tile.hpp"
 #include "core/geo/ground_frame.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-constexpr double full_scale = QuantizedMesh::full_scale;
+constexpr double last_step = QuantizedMesh::full_scale;
 
 template <class T>
 void append(Bytes& bytes, const T& value) {
@@ -92,11 +93,11 @@ public:
         const double north_deg = tiling.lat_deg(double(key.y) / tiles);
         const double south_deg = tiling.lat_deg(double(key.y + 1) / tiles);
         for (int i = 0; i < tile_posts; ++i) {
-            u[i] = std::uint16_t(std::lround(full_scale * i / tile_cells));
-            v[i] = std::uint16_t(std::lround(full_scale * (1 - mesh_row_fraction(tiling, key, i))));
+            u[i] = std::uint16_t(std::lround(last_step * i / tile_cells));
+            v[i] = std::uint16_t(std::lround(last_step * (1 - mesh_row_fraction(tiling, key, i))));
             const double lon =
-                tiling.lon_deg((double(key.x) + u[i] / full_scale) / tiles) * radians_per_degree;
-            const double lat_deg = std::lerp(south_deg, north_deg, v[i] / full_scale);
+                tiling.lon_deg((double(key.x) + u[i] / last_step) / tiles) * radians_per_degree;
+            const double lat_deg = std::lerp(south_deg, north_deg, v[i] / last_step);
             meridians_[i] = {std::cos(lon), std::sin(lon)};
             grounds_[i] = Ellipsoid().point(0, lat_deg);
             ups_[i] = axes_at(0, lat_deg)[2];
@@ -187,15 +188,75 @@ void append_normal(Bytes& bytes, const Vec3& normal) {
     bytes.push_back(std::uint8_t(flat.y * 127.5 + 128));
 }
 
-Vec2 slope_at(const PostGrid& posts, const RimSlopes& rim, glm::ivec2 at) {
-    const int last = posts.width() - 1;
-    return {at.x % last == 0 ? rim[at.x == 0 ? Rim::west : Rim::east][at.y]
-                             : (posts.at(at.x + 1, at.y) - posts.at(at.x - 1, at.y)) / 2,
-            at.y % last == 0 ? rim[at.y == 0 ? Rim::north : Rim::south][at.x]
-                             : (posts.at(at.x, at.y + 1) - posts.at(at.x, at.y - 1)) / 2};
+std::optional<Bytes> encode_mesh(const TileContent& content) {
+    const TileMesh& shape = content.mesh;
+    assert(!shape.vertices.empty());
+    assert(shape.slopes.empty() || shape.slopes.size() == shape.vertices.size());
+    QuantizedMesh mesh{.indices = shape.indices, .water_mask = content.masks.water};
+    QuantizedMesh::Header& header = mesh.header;
+    const auto height_of = [&](glm::ivec2 post) { return content.heights_m.at(post.x, post.y); };
+    header.lowest_m = infinity;
+    header.highest_m = -infinity;
+    for (const glm::ivec2 post : shape.vertices) {
+        header.lowest_m = std::min(header.lowest_m, height_of(post));
+        header.highest_m = std::max(header.highest_m, height_of(post));
+    }
+    const double range_m = double(header.highest_m) - header.lowest_m;
+    const double steps_per_metre = range_m > 0 ? last_step / range_m : 0;
+
+    const PostPlaces places(content.tiling, content.key);
+    std::vector<Vec3> points(shape.vertices.size());
+    mesh.u.resize(points.size());
+    mesh.v = mesh.height = mesh.u;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        const glm::ivec2 post = shape.vertices[i];
+        mesh.u[i] = places.u[post.x];
+        mesh.v[i] = places.v[post.y];
+        mesh.height[i] = std::uint16_t(
+            std::floor((double(height_of(post)) - header.lowest_m) * steps_per_metre + 0.5));
+        points[i] = places.point(post, mesh.height_m(i));
+        if (!shape.slopes.empty()) {
+            append_normal(mesh.normals, places.normal(post, shape.slopes[i]));
+        }
+    }
+    set_bounds(header, points,
+               places.point(glm::ivec2(tile_cells / 2), header.lowest_m + range_m / 2));
+    return serialize(mesh);
+}
+
+/// Drops all extensions but normals and water, and replaces a header that would hide the tile.
+Bytes mend_mesh(Bytes file, const TileContent& place) {
+    const Tiling& tiling = place.tiling;
+    const TileKey& key = place.key;
+    QuantizedMesh mesh = parse_mesh(file);
+    // Cesium fails on a list of tiles in a mesh unless layer.json has "metadataAvailability".
+    file.resize(mesh.extensions_offset);
+    append_extensions(file, mesh);
+    if (const CullingFaults faults = culling_faults(mesh, tiling, key);
+        !faults.sphere.empty() || !faults.horizon_point.empty()) {
+        const double middle_m = (double(mesh.header.lowest_m) + mesh.header.highest_m) / 2;
+        set_bounds(mesh.header, earth_centred_vertices(mesh, tiling, key),
+                   PostPlaces(tiling, key).point(glm::ivec2(tile_cells / 2), middle_m));
+        std::memcpy(file.data(), &mesh.header, sizeof(mesh.header));
+    }
+    return file;
 }
 
 }  // namespace
+
+constinit const Codec mesh_codec = {
+    .name = "quantized-mesh-1.0",
+    .keyword = "MESH",
+    .manifest_format = "quantized-mesh-1.x",
+    .manifest_stem = "quantized-mesh-",
+    .is_mesh = true,
+    .step_per_range = 1.0 / QuantizedMesh::full_scale,
+    .recognise = [](ByteSpan file) { return try_parse_mesh(file).has_value(); },
+    .limit_bytes = [](const TileFormat&) { return QuantizedMesh::limit_bytes; },
+    .decode = [](ByteSpan file, const TileFormat&) { return make_mesh_tile(parse_mesh(file)); },
+    .encode = encode_mesh,
+    .mend = mend_mesh,
+};
 
 double cesium_error_m(const Tiling& tiling, int level) {
     return 0.25 * 2 * std::numbers::pi * earth_radius_m /
@@ -211,59 +272,6 @@ double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row) {
                               tiles_per_root(key.level));
     };
     return (lat_deg(0) - lat_deg(row)) / (lat_deg(0) - lat_deg(tile_cells));
-}
-
-Bytes encode_mesh(const Tiling& tiling, const TileKey& key, const PostGrid& posts, glm::ivec2 first,
-                  const Simplification::TileMesh& shape, const std::optional<RimSlopes>& normals,
-                  const Bytes& water_mask) {
-    QuantizedMesh mesh{.indices = shape.indices, .water_mask = water_mask};
-    QuantizedMesh::Header& header = mesh.header;
-    const auto height_of = [&](glm::ivec2 post) {
-        return posts.at(first.x + post.x, first.y + post.y);
-    };
-    header.lowest_m = infinity;
-    header.highest_m = -infinity;
-    for (const glm::ivec2 post : shape.vertices) {
-        header.lowest_m = std::min(header.lowest_m, height_of(post));
-        header.highest_m = std::max(header.highest_m, height_of(post));
-    }
-    const double range_m = double(header.highest_m) - header.lowest_m;
-    const double steps_per_metre = range_m > 0 ? full_scale / range_m : 0;
-
-    const PostPlaces places(tiling, key);
-    std::vector<Vec3> points(shape.vertices.size());
-    mesh.u.resize(points.size());
-    mesh.v = mesh.height = mesh.u;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        const glm::ivec2 post = shape.vertices[i];
-        mesh.u[i] = places.u[post.x];
-        mesh.v[i] = places.v[post.y];
-        mesh.height[i] = std::uint16_t(
-            std::floor((double(height_of(post)) - header.lowest_m) * steps_per_metre + 0.5));
-        points[i] = places.point(post, mesh.height_m(i));
-        if (normals) {
-            append_normal(mesh.normals,
-                          places.normal(post, slope_at(posts, *normals, first + post)));
-        }
-    }
-    set_bounds(header, points,
-               places.point(glm::ivec2(tile_cells / 2), header.lowest_m + range_m / 2));
-    return serialize(mesh);
-}
-
-Bytes adopt_mesh(Bytes file, const Tiling& tiling, const TileKey& key) {
-    QuantizedMesh mesh = parse_mesh(file);
-    // Cesium fails on a list of tiles in a mesh unless layer.json has "metadataAvailability".
-    file.resize(mesh.extensions_offset);
-    append_extensions(file, mesh);
-    if (const CullingFaults faults = culling_faults(mesh, tiling, key);
-        !faults.sphere.empty() || !faults.horizon_point.empty()) {
-        const double middle_m = (double(mesh.header.lowest_m) + mesh.header.highest_m) / 2;
-        set_bounds(mesh.header, earth_centred_vertices(mesh, tiling, key),
-                   PostPlaces(tiling, key).point(glm::ivec2(tile_cells / 2), middle_m));
-        std::memcpy(file.data(), &mesh.header, sizeof(mesh.header));
-    }
-    return file;
 }
 
 }  // namespace cesium_terrain

@@ -1,0 +1,96 @@
+#include "gdal_driver/jobs/tile/tile_request.hpp"
+
+#include "gdal_driver/inputs/rasters/height_unit.hpp"
+#include "gdal_driver/jobs/tile/water_mask.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+std::optional<Shard> parse_shard(const std::string& text) {
+    if (lower_case(text) == "finish") {
+        return Shard{Shard::Kind::finish};
+    }
+    const auto words = split(text, "/");
+    const std::int64_t index = words.size() == 2 ? parse_integer(words[0]).value_or(0) : 0;
+    const std::int64_t count = words.size() == 2 ? parse_integer(words[1]).value_or(0) : 0;
+    if (index < 1 || index > count || count > 1'000'000) {
+        return std::nullopt;
+    }
+    return Shard{Shard::Kind::one_of_many, std::size_t(index - 1), std::size_t(count)};
+}
+
+/// GDAL offers this option to every driver. It is read from a copy, so that ours do not list it.
+void refuse_to_append(OptionSet unlisted) {
+    bool appends = false;
+    unlisted.flag("APPEND_SUBDATASET", appends, "");
+    if (appends) {
+        throw Error("a tileset has no subdatasets to append to; write one mosaic of all sources");
+    }
+}
+
+}  // namespace
+
+void TileRequest::declare(OptionSet& options) {
+    refuse_to_append(options);
+    OptionSet::Choices<const Codec*> formats;
+    for (const Codec* row : codecs()) {
+        if (row->encode != nullptr) {
+            formats.emplace_back(row->keyword, row);
+        }
+    }
+    options.choice("FORMAT", codec, formats,
+                   "The kind of tiles. Default: a source tileset's, or else HEIGHTMAP");
+    options.integer("MAXZOOM", deepest_level, {0, deepest_written_level},
+                    "The deepest level. Default: the first as fine as the source's pixels");
+    options.choice("PROJECTION", projection,
+                   {{"EPSG:4326", Projection::geographic}, {"EPSG:3857", Projection::web_mercator}},
+                   "The tiling. Default: a source tileset's, or else EPSG:4326");
+    options.choice("COMPRESS", gzip, {{"NONE", false}, {"GZIP", true}},
+                   "Default: NONE for a folder, GZIP for MBTiles");
+    options.number("FILL", fill_m, {-100'000, 100'000},
+                   "Metres above the source's datum for all nodata. Default: voids are bridged, "
+                   "and the outside is at 0");
+    options.parsed("UNIT", unit_m, metres_in, "a unit of length, such as m, ft or us-ft",
+                   "The unit of the source's heights, such as m, ft or us-ft, if it does not say");
+    options.text("VERTICAL_CRS", vertical_crs,
+                 "What the source's heights are above, such as EGM96, if it does not say; or NONE");
+    if (vertical_crs && lower_case(*vertical_crs) == "none") {
+        vertical_crs = "";
+    }
+    options.number("MAX_ERROR", max_error_m, {0, 1e6},
+                   "Meshes: the most metres between a post and the triangles");
+    options.flag("NORMALS", normals,
+                 "Meshes: add normals, for lighting. Default: if a source tileset has them");
+    options.text("WATER_MASK", water_mask, "A raster that is 0 on land and 1 or 255 on water");
+    options.text("NAME", name, "The tileset's name");
+    options.text("ATTRIBUTION", attribution,
+                 "The credit that Cesium shows. Default: the source tileset's");
+    options.flag("RESUME", resume, "Finish an interrupted run instead of starting again");
+    options.parsed("SHARD", shard, parse_shard, "i/n with i from 1 to n, or FINISH",
+                   "i/n writes the i-th of n parts, counted from 1; FINISH then joins them");
+}
+
+TileSettings TileRequest::applied_to(TileSettings settings,
+                                     const std::function<int(const Tiling&)>& usual_level) const {
+    settings.tiling = projection ? Tiling(*projection) : settings.tiling;
+    settings.codec = codec.value_or(settings.codec);
+    const Codec& chosen = *settings.codec;
+    settings.deepest_level = deepest_level ? *deepest_level : usual_level(settings.tiling);
+    if (fill_m && (*fill_m < chosen.lowest_m || *fill_m > chosen.highest_m)) {
+        throw Error("FILL is \"", *fill_m, "\", but must be a number from ", chosen.lowest_m,
+                    " to ", chosen.highest_m);
+    }
+    settings.fill_m = float(fill_m.value_or(0));
+    settings.gzip = gzip.value_or(settings.gzip);
+    settings.normals = normals.value_or(settings.normals && chosen.is_mesh);
+    settings.max_error_m = max_error_m;
+    if (!chosen.is_mesh && (settings.normals || max_error_m)) {
+        throw Error("NORMALS and MAX_ERROR are for FORMAT=MESH");
+    }
+    if (water_mask) {
+        settings.water_mask = open_water_mask(*water_mask, settings.tiling);
+    }
+    return settings;
+}
+
+}  // namespace cesium_terrain
