@@ -15,30 +15,31 @@ add_executable(cesium-terrain ${cli_sources})
 target_link_libraries(cesium-terrain PRIVATE terrain_gdal CLI11::CLI11)
 set_target_properties(cesium-terrain PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
-add_custom_command(TARGET cesium-terrain POST_BUILD BYPRODUCTS cesium-terrain.1
-  COMMAND cesium-terrain --manual > cesium-terrain.1)
+add_custom_command(TARGET cesium-terrain POST_BUILD BYPRODUCTS cesium-terrain.1 options.py
+  COMMAND cesium-terrain --manual > cesium-terrain.1
+  COMMAND cesium-terrain --python-options > options.py)
 
-# The Python package carries the module, in a folder that tells which GDAL it was built for.
+# The Python package bundles the module, in a folder that tells which GDAL it was built for.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" gdal_series ${GDAL_VERSION})
 set(python_package ${PROJECT_BINARY_DIR}/python/cesium_terrain)
-set(carried_module
+set(bundled_module
     ${python_package}/gdalplugins/${gdal_series}/gdal_CesiumTerrain${CMAKE_SHARED_MODULE_SUFFIX})
 file(GLOB python_files CONFIGURE_DEPENDS python/cesium_terrain/*.py python/cesium_terrain/py.typed)
 file(GLOB_RECURSE qgis_files CONFIGURE_DEPENDS qgis/*.py qgis/*.svg)
 include(qgis/metadata.cmake)
 list(APPEND qgis_files ${qgis_metadata})
 set(qgis_plugin ${PROJECT_BINARY_DIR}/qgis/cesium_terrain_qgis)
-add_custom_command(OUTPUT ${carried_module}
-  DEPENDS gdal_CesiumTerrain ${python_files} ${qgis_files}
+add_custom_command(OUTPUT ${bundled_module}
+  DEPENDS gdal_CesiumTerrain cesium-terrain ${python_files} ${qgis_files}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${python_package} ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${python_package} ${qgis_plugin}
-  COMMAND ${CMAKE_COMMAND} -E copy ${python_files} ${python_package}
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gdal_CesiumTerrain> ${carried_module}
+  COMMAND ${CMAKE_COMMAND} -E copy ${python_files} options.py ${python_package}
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gdal_CesiumTerrain> ${bundled_module}
   COMMAND ${CMAKE_COMMAND} -E copy ${qgis_files} ${PROJECT_SOURCE_DIR}/LICENSE ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${python_package} ${qgis_plugin}/bundled/cesium_terrain
   COMMAND ${CMAKE_COMMAND} -E chdir ${PROJECT_BINARY_DIR}/qgis
           ${CMAKE_COMMAND} -E tar cf cesium_terrain_qgis.zip --format=zip cesium_terrain_qgis
   COMMENT "Assembling the Python package and the QGIS plugin")
-add_custom_target(python_and_qgis ALL DEPENDS ${carried_module})
+add_custom_target(python_and_qgis ALL DEPENDS ${bundled_module})
 
 include(packaging/install.cmake)

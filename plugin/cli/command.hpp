@@ -1,3 +1,4 @@
+// A command of the program, as its parser, its help and the manual page know it.
 #pragma once
 
 #include <string>
@@ -11,18 +12,17 @@ namespace cesium_terrain {
 /// What the user typed after a command's name.
 struct Invocation {
     std::vector<std::string> operands;  ///< Empty text for those left out.
-    CPLStringList options;              ///< NAME=VALUE for each flag, of whatever group.
+    CPLStringList options;              ///< NAME=VALUE for each flag.
     bool quiet = false;
 };
 
-/// A command of the program, from which come its parsing, its help and its part of the manual page.
 struct Command {
     struct Operand {
         std::string name;
         std::string help;
         bool is_required = true;
     };
-    struct Group {
+    struct Group {  // SHIM
         std::string title;
         OptionTable table;
     };
@@ -30,7 +30,8 @@ struct Command {
     std::string name;
     std::string summary;
     std::vector<Operand> operands;
-    std::vector<Group> groups;
+    OptionTable options;                ///< Those of one group stand together.
+    std::vector<Group> groups;          // SHIM: main.cpp moves these into `options`.
     std::vector<std::string> examples;  ///< What follows the command's name.
     Task task;                          ///< What it does with its first operand.
     int (*run)(const Invocation&);      ///< Returns the exit status.

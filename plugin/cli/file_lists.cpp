@@ -4,38 +4,36 @@
 #include <filesystem>
 #include <map>
 
-#include "plugin/cli/words.hpp"
+#include "plugin/cli/help_text.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// A word that is neither a flag nor a flag's first value.
-struct BareWord {
+struct Positional {
     std::size_t place = 0;
-    std::string flag;       ///< The flag for files that it follows, if any.
-    bool is_alike = false;  ///< It has the extension of that flag's first file.
+    std::string flag;             ///< The flag for files that it follows, if any.
+    bool same_extension = false;  ///< It has the extension of that flag's first file.
 };
 
 bool takes_value(const Command& command, const std::string& flag) {
-    return std::ranges::any_of(command.groups, [&](const Command::Group& group) {
-        return std::ranges::any_of(group.table, [&](const OptionSpec& spec) {
-            return "--" + flag_name(spec) == flag && !value_name(spec).empty();
-        });
+    return std::ranges::any_of(command.options, [&](const OptionSpec& spec) {
+        return "--" + flag_name(spec) == flag && !value_name(spec).empty();
     });
 }
 
-std::vector<BareWord> bare_words(const std::vector<std::string>& words, const Command& command) {
+std::vector<Positional> positionals(const std::vector<std::string>& words, const Command& command) {
     const auto extension = [](const std::string& name) {
         return lower_case(std::filesystem::path(name).extension().string());
     };
-    std::vector<BareWord> bare;
+    std::vector<Positional> found;
     std::string flag;
     std::string first_file;
     bool flags_have_ended = false;
     for (std::size_t i = 1; i < words.size(); ++i) {
         const std::string& word = words[i];
         if (flags_have_ended || word.size() < 2 || !word.starts_with('-')) {
-            bare.push_back({i, flag, !flag.empty() && extension(word) == extension(first_file)});
+            found.push_back({i, flag, !flag.empty() && extension(word) == extension(first_file)});
             continue;
         }
         flags_have_ended = word == "--";
@@ -44,19 +42,19 @@ std::vector<BareWord> bare_words(const std::vector<std::string>& words, const Co
         i += takes_value(command, word) && i + 1 < words.size() ? 1 : 0;
         first_file = words[i];
     }
-    return bare;
+    return found;
 }
 
 }  // namespace
 
 std::vector<std::string> with_a_flag_for_each_file(const std::vector<std::string>& words,
                                                    const Command& command) {
-    std::vector<BareWord> operands = bare_words(words, command);
+    std::vector<Positional> operands = positionals(words, command);
     std::map<std::size_t, std::string> flag_before;
-    for (const bool must_be_alike : {true, false}) {
+    for (const bool must_match : {true, false}) {
         for (auto word = operands.begin();
              word != operands.end() && operands.size() > command.operands.size();) {
-            if (!word->flag.empty() && (word->is_alike || !must_be_alike)) {
+            if (!word->flag.empty() && (word->same_extension || !must_match)) {
                 flag_before[word->place] = word->flag;
                 word = operands.erase(word);
             } else {
@@ -66,7 +64,7 @@ std::vector<std::string> with_a_flag_for_each_file(const std::vector<std::string
     }
     // With the output forgotten, --overwrite would replace the pattern's last file.
     std::error_code unreadable_is_absent;
-    if (!operands.empty() && operands.back().is_alike &&
+    if (!operands.empty() && operands.back().same_extension &&
         std::filesystem::exists(words[operands.back().place], unreadable_is_absent)) {
         throw Error(words[operands.back().place], ": may be one of the files of ",
                     operands.back().flag,

@@ -1,3 +1,5 @@
+// The program cesium-terrain: turns a command line into a command's operands and options.
+
 #include <cpl_conv.h>
 #include <gdal.h>
 
@@ -9,9 +11,10 @@
 #include "gdal_driver/drivers/drivers.hpp"
 #include "gdal_driver/host/write_watch.hpp"
 #include "plugin/cli/file_lists.hpp"
+#include "plugin/cli/help_text.hpp"
 #include "plugin/cli/manual.hpp"
 #include "plugin/cli/progress.hpp"
-#include "plugin/cli/words.hpp"
+#include "plugin/cli/python_options.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -37,21 +40,19 @@ std::vector<std::string> reversed_arguments(int argc, char** argv,
 
 CLI::Option* add_flag(CLI::App& parser, const OptionSpec& spec, CPLStringList& options) {
     const std::string name = flag_name(spec);
+    const std::string help = with_flags(spec.help_with_default());
     const auto add = [&options, key = spec.name](const std::string& value) {
         options.AddNameValue(key.c_str(), value.c_str());
     };
     if (value_name(spec).empty()) {
         return parser.add_flag_function(
             concat("--", name, spec.type == OptionType::toggle ? ",!--no-" + name : ""),
-            [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, spec.help_with_default());
+            [add](std::int64_t count) { add(count > 0 ? "YES" : "NO"); }, help);
     }
     CLI::Option* flag =
         spec.type == OptionType::list || spec.type == OptionType::settings
-            ? parser.add_option("--" + name)
-                  ->description(spec.help_with_default())
-                  ->each(add)
-                  ->take_all()
-            : parser.add_option_function<std::string>("--" + name, add, spec.help_with_default());
+            ? parser.add_option("--" + name)->description(help)->each(add)->take_all()
+            : parser.add_option_function<std::string>("--" + name, add, help);
     return flag->type_name(value_name(spec));
 }
 
@@ -64,23 +65,14 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
             ->required(operand.is_required);
     }
     parser.add_flag("-q,--quiet", given.quiet, quiet_help);
-    for (const Command::Group& group : command.groups) {
-        for (const OptionSpec& spec : group.table) {
-            add_flag(parser, spec, given.options)->group(group.title);
-        }
+    for (const OptionSpec& spec : command.options) {
+        add_flag(parser, spec, given.options)->group(heading_of(spec));
     }
     std::string footer = "Examples:";
     for (const std::string& example : command.examples) {
         footer += concat("\n  ", program_name, ' ', command.name, ' ', example);
     }
     parser.footer(footer);
-}
-
-/// Writes `GROUND=clamp` in a message as --ground clamp.
-std::string with_flags(const std::string& message) {
-    return respell_options(message, [](const std::string& name, const std::string& value) {
-        return concat("--", flag_name({name}), value.empty() ? "" : " ", value);
-    });
 }
 
 void start_gdal() {
@@ -98,10 +90,19 @@ void start_gdal() {
 }
 
 int run(int argc, char** argv) {
-    const std::array commands = {sample_command(), shade_command(), view_command(),
-                                 check_command()};
-    if (argc == 2 && std::string_view(argv[1]) == "--manual") {  // For the build.
-        std::cout << manual_page(commands);
+    std::array commands = {sample_command(), shade_command(), view_command(), check_command()};
+    for (Command& command : commands) {  // SHIM
+        for (const Command::Group& group : command.groups) {
+            for (OptionSpec spec : group.table) {
+                spec.group = spec.group.empty() ? group.title : spec.group;
+                command.options.push_back(spec);
+            }
+        }
+    }
+    const std::string_view for_the_build = argc == 2 ? argv[1] : "";
+    if (for_the_build == "--manual" || for_the_build == "--python-options") {
+        std::cout << (for_the_build == "--manual" ? manual_page(commands)
+                                                  : python_options_module());
         return 0;
     }
     std::array<Invocation, commands.size()> given;

@@ -1,6 +1,8 @@
 #include "plugin/cli/manual.hpp"
 
-#include "plugin/cli/words.hpp"
+#include <utility>
+
+#include "plugin/cli/help_text.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -33,13 +35,13 @@ std::string section(const Command& command) {
     for (const Command::Operand& operand : command.operands) {
         roff += entry(operand.name, operand.help);
     }
-    for (const Command::Group& group : command.groups) {
-        roff += ".SS\n" + line(group.title);
-        for (const OptionSpec& spec : group.table) {
-            const std::string rest = spec.type == OptionType::toggle ? ", --no-" + flag_name(spec)
-                                                                     : ' ' + value_name(spec);
-            roff += entry("--" + flag_name(spec) + rest, spec.help_with_default());
+    for (std::string heading; const OptionSpec& spec : command.options) {
+        if (std::exchange(heading, heading_of(spec)) != heading_of(spec)) {
+            roff += ".SS\n" + line(heading);
         }
+        const std::string rest =
+            spec.type == OptionType::toggle ? ", --no-" + flag_name(spec) : ' ' + value_name(spec);
+        roff += entry("--" + flag_name(spec) + rest, with_flags(spec.help_with_default()));
     }
     roff += ".SS Examples\n.nf\n";
     for (const std::string& example : command.examples) {

@@ -1,3 +1,4 @@
+// The program's manual page, made from the same commands as its help.
 #pragma once
 
 #include <span>
@@ -7,7 +8,7 @@
 
 namespace cesium_terrain {
 
-/// The program's manual page, in roff.
+/// Returns roff.
 std::string manual_page(std::span<const Command> commands);
 
 }  // namespace cesium_terrain

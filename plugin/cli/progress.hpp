@@ -1,3 +1,4 @@
+// The program's progress bar, and the signals that cancel its work.
 #pragma once
 
 #include "gdal_driver/host/gdal_context.hpp"

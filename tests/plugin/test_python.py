@@ -1,6 +1,10 @@
+import inspect
+import pydoc
 import re
 import sys
 from datetime import datetime, timedelta, timezone
+from typing import get_args
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from osgeo import gdal
 
 import cesium_terrain
 from support.rasters import open_raster, run
+from support.requirements import has_rasterio
 from support.scenes import NORTH, WEST, box, write_buildings, write_dem
 from support.tilesets import flat, heightmap, with_ancestors, write_file, write_tileset
 from support.writing import write
@@ -111,6 +116,40 @@ def test_a_misspelt_option_is_never_dropped(sample_tiles):
         cesium_terrain.check(sample_tiles, levle=2)
 
 
+@pytest.mark.parametrize(
+    ("function", "driver", "option_list"),
+    [
+        (cesium_terrain.shade, "TerrainShade", "DMD_OPENOPTIONLIST"),
+        (cesium_terrain.open_terrain, "CesiumTerrain", "DMD_OPENOPTIONLIST"),
+        (cesium_terrain.check, "CesiumTerrain", "DMD_OPENOPTIONLIST"),
+        (cesium_terrain.write_tileset, "CesiumTerrain", "DMD_CREATIONOPTIONLIST"),
+    ],
+)
+def test_each_of_gdals_options_is_a_typed_keyword_with_help(function, driver, option_list):
+    parameters, help_text = inspect.signature(function).parameters, pydoc.render_doc(function)
+    assert inspect.Parameter.VAR_KEYWORD not in [each.kind for each in parameters.values()]
+    listed = ElementTree.fromstring(gdal.GetDriverByName(driver).GetMetadataItem(option_list))
+    assert len(listed) > 10
+    for option in listed:
+        name, choices = option.get("name").lower(), {value.text for value in option}
+        kind = get_args(parameters[name].annotation)[0]
+        if choices:
+            assert choices <= set(get_args(kind)) <= choices | {word.lower() for word in choices}
+        else:
+            types = {"int": int, "float": float, "boolean": bool, "string": str}
+            assert kind is types[option.get("type")]
+        assert f"{name}: {option.get('description').split('`')[0]}" in help_text
+
+
+def test_drape_takes_the_flags_of_the_sample_command(tileset, tmp_path):
+    assert {"crs", "x_column"} < inspect.signature(cesium_terrain.drape).parameters.keys()
+    (tmp_path / "in.csv").write_text("a,b\n10,11\n")
+    cesium_terrain.drape(
+        tileset, tmp_path / "in.csv", tmp_path / "out.csv", x_column="a", y_column="b"
+    )
+    assert float((tmp_path / "out.csv").read_text().split(",")[-1]) == 300
+
+
 def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out")
     terrain = cesium_terrain.open_terrain(tileset)
@@ -123,8 +162,8 @@ def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_fac
 
 @pytest.mark.parametrize("first", ["pass", "from osgeo import gdal", "import rasterio"])
 def test_importing_needs_no_variable_and_comes_before_gdals_own(tileset, serve, monkeypatch, first):
-    if "rasterio" in first:
-        pytest.importorskip("rasterio")
+    if "rasterio" in first and not has_rasterio():
+        pytest.skip("needs rasterio")
     mbtiles, url = write(tileset, tileset / "t.mbtiles", MAXZOOM=3), serve(tileset).url
     monkeypatch.delenv("GDAL_DRIVER_PATH")
     script = f"""{first}

@@ -1,11 +1,12 @@
 import json
 import subprocess
+from xml.etree import ElementTree
 
 import numpy as np
 import processing
 import pytest
 from osgeo import gdal
-from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback, QgsVectorLayer
 
 from qgis_plugin.helpers import degrees
 from support.desktop import environment
@@ -71,6 +72,39 @@ def test_export(run, ridge, serve, tmp_path):
 def test_shade(run, tower):
     shadow = pixels(run("shade", **tower, LAYER="Shadow", AZIMUTH=180, ALTITUDE=45))
     assert (shadow[60:90, 90:110].sum(), shadow.sum()) == (600, 600)
+
+
+def parameters_of(name):
+    algorithm = QgsApplication.processingRegistry().algorithmById(f"cesiumterrain:{name}")
+    return {parameter.name(): parameter for parameter in algorithm.parameterDefinitions()}
+
+
+def test_stored_models_keep_their_choices():
+    maps, formats = parameters_of("shade")["LAYER"], parameters_of("write")["FORMAT"]
+    assert maps.options()[:5] == ["picture", "hillshade", "shadow", "surface", "building-id"]
+    assert formats.options()[:2] == ["heightmap", "mesh"]
+    assert (maps.defaultValue() or 0, formats.defaultValue()) == (0, 2)
+
+
+def test_the_drivers_options_are_parameters_and_its_maps_are_in_the_panel(plugin):
+    listed = gdal.GetDriverByName("TerrainShade").GetMetadataItem("DMD_OPENOPTIONLIST")
+    options = {option.get("name"): option for option in ElementTree.fromstring(listed)}
+    parameters = parameters_of("shade")
+    assert options.keys() - parameters.keys() == {"STEP", "FULL_SIZE", "UNKNOWN_FIELDS"}
+    maps, box = [value.text for value in options["LAYER"]], plugin.panel.kind
+    assert [box.itemData(i) for i in range(box.count())] == maps
+    assert set(parameters["LAYER"].options()) == set(maps) - {"sun-hours"}
+    assert parameters["ALTITUDE"].help().startswith(options["ALTITUDE"].get("description"))
+
+
+def test_advanced_parameters_reach_the_driver(run, tower):
+    values = {"LAYER": "surface", "HEIGHT_UNIT": "ft"}
+    assert pixels(run("shade", **tower, **values)).max() == pytest.approx(30 * 0.3048)
+    relief = tower | {"LAYER": "hillshade", "AZIMUTH": 180}
+    assert (
+        pixels(run("shade", **relief))[70, 100]
+        > pixels(run("shade", **relief, SHADOWS="yes"))[70, 100]
+    )
 
 
 def test_sun_hours(run, tower):

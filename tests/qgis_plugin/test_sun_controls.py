@@ -32,7 +32,7 @@ def test_a_second_layer_leaves_the_time_of_the_first(plugin, scene, between):
     if between == "sets_up":
         panel.height_field.setField("height")
     panel.minutes.setValue(16 * 60)
-    wait_until(lambda: not panel._settle.isActive())
+    wait_until(lambda: not panel._debounce.isActive())
     assert ("T16:00" in first.source()) == (between == "nothing")
     panel.add_button.click()
     assert "T12:30" in first.source()

@@ -3,17 +3,19 @@
 Importing this package also registers the CesiumTerrain and TerrainShade drivers with GDAL.
 """
 
-from ._check import check
-from ._dask import write_on_dask
 from ._heights import drape, sample
+from ._keywords import Option, describe
 from ._module import VERSION as __version__
 from ._native import TerrainError
-from ._rasters import open_terrain, save, shade, write_tileset
+from ._rasters import open_terrain, save, shade
+from ._tilesets import check, write_on_dask, write_tileset
 
 __all__ = [
+    "Option",
     "TerrainError",
     "__version__",
     "check",
+    "describe",
     "drape",
     "open_terrain",
     "sample",

@@ -6,14 +6,14 @@ from pathlib import Path
 
 VERSION = "0.1.0"
 
-_CARRIED = Path(__file__).with_name("gdalplugins")
+_BUNDLED = Path(__file__).with_name("gdalplugins")
 
 
 def _register(series: str) -> ctypes.CDLL:
-    """Load the module that this package carries for a version of GDAL, such as "3.6"."""
-    module = next(_CARRIED.glob(f"{series}/gdal_CesiumTerrain.*"), None)
+    """Load the module that this package bundles for a version of GDAL, such as "3.6"."""
+    module = next(_BUNDLED.glob(f"{series}/gdal_CesiumTerrain.*"), None)
     if module is None:
-        others = ", ".join(folder.name for folder in _CARRIED.glob("*")) or "none"
+        others = ", ".join(folder.name for folder in _BUNDLED.glob("*")) or "none"
         raise ImportError(
             f"This program runs GDAL {series}, but cesium_terrain has its driver for: {others}. "
             f"Build gdal-cesium-terrain with the development files of GDAL {series}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
@@ -29,17 +29,17 @@ class _OutOfMemoryError(TerrainError, MemoryError):
 
 
 @contextmanager
-def allocating(job: str, way_out: str) -> Iterator[None]:
-    """Name the job and the way out if NumPy runs out of memory."""
+def allocating(job: str, advice: str) -> Iterator[None]:
+    """Name the job and give advice if NumPy runs out of memory."""
     try:
         yield
     except MemoryError as error:
-        raise _OutOfMemoryError(f"out of memory while {job}; {way_out}") from error
+        raise _OutOfMemoryError(f"out of memory while {job}; {advice}") from error
 
 
 def _raise_if_any(error: bytes | None, *_: object) -> Any:  # noqa: ANN401
     if error is not None:
-        raise TerrainError(error.decode(errors="replace"))
+        raise TerrainError(respell(error.decode(errors="replace")))
 
 
 _doubles = np.ctypeslib.ndpointer(np.float64, flags="C_CONTIGUOUS")
@@ -57,6 +57,12 @@ library = load()
 for _name, _types in _ARGUMENTS.items():
     _function = getattr(library, f"CesiumTerrain{_name}")
     _function.argtypes, _function.restype, _function.errcheck = _types, c_char_p, _raise_if_any
+library.CesiumTerrainRespell.restype = c_char_p
+
+
+def respell(message: str) -> str:
+    """Write `GROUND=clamp` in one of the driver's messages as `ground="clamp"`."""
+    return str(library.CesiumTerrainRespell(message.encode(errors="replace")).decode())
 
 
 def handle_of(dataset: gdal.Dataset) -> int:
@@ -71,11 +77,6 @@ def handle_and_name(terrain: Name | gdal.Dataset) -> tuple[int | None, bytes]:
     if isinstance(terrain, str | os.PathLike):
         return None, os.fsencode(terrain)
     return handle_of(terrain), os.fsencode(terrain.GetDescription() or "the dataset")
-
-
-def text_list(items: list[str]) -> ctypes.Array[c_char_p]:
-    """Return GDAL's kind of list, which ends in a null."""
-    return (c_char_p * (len(items) + 1))(*map(os.fsencode, items))
 
 
 # What stands between a list's items, where that is not the "|" of an option that repeats.
@@ -106,3 +107,22 @@ def pairs(options: Mapping[str, object]) -> list[str]:
         for name, value in options.items()
         if value is not None
     ]
+
+
+def option_list(options: Mapping[str, object]) -> ctypes.Array[c_char_p]:
+    """Return options as GDAL's kind of list, which ends in a null."""
+    items = pairs(options)
+    return (c_char_p * (len(items) + 1))(*map(os.fsencode, items))
+
+
+def checked(work: Callable[[], Any]) -> Any:  # noqa: ANN401
+    """Turn a failure in osgeo.gdal into a TerrainError, whether or not its exceptions are on."""
+    from osgeo import gdal
+
+    try:
+        result = work()
+    except RuntimeError as error:
+        raise TerrainError(respell(str(error))) from None
+    if result is None:
+        raise TerrainError(respell(gdal.GetLastErrorMsg()))
+    return result

@@ -31,14 +31,14 @@ def _asks_to_stop(progress: Progress, done: float) -> bool:
 
 def _is_in_progress_function(frame: FrameType | None) -> bool:
     """Tell whether an exception would reach the callback's `try` before it reaches ctypes."""
-    while frame is not None and frame.f_code is not _Run.report.__code__:
+    while frame is not None and frame.f_code is not _NativeCall.report.__code__:
         if frame.f_code is _asks_to_stop.__code__:
             return True
         frame = frame.f_back
     return False
 
 
-class _Run:
+class _NativeCall:
     """One call of native work. Once it is cancelled it stays so, as some drivers ask again."""
 
     def __init__(self, progress: Progress | None) -> None:
@@ -67,20 +67,20 @@ class _Run:
 
 def run_reporting(work: Callable[[object], object], progress: Progress | None) -> None:
     """Call `work` with a callback for GDAL. What a signal or `progress` raises cancels it."""
-    run = _Run(progress)
+    call = _NativeCall(progress)
     wrapped: list[tuple[signal.Signals, _Handler, _Handler]] = []
     try:
         if threading.current_thread() is threading.main_thread():
             for number in signal.valid_signals():
                 if callable(handler := signal.getsignal(number)):
-                    wrapped.append((number, handler, partial(run.handle, handler)))
+                    wrapped.append((number, handler, partial(call.handle, handler)))
                     signal.signal(number, wrapped[-1][2])
-        if not run.raised:
-            work(Callback(run.report))
+        if not call.raised:
+            work(Callback(call.report))
     finally:
-        run.has_ended = True
+        call.has_ended = True
         for number, handler, wrapper in wrapped:
             if signal.getsignal(number) is wrapper:  # A handler may have put another in its place.
                 signal.signal(number, handler)
-        if run.raised:
-            raise run.raised[0] from None
+        if call.raised:
+            raise call.raised[0] from None

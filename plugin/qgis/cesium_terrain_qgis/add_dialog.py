@@ -1,4 +1,4 @@
-"""Asks where a terrain is."""
+"""The dialog that adds terrain from a folder, a file or a server."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from . import layers, servers
+from . import inputs, layers, servers
 
 _FILES = "Cesium terrain (layer.json *.terrain *.mbtiles *.zip);;All files (*)"
-_PROMISE = "Tokens, also those in the URL, are kept in QGIS's authentication store."
+_TOKEN_NOTE = "Tokens, also those in the URL, are kept in QGIS's authentication store."
 
 
 class AddDialog(QDialog):
@@ -31,7 +31,7 @@ class AddDialog(QDialog):
         self.token = QgsPasswordLineEdit()
         self.header = QgsPasswordLineEdit()
         self.header.setPlaceholderText("Name: value")
-        self.note = QLabel(_PROMISE, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.note = QLabel(_TOKEN_NOTE, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.buttons.accepted.connect(self.accept)
@@ -54,7 +54,7 @@ class AddDialog(QDialog):
         try:
             layers.add_terrain(self.address.text(), self.token.text(), self.header.text())
         except (RuntimeError, ValueError) as error:
-            self.note.setText(str(error))
+            self.note.setText(inputs.respell(error))
         else:
             super().accept()
 

@@ -16,43 +16,20 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterNumber,
     QgsProcessingParameters,
-    QgsProcessingParameterString,
     QgsRasterLayer,
 )
 
+from cesium_terrain import Option
+
 from . import inputs, servers
-from .parameter_help import HELP
+from .parameters import HELP, advanced, parameter_for
 
 Values = dict[str, Any]
 
 
-def number(
-    name: str,
-    title: str,
-    default: float | None = None,
-    *,
-    whole: bool = False,
-    within: tuple[float, float] | tuple[()] = (),
-) -> QgsProcessingParameterNumber:
-    """Return an optional number."""
-    kinds = QgsProcessingParameterNumber.Type
-    return QgsProcessingParameterNumber(
-        name, title, kinds.Integer if whole else kinds.Double, default, True, *within
-    )
-
-
-def further_options(example: str) -> QgsProcessingParameterString:
-    options = QgsProcessingParameterString(
-        "OPTIONS", f"Further options, such as {example}", optional=True
-    )
-    options.setFlags(options.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
-    return options
-
-
-class Run:
-    """One run's parameters, read as the cesium_terrain package takes them. Unset ones are None."""
+class Arguments:
+    """The parameters of one run, read as the cesium_terrain package takes them. Unset ones are None."""
 
     def __init__(
         self,
@@ -76,8 +53,15 @@ class Run:
         read = getattr(self.algorithm, f"parameterAs{kind}")
         return read(self.values, name, self.context, *more)
 
-    def choice(self, name: str) -> str:
-        return str(self.algorithm.parameterDefinition(name).options()[self.get(name, "Enum")])
+    def option(self, option: Option) -> object:
+        """Read the parameter that `parameter_for` made, unless it is at its default."""
+        parameter = self.algorithm.parameterDefinition(option.name)
+        readers = {"number": "Double", "boolean": "Bool", "enum": "Enum", "string": "String"}
+        reader = "Int" if option.type is int else readers.get(parameter.type())
+        value = self.get(option.name, reader) if reader else None
+        if value in (None, "", parameter.defaultValue()):
+            return None
+        return parameter.options()[value] if reader == "Enum" else value
 
     def day(self, name: str) -> str:
         """Return a date in ISO form, or empty text."""
@@ -102,10 +86,10 @@ class Run:
             raise QgsProcessingException(self.algorithm.invalidSourceError(self.values, name))
         return source
 
-    def copy(self, source: QgsFeatureSource, renamed: dict[str, str]) -> inputs.VectorFile:
+    def copy(self, source: QgsFeatureSource) -> inputs.VectorFile:
         features = inputs.features_of(source)
         wanted = takewhile(lambda _: not self.feedback.isCanceled(), features)
-        return inputs.write_copy(source, wanted, renamed)
+        return inputs.write_copy(source, wanted)
 
     def extent(self, crs: object) -> list[float] | None:
         box = self.get("EXTENT", "Extent", crs)
@@ -114,10 +98,12 @@ class Run:
         return [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
 
     def options(self, *sets: Values) -> Values:
-        """Join sets of options and the user's further ones. The last that is not None wins."""
+        """Join `sets`, the options' own parameters and OPTIONS. The last that is set wins."""
+        chosen = {name: self.option(option) for name, option in self.algorithm.declared.items()}
         words = shlex.split((self.get("OPTIONS", "String") or "").replace("\\", "\\\\"))
         typed = {name: value or "YES" for name, _, value in (w.partition("=") for w in words)}
-        return {k.lower(): v for s in (*sets, typed) for k, v in s.items() if v is not None}
+        sets = (*sets, chosen, typed)
+        return {k.lower(): v for s in sets for k, v in s.items() if v is not None}
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -126,6 +112,8 @@ class Algorithm(QgsProcessingAlgorithm):
     short_id: str
     title: str
     keywords: str
+    declared: dict[str, Option] = {}
+    """The driver's options. Those that `parameters` does not list become advanced parameters."""
 
     def name(self) -> str:
         return self.short_id
@@ -147,13 +135,17 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, _: Values | None = None) -> None:
         for parameter in self.parameters():
-            parameter.setHelp(HELP[parameter.name()])
+            name = parameter.name()
+            parameter.setHelp(parameter.help() or HELP.get(name) or self.declared[name].help)
             self.addParameter(parameter)
+        for name, option in self.declared.items():
+            if self.parameterDefinition(name) is None:
+                self.addParameter(advanced(parameter_for(option)))
 
     def checkParameterValues(self, values: Values, context: QgsProcessingContext) -> object:
         self.prepareAlgorithm(values)
         try:
-            return super().checkParameterValues(self.understood(values), context)
+            return super().checkParameterValues(self.normalized(values), context)
         except ValueError as error:
             return False, str(error)
 
@@ -161,10 +153,10 @@ class Algorithm(QgsProcessingAlgorithm):
         """This is on the main thread, where QGIS can ask for its master password."""
         for value in values.values():
             if isinstance(value, str):
-                servers.lend_secrets(value)
+                servers.apply_secrets(value)
         return True
 
-    def understood(self, values: Values) -> Values:
+    def normalized(self, values: Values) -> Values:
         """Turn what a user may type into what Processing takes."""
         values = dict(values)
         terrain = values.get("TERRAIN")
@@ -175,10 +167,11 @@ class Algorithm(QgsProcessingAlgorithm):
             parameter = self.parameterDefinition(name)
             is_word = isinstance(value, str) and value and not value.strip().isdigit()
             if isinstance(parameter, QgsProcessingParameterEnum) and is_word:
-                if (word := value.strip().lower()) not in parameter.options():
+                words = [choice.lower() for choice in parameter.options()]
+                if (word := value.strip().lower()) not in words:
                     choices = "; ".join(parameter.options())
                     raise ValueError(f'{name} is "{value}", but must be one of: {choices}')
-                values[name] = parameter.options().index(word)
+                values[name] = words.index(word)
         return values
 
     def processAlgorithm(
@@ -186,14 +179,14 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> Values:
         try:
             with inputs.warnings_to(feedback.pushWarning):
-                return self.work(Run(self, self.understood(values), context, feedback))
+                return self.work(Arguments(self, self.normalized(values), context, feedback))
         except (RuntimeError, TypeError, ValueError) as error:
             if feedback.isCanceled():
                 return {}
-            raise QgsProcessingException(str(error)) from None
+            raise QgsProcessingException(inputs.respell(error)) from None
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError
 
-    def work(self, run: Run) -> Values:
+    def work(self, args: Arguments) -> Values:
         raise NotImplementedError

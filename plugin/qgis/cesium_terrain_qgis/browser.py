@@ -67,7 +67,7 @@ class ServersItem(QgsDataCollectionItem):
 
 
 class TerrainItem(QgsDataItem):
-    """Not a layer item, which QGIS would open before the server's secrets are lent."""
+    """Not a layer item, which QGIS would open before the server's secrets are set."""
 
     def __init__(
         self, provider: BrowserProvider, parent: QgsDataItem | None, title: str, address: str

@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import QToolTip
 
 import cesium_terrain
 
-from . import layers
+from . import inputs, layers
 
 
 class HeightTool(QgsMapTool):
@@ -67,7 +67,7 @@ class HeightTool(QgsMapTool):
         try:
             height = cesium_terrain.sample(self._open(name, tuple(options.items())), lon, lat)
         except (cesium_terrain.TerrainError, TypeError) as error:
-            self.measured.emit(str(error))
+            self.measured.emit(inputs.respell(error))
         else:
             self.measured.emit("No terrain here" if math.isnan(height) else f"{height:.3f} m")
 

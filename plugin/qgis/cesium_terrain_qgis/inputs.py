@@ -6,6 +6,7 @@ fields or an assigned CRS, goes into a temporary copy.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,13 +43,19 @@ def crs_text(crs: QgsCoordinateReferenceSystem) -> str | None:
     return str(crs.authid() if is_known else crs.toWkt())
 
 
+def respell(message: object) -> str:
+    """Write `ground="clamp"` or `GROUND=clamp` in a message as GROUND=clamp."""
+    option = r'`(\w+)(?:(=)"?([^`]*?)"?)?`'
+    return re.sub(option, lambda found: found[1].upper() + found.expand(r"\2\3"), str(message))
+
+
 @contextmanager
 def warnings_to(tell: Callable[[str], object]) -> Iterator[None]:
     """Pass on GDAL's warnings, which would go to a terminal that nobody sees."""
 
     def handle(severity: int, _: int, message: str) -> None:
         if severity == gdal.CE_Warning:
-            tell(message)
+            tell(respell(message))
 
     gdal.PushErrorHandler(handle)
     try:
@@ -88,7 +95,7 @@ class VectorFile:
     crs: str | None = None
     where: str | None = None
 
-    def speaks_for_itself(self) -> bool:
+    def is_whole_file(self) -> bool:
         """Tell whether the path alone gives the same features."""
         if self.crs or self.where:
             return False
@@ -132,11 +139,9 @@ def features_of(source: QgsFeatureSource, limit: int = -1) -> Iterator[QgsFeatur
     return iter(source.getFeatures(request))
 
 
-def write_copy(
-    source: QgsFeatureSource, features: Iterable[QgsFeature], renamed: dict[str, str]
-) -> VectorFile:
-    """Write features to a temporary file, giving some of their fields other names."""
-    taken = {name.lower() for name in renamed.values()}
+def write_copy(source: QgsFeatureSource, features: Iterable[QgsFeature]) -> VectorFile:
+    """Write features to a temporary file."""
+    taken: set[str] = set()
 
     def unused(name: str) -> str:
         """A GeoPackage tells no names apart by their case."""
@@ -147,7 +152,7 @@ def write_copy(
 
     fields = QgsFields()
     for field in map(QgsField, source.fields()):
-        field.setName(renamed.get(field.name()) or unused(field.name()))
+        field.setName(unused(field.name()))
         fields.append(field)
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.layerName = "features"

@@ -76,9 +76,9 @@ def add_terrain(typed: str, token: str = "", header: str = "") -> QgsRasterLayer
         address, secrets = servers.split_secrets(address, token.strip(), header.strip())
         name = f"CesiumTerrain:{address}"
         if secrets:
-            servers.lend(address, secrets)
+            servers.set_secrets(address, secrets)
         else:
-            servers.lend_secrets(name)
+            servers.apply_secrets(name)
     else:
         path = Path(name).expanduser()
         name = f"/vsizip/{path}" if path.suffix.lower() == ".zip" else str(path)

@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
-from . import driver, layers, servers
+from . import driver, inputs, layers, servers
 from .add_dialog import AddDialog
 from .browser import BrowserProvider, DropHandler
 from .driver import TITLE
@@ -36,9 +36,9 @@ class Plugin:
         provider = Provider(self.icon)
         QgsApplication.processingRegistry().addProvider(provider)
         self.undo.callback(QgsApplication.processingRegistry().removeProvider, provider)
-        hook = QgsPathResolver.setPathPreprocessor(servers.lend_secrets)
+        hook = QgsPathResolver.setPathPreprocessor(servers.apply_secrets)
         self.undo.callback(QgsPathResolver.removePathPreprocessor, hook)
-        self.undo.callback(servers.take_back_secrets)
+        self.undo.callback(servers.clear_secrets)
         self.undo.enter_context(driver.offered_to_programs())
 
     def initGui(self) -> None:
@@ -89,7 +89,7 @@ class Plugin:
         try:
             layers.add_terrain(address)
         except RuntimeError as error:
-            self.warn(str(error))
+            self.warn(inputs.respell(error))
 
     def ask_for_terrain(self) -> None:
         assert self.iface

@@ -1,7 +1,7 @@
 """Elevation profiles that follow the terrain's triangles, from QGIS 3.38.
 
 QGIS gives each point of a raster's profile the value of its pixel, which makes a staircase. So the
-profile of a terrain layer is taken from a twin with pixels too small to be seen along that line.
+profile of a terrain layer is taken from a copy with pixels too small to be seen along that line.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ _PIXELS_ALONG_LINE = 4096
 _LARGEST_SIDE = 2**31 - 1
 
 
-class _Twin(QgsAbstractProfileSource):
+class _OversampledSource(QgsAbstractProfileSource):
     def __init__(self, project: QgsProject, layer_id: str) -> None:
         super().__init__()
         self.project, self.layer_id = project, layer_id
@@ -56,12 +56,12 @@ class _Twin(QgsAbstractProfileSource):
 
 
 class Profiles(QObject):
-    """Offers QGIS a twin for each terrain layer in the project."""
+    """Offers QGIS an oversampled source for each terrain layer in the project."""
 
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
         self.project = project
-        self._twins: dict[str, _Twin] = {}
+        self._sources: dict[str, _OversampledSource] = {}
         project.layersAdded.connect(self._update)
         project.layersRemoved.connect(self._update)
         self._update()
@@ -76,10 +76,10 @@ class Profiles(QObject):
 
     def _offer(self, ids: set[str]) -> None:
         registry = QgsApplication.profileSourceRegistry()
-        for key in self._twins.keys() - ids:
-            registry.unregisterProfileSource(self._twins.pop(key))
-        for key in ids - self._twins.keys():
-            self._twins[key] = _Twin(self.project, key)
-            registry.registerProfileSource(self._twins[key])
+        for key in self._sources.keys() - ids:
+            registry.unregisterProfileSource(self._sources.pop(key))
+        for key in ids - self._sources.keys():
+            self._sources[key] = _OversampledSource(self.project, key)
+            registry.registerProfileSource(self._sources[key])
             # The layer's own staircase starts unticked in the profile's list.
             self.project.mapLayer(key).setCustomProperty("_include_in_elevation_profiles", False)

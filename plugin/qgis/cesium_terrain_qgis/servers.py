@@ -1,7 +1,7 @@
 """The servers that the user has added, and their secrets.
 
 A layer's source holds only the address. The secrets are filed under that address in QGIS's
-authentication store, and lent to GDAL for that address alone, so a project cannot send them
+authentication store, and given to GDAL for that address alone, so a project cannot send them
 elsewhere.
 """
 
@@ -17,7 +17,7 @@ from qgis.core import QgsApplication, QgsSettings
 
 _SETTING = "cesium_terrain/servers"
 _ADDRESS = re.compile(r"(?:\w+:)*?(https?://[^|]+|ion:\d+)", re.IGNORECASE)
-_lent: set[str] = set()
+_prefixes_in_use: set[str] = set()
 
 
 def address_in(source: str) -> str | None:
@@ -54,31 +54,31 @@ def save(address: str, secrets: dict[str, str]) -> None:
 
 
 def forget(address: str) -> None:
-    lend(address, {})
+    set_secrets(address, {})
     QgsApplication.authManager().removeAuthSetting(_key(address))
     QgsSettings().setValue(_SETTING, json.dumps([a for a in saved() if a != address]))
 
 
-def lend(address: str, secrets: dict[str, str]) -> None:
+def set_secrets(address: str, secrets: dict[str, str]) -> None:
     """Give GDAL these secrets, and no others, for an address until QGIS ends."""
     prefix = address.rstrip("/") + "/"
-    if prefix in _lent:
-        _lent.remove(prefix)
+    if prefix in _prefixes_in_use:
+        _prefixes_in_use.remove(prefix)
         gdal.ClearPathSpecificOptions(prefix)
     for name, value in secrets.items():
         gdal.SetPathSpecificOption(prefix, name, value)
-        _lent.add(prefix)
+        _prefixes_in_use.add(prefix)
 
 
-def lend_secrets(source: str) -> str:
-    """Lend GDAL what is stored for a dataset's name, if anything, and return that name."""
+def apply_secrets(source: str) -> str:
+    """Give GDAL what is stored for a dataset's name, if anything, and return that name."""
     address = address_in(source)
     store = QgsApplication.authManager()
     if address and store.existsAuthSetting(_key(address)):
-        lend(address, json.loads(store.authSetting(_key(address), "{}", True) or "{}"))
+        set_secrets(address, json.loads(store.authSetting(_key(address), "{}", True) or "{}"))
     return source
 
 
-def take_back_secrets() -> None:
-    for prefix in list(_lent):
-        lend(prefix, {})
+def clear_secrets() -> None:
+    for prefix in list(_prefixes_in_use):
+        set_secrets(prefix, {})

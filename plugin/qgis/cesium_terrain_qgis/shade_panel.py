@@ -32,7 +32,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from .shaded import Recipe, ShadedLayers
+from .parameters import SHADE
+from .shaded import ShadedLayers, ShadeSettings
 
 
 class ShadePanel(QgsDockWidget):
@@ -45,7 +46,7 @@ class ShadePanel(QgsDockWidget):
         self._layer_id = self._time_when_chosen = ""
         self._suggested_offset: int | None = None
         # Dragging the slider redraws when it rests, not at every minute that it passes.
-        self._settle = QTimer(self, singleShot=True, interval=150, timeout=self._move_sun)
+        self._debounce = QTimer(self, singleShot=True, interval=150, timeout=self._move_sun)
 
         self.setWidget(QWidget())
         form = QFormLayout(self.widget())
@@ -68,14 +69,20 @@ class ShadePanel(QgsDockWidget):
         self.buildings.setAllowEmptyLayer(True)
         self.more_buildings = QgsCheckableComboBox()
         self.height_field, self.storeys_field = QgsFieldComboBox(), QgsFieldComboBox()
-        for box, usual in [(self.height_field, "height"), (self.storeys_field, "building:levels")]:
+        for box, name in [
+            (self.height_field, "HEIGHT_FIELD"),
+            (self.storeys_field, "STOREYS_FIELD"),
+        ]:
             box.setAllowEmptyFieldName(True)
-            box.setToolTip(f"If empty, or not in a layer: {usual} and the like")
-        self.default_height = QDoubleSpinBox(maximum=2000, suffix=" m", specialValueText="Not set")
-        self.default_height.setToolTip("For buildings with neither a height nor storeys")
-        self.kind = QComboBox()
-        self.kind.addItem("A picture", "picture")
-        self.kind.addItem("Shadows over the map", "shadow")
+            box.setToolTip(SHADE[name].help)
+        height = SHADE["DEFAULT_HEIGHT"]
+        self.default_height = QDoubleSpinBox(suffix=" m", specialValueText="Not set")
+        self.default_height.setMaximum(height.range[1] if height.range else 2000)  # SHIM
+        self.default_height.setToolTip(height.help)
+        self.kind = QComboBox(toolTip=SHADE["LAYER"].help)
+        titles = {"picture": "A picture", "shadow": "Shadows over the map"}
+        for choice in SHADE["LAYER"].choices:
+            self.kind.addItem(titles.get(choice, choice.replace("-", " ").capitalize()), choice)
         self.add_button = QPushButton("Add Shaded Layer", clicked=self._add)
 
         form.addRow("Terrain", self.terrain)
@@ -115,14 +122,14 @@ class ShadePanel(QgsDockWidget):
         self.target.layerChanged.connect(self._show)
         self.minutes.valueChanged.connect(lambda m: self.moment.setTime(QTime(m // 60, m % 60)))
         self.moment.timeChanged.connect(lambda t: self.minutes.setValue(t.hour() * 60 + t.minute()))
-        self.moment.dateTimeChanged.connect(lambda: self._settle.start())
-        self.offset.valueChanged.connect(lambda: self._settle.start())
+        self.moment.dateTimeChanged.connect(lambda: self._debounce.start())
+        self.offset.valueChanged.connect(lambda: self._debounce.start())
         self.minutes.setValue(10 * 60)
 
     def _list_layers(self) -> None:
         layers = QgsProject.instance().mapLayers().values()
-        self.terrain.setExceptedLayerList([layer for layer in layers if Recipe.of(layer)])
-        self.target.setExceptedLayerList([layer for layer in layers if not Recipe.of(layer)])
+        self.terrain.setExceptedLayerList([layer for layer in layers if ShadeSettings.of(layer)])
+        self.target.setExceptedLayerList([layer for layer in layers if not ShadeSettings.of(layer)])
         box, checked = self.more_buildings, self.more_buildings.checkedItemsData()
         box.blockSignals(True)
         box.clear()
@@ -160,7 +167,7 @@ class ShadePanel(QgsDockWidget):
 
     def _add(self) -> None:
         buildings = self.buildings.currentLayer()
-        recipe = Recipe(
+        settings = ShadeSettings(
             terrain=self.terrain.currentLayer().id(),
             buildings=buildings.id() if buildings is not None else None,
             more_buildings=tuple(self.more_buildings.checkedItemsData()),
@@ -171,10 +178,10 @@ class ShadePanel(QgsDockWidget):
             time=self._time_text(),
         )
         # If the clock was moved with another layer chosen, that was for this one.
-        self._settle.stop()
+        self._debounce.stop()
         self._set_time(self._time_when_chosen)
         self._begin_new_layer()
-        if (layer := self.shaded.add(recipe)) is not None:
+        if (layer := self.shaded.add(settings)) is not None:
             self.iface.setActiveLayer(layer)
             self.target.setLayer(layer)
 
@@ -182,19 +189,19 @@ class ShadePanel(QgsDockWidget):
         self.target.setLayer(None)
 
     def _follow_selection(self, layer: QgsMapLayer | None) -> None:
-        self.target.setLayer(layer if Recipe.of(layer) else None)
+        self.target.setLayer(layer if ShadeSettings.of(layer) else None)
 
     def _show(self, layer: QgsMapLayer | None) -> None:
-        if self._settle.isActive():
+        if self._debounce.isActive():
             self._move_sun()
         self._layer_id = ""
-        if layer is not None and (recipe := Recipe.of(layer)):
-            self._layer_id, self._time_when_chosen = layer.id(), recipe.time
-            moment = datetime.fromisoformat(recipe.time)
+        if layer is not None and (settings := ShadeSettings.of(layer)):
+            self._layer_id, self._time_when_chosen = layer.id(), settings.time
+            moment = datetime.fromisoformat(settings.time)
             self.moment.setDate(moment.date())
             self.moment.setTime(moment.time())
             self.offset.setValue((moment.utcoffset() or timedelta()) / timedelta(hours=1))
-        self._settle.stop()
+        self._debounce.stop()
         self._show_summary()
 
     def _show_summary(self) -> None:
@@ -205,5 +212,5 @@ class ShadePanel(QgsDockWidget):
 
     def _set_time(self, text: str) -> None:
         layer = QgsProject.instance().mapLayer(self._layer_id)
-        if (recipe := Recipe.of(layer)) and recipe.time != text:
-            self.shaded.apply(layer, replace(recipe, time=text), recount=False)
+        if (settings := ShadeSettings.of(layer)) and settings.time != text:
+            self.shaded.apply(layer, replace(settings, time=text), recount=False)

@@ -1,10 +1,11 @@
-"""How maps of shadows and sun hours look when they are loaded."""
+"""Styles the driver's maps by what their bands hold, so that a new kind of map needs no code."""
 
 from __future__ import annotations
 
 import math
 from typing import ClassVar
 
+from osgeo import gdal
 from qgis.core import (
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
@@ -19,7 +20,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-_SHADE_TO_SUN = ["#1f2a5c", "#6a4a8f", "#c8637a", "#f5a052", "#fff3a0"]
+_LOW_TO_HIGH = ["#1f2a5c", "#6a4a8f", "#c8637a", "#f5a052", "#fff3a0"]
+_NORTH_TO_NORTH = ["#3b4c9c", "#58b088", "#fff3a0", "#d8626a", "#3b4c9c"]
 
 
 def _shadow_renderer(layer: QgsRasterLayer) -> QgsPalettedRasterRenderer:
@@ -30,20 +32,19 @@ def _shadow_renderer(layer: QgsRasterLayer) -> QgsPalettedRasterRenderer:
     return QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes)
 
 
-def _sun_hours_renderer(layer: QgsRasterLayer) -> QgsSingleBandPseudoColorRenderer:
-    most = math.ceil(max(1, layer.dataProvider().bandStatistics(1).maximumValue))
-    steps = len(_SHADE_TO_SUN) - 1
-    stops = [QgsGradientStop(i / steps, QColor(name)) for i, name in enumerate(_SHADE_TO_SUN)]
+def _ramp_renderer(layer: QgsRasterLayer, unit: str) -> QgsSingleBandPseudoColorRenderer:
+    statistics = layer.dataProvider().bandStatistics(1, sampleSize=250_000)
+    most, names = math.ceil(max(1, statistics.maximumValue)), _LOW_TO_HIGH
+    if unit.startswith(("deg", "°")) and most > 90:  # No slope is so steep: these are directions.
+        most, names = 360, _NORTH_TO_NORTH
+    stops = [QgsGradientStop(i / (len(names) - 1), QColor(name)) for i, name in enumerate(names)]
     colours = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
-    ramp = QgsColorRampShader(0, most, colours)
+    ramp, item = QgsColorRampShader(0, most, colours), QgsColorRampShader.ColorRampItem
     ramp.setColorRampItemList(
-        [
-            QgsColorRampShader.ColorRampItem(s.offset * most, s.color, f"{s.offset * most:g} h")
-            for s in stops
-        ]
+        [item(s.offset * most, s.color, f"{s.offset * most:g} {unit}") for s in stops]
     )
     legend = QgsColorRampLegendNodeSettings()
-    legend.setSuffix(" h")
+    legend.setSuffix(f" {unit}")
     ramp.setLegendSettings(legend)
     shader = QgsRasterShader(0, most)
     shader.setRasterShaderFunction(ramp)
@@ -54,25 +55,22 @@ def _sun_hours_renderer(layer: QgsRasterLayer) -> QgsSingleBandPseudoColorRender
     return renderer
 
 
-def style(layer: QgsMapLayer, kind: str) -> None:
-    """Style one of the driver's kinds of map, unless QGIS's own choice suits it."""
-    make = {"shadow": _shadow_renderer, "sun-hours": _sun_hours_renderer}.get(kind.lower())
-    if make and layer.isValid():
-        layer.setRenderer(make(layer))
-        layer.triggerRepaint()
-
-
 class Styler(QgsProcessingLayerPostProcessorInterface):
-    """Styles an algorithm's result once Processing has loaded it."""
+    """Styles a map once it is a layer. Pictures, ids and heights keep QGIS's own style."""
 
     # QGIS keeps only the C++ half of the object alive.
     _waiting: ClassVar[set[Styler]] = set()
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, scene: gdal.Dataset) -> None:
         super().__init__()
-        self.kind = kind
+        band = scene.GetRasterBand(1)
+        self.is_mask, self.unit = scene.GetMetadataItem("SHADOW_MASK"), band.GetUnitType()
+        self.is_quantity = band.DataType == gdal.GDT_Float32 and self.unit != "m"
         self._waiting.add(self)
 
     def postProcessLayer(self, layer: QgsMapLayer, *_: object) -> None:
-        style(layer, self.kind)
         self._waiting.discard(self)
+        if layer.isValid() and (self.is_mask or self.is_quantity):
+            renderer = _shadow_renderer(layer) if self.is_mask else _ramp_renderer(layer, self.unit)
+            layer.setRenderer(renderer)
+            layer.triggerRepaint()

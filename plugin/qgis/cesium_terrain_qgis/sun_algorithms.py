@@ -9,11 +9,11 @@ from qgis.core import (
     QgsProcessingParameterCrs,
     QgsProcessingParameterDateTime,
     QgsProcessingParameterDefinition,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
 )
@@ -21,9 +21,10 @@ from qgis.PyQt.QtCore import Qt
 
 import cesium_terrain
 
-from .algorithm import Algorithm, Run, Values, further_options, number
-from .buildings import building_options, has_guesses
+from .algorithm import Algorithm, Arguments, Values
+from .buildings import building_options, uses_default_height
 from .inputs import crs_text, dem_of
+from .parameters import SHADE, further_options, parameter_for, without
 from .styles import Styler
 
 
@@ -44,53 +45,53 @@ def _scene_parameters(
         QgsProcessingParameterField(
             "STOREYS_FIELD", "Storeys field", None, "BUILDINGS", optional=True
         ),
-        number("DEFAULT_HEIGHT", "Default height", within=(0.01, 2000)),
+        parameter_for(SHADE["DEFAULT_HEIGHT"]),
         QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
         QgsProcessingParameterCrs("CRS", "The map's CRS", optional=True),
-        number("RESOLUTION", "Pixel size, in the units of that CRS"),
-        further_options("LEVEL_HEIGHT=3.5"),
+        parameter_for(SHADE["RESOLUTION"], "Pixel size, in the units of that CRS"),
+        further_options("FULL_SIZE=YES"),
         QgsProcessingParameterRasterDestination("OUTPUT", "Map"),
     ]
 
 
-def _buildings(run: Run) -> Values:
-    sources = [run.features("BUILDINGS"), *(run.get("MORE_BUILDINGS", "LayerList") or [])]
-    fields = [run.get(name, "String") or "" for name in ("HEIGHT_FIELD", "STOREYS_FIELD")]
+def _buildings(args: Arguments) -> Values:
+    sources = [args.features("BUILDINGS"), *(args.get("MORE_BUILDINGS", "LayerList") or [])]
+    fields = [args.get(name, "String") or "" for name in ("HEIGHT_FIELD", "STOREYS_FIELD")]
     chosen = [source for source in dict.fromkeys(sources) if source is not None]
-    options = building_options(chosen, fields[0], fields[1], run.copy)
+    options = building_options(chosen, fields[0], fields[1], args.copy)
     if chosen and not options:
-        run.feedback.pushWarning("There are no buildings in what was chosen")
+        args.feedback.pushWarning("There are no buildings in what was chosen")
     return options
 
 
-def _draw(run: Run, **own: object) -> Values:
-    terrain, terrain_options = dem_of(run.raster("TERRAIN"))
-    crs = run.get("CRS", "Crs")
+def _draw(args: Arguments, **own: object) -> Values:
+    terrain, terrain_options = dem_of(args.raster("TERRAIN"))
+    crs = args.get("CRS", "Crs")
     has_crs = crs is not None and crs.isValid()
     given = {
         "terrain_option": [f"{key}={value}" for key, value in terrain_options.items()] or None,
-        "default_height": run.get("DEFAULT_HEIGHT", "Double"),
-        "extent": run.extent(crs if has_crs else run.raster("TERRAIN").crs()),
+        "extent": args.extent(crs if has_crs else args.raster("TERRAIN").crs()),
         "crs": crs_text(crs) if has_crs else None,
-        "resolution": run.get("RESOLUTION", "Double"),
     }
-    options = run.options({"full_size": False}, given, _buildings(run), own)
+    options = args.options({"full_size": False}, given, _buildings(args), own)
     scene = cesium_terrain.shade(terrain, as_dataset=True, **options)
     if summary := scene.GetMetadataItem("BUILDINGS"):
-        (run.feedback.pushWarning if has_guesses(summary) else run.feedback.pushInfo)(summary)
+        (args.feedback.pushWarning if uses_default_height(summary) else args.feedback.pushInfo)(
+            summary
+        )
     if scene.GetMetadataItem("SUN_NIGHT"):
-        run.feedback.pushWarning("It is night there at that time; check the UTC offset")
-    output = run.get("OUTPUT", "OutputLayer")
-    cesium_terrain.save(scene, output, overwrite=True, progress=run.progress)
-    if run.context.willLoadLayerOnCompletion(output):
-        details = run.context.layerToLoadOnCompletionDetails(output)
-        details.setPostProcessor(Styler(options["layer"]))
+        args.feedback.pushWarning("It is night there at that time; check the UTC offset")
+    output = args.get("OUTPUT", "OutputLayer")
+    cesium_terrain.save(scene, output, overwrite=True, progress=args.progress)
+    if args.context.willLoadLayerOnCompletion(output):
+        details = args.context.layerToLoadOnCompletionDetails(output)
+        details.setPostProcessor(Styler(scene))
     return {"OUTPUT": output}
 
 
-def _time(run: Run) -> datetime | None:
+def _time(args: Arguments) -> datetime | None:
     """Return the time with its own offset, or else with the one that was given apart."""
-    moment, hours = run.get("TIME", "DateTime"), run.get("UTC_OFFSET", "Double")
+    moment, hours = args.get("TIME", "DateTime"), args.get("UTC_OFFSET", "Double")
     if moment is None or not moment.isValid():
         return None
     offset = None if hours is None else timedelta(minutes=round(hours * 60))
@@ -105,9 +106,9 @@ def _time(run: Run) -> datetime | None:
 
 
 class _MapAlgorithm(Algorithm):
-    def understood(self, values: Values) -> Values:
+    def normalized(self, values: Values) -> Values:
         """BUILDINGS may be a list, as it is when it is repeated in qgis_process."""
-        values = super().understood(values)
+        values = super().normalized(values)
         if isinstance(several := values.get("BUILDINGS"), list):
             more = values.get("MORE_BUILDINGS") or []
             values["BUILDINGS"] = several[0] if several else None
@@ -121,25 +122,22 @@ class Shade(_MapAlgorithm):
 
     short_id, title = "shade", "Shade"
     keywords = "shadow,sun,hillshade,buildings,relief,dem"
+    declared = without(SHADE, "STEP")
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
-        kinds = ["picture", "hillshade", "shadow", "surface", "building-id"]
+        # Sun hours have an algorithm of their own. Stored models hold a choice by its place.
+        maps = [choice for choice in SHADE["LAYER"].choices if choice != "sun-hours"]
+        hours = QgsProcessingParameterNumber.Type.Double, None, True, -12, 14
         return _scene_parameters(
-            QgsProcessingParameterEnum("LAYER", "What to draw", kinds, defaultValue=0),
-            number("AZIMUTH", "The sun's azimuth, if not 315°"),
-            number("ALTITUDE", "The sun's altitude, if not 45°"),
+            parameter_for(SHADE["LAYER"], "What to draw", maps),
+            parameter_for(SHADE["AZIMUTH"], "The sun's azimuth"),
+            parameter_for(SHADE["ALTITUDE"], "The sun's altitude"),
             QgsProcessingParameterDateTime("TIME", "Or the local time", optional=True),
-            number("UTC_OFFSET", "Its UTC offset in hours", within=(-12, 14)),
+            QgsProcessingParameterNumber("UTC_OFFSET", "Its UTC offset in hours", *hours),
         )
 
-    def work(self, run: Run) -> Values:
-        return _draw(
-            run,
-            layer=run.choice("LAYER"),
-            time=_time(run),
-            azimuth=run.get("AZIMUTH", "Double"),
-            altitude=run.get("ALTITUDE", "Double"),
-        )
+    def work(self, args: Arguments) -> Values:
+        return _draw(args, time=_time(args))
 
 
 class SunHours(_MapAlgorithm):
@@ -147,16 +145,16 @@ class SunHours(_MapAlgorithm):
 
     short_id, title = "sunhours", "Sun hours"
     keywords = "shadow,sun,sunlight,insolation,solar,buildings,dem"
+    declared = without(SHADE, "LAYER", "TIME", "AZIMUTH", "ALTITUDE")
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         day = QgsProcessingParameterDateTime.Type.Date
         return _scene_parameters(
             QgsProcessingParameterDateTime("DATE", "Day", day),
             QgsProcessingParameterDateTime("LAST_DATE", "Last day", day, optional=True),
-            number("STEP", "Minutes between the sun's positions", 10),
+            parameter_for(SHADE["STEP"], "Minutes between the sun's positions"),
         )
 
-    def work(self, run: Run) -> Values:
-        days = [run.day("DATE"), run.day("LAST_DATE")]
-        period = "/".join(filter(None, days))
-        return _draw(run, layer="sun-hours", time=period, step=run.get("STEP", "Double"))
+    def work(self, args: Arguments) -> Values:
+        days = [args.day("DATE"), args.day("LAST_DATE")]
+        return _draw(args, layer="sun-hours", time="/".join(filter(None, days)))

@@ -10,7 +10,6 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsProcessingOutputBoolean,
     QgsProcessingParameterDefinition,
-    QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFile,
@@ -18,68 +17,74 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
-    QgsProcessingParameterString,
     QgsProcessingParameterVectorDestination,
 )
 
 import cesium_terrain
 
 from . import inputs, layers
-from .algorithm import Algorithm, Run, Values, further_options, number
+from .algorithm import Algorithm, Arguments, Values
+from .parameters import DRAPE, OPEN, WRITE, further_options, parameter_for, without
 
-_AS_THE_SOURCE = "as a source tileset, or else heightmap"
 
-
-def _terrain_parameters() -> list[QgsProcessingParameterDefinition]:
+def _terrain_parameters(title: str) -> list[QgsProcessingParameterDefinition]:
     return [
-        QgsProcessingParameterRasterLayer("TERRAIN", "Cesium terrain"),
-        number("LEVEL", "Deepest level to read", whole=True),
-        QgsProcessingParameterString(
-            "VERTICAL_CRS", "Heights above, such as EGM96, if not the ellipsoid", optional=True
-        ),
+        QgsProcessingParameterRasterLayer("TERRAIN", title),
+        parameter_for(OPEN["LEVEL"], "Deepest level to read"),
+        parameter_for(OPEN["VERTICAL_CRS"], "Heights above, if not the ellipsoid"),
         further_options("OVERSAMPLE=2"),
     ]
 
 
-def _open_terrain(run: Run, **more: object) -> gdal.Dataset:
-    name, own = layers.name_and_options(run.raster("TERRAIN"))
-    given = {"level": run.get("LEVEL", "Int"), "vertical_crs": run.get("VERTICAL_CRS", "String")}
-    return cesium_terrain.open_terrain(name, **run.options(own, given, more))
+def _open_terrain(args: Arguments, **more: object) -> gdal.Dataset:
+    name, own = layers.name_and_options(args.raster("TERRAIN"))
+    return cesium_terrain.open_terrain(name, **args.options(own, more))
+
+
+def _open_tileset_or_dem(args: Arguments) -> gdal.Dataset:
+    layer = args.raster("TERRAIN")
+    if layers.is_tileset(layers.name_and_options(layer)[0]):
+        return _open_terrain(args)
+    if given := args.options():
+        raise ValueError(f"{layer.name()}: is a DEM, and takes no {', '.join(given).upper()}")
+    return inputs.open_raster(*inputs.dem_of(layer))
 
 
 class SampleHeights(Algorithm):
-    """Gives features the heights that CesiumJS computes. Points get Z and a height field. Lines
-    and polygons get Z, with a vertex wherever they pass from one triangle to the next."""
+    """Gives features the heights that CesiumJS computes, or those of a DEM. Points get Z and a
+    height field. Lines and polygons get Z, with a vertex wherever they pass from one triangle to
+    the next."""
 
     short_id, title = "sample", "Sample heights"
     keywords = "elevation,height,drape,z,profile,points"
+    declared = without(OPEN, "EXTENT")
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
             QgsProcessingParameterFeatureSource("INPUT", "Features"),
-            *_terrain_parameters(),
-            QgsProcessingParameterString("FIELD", "Name of the new field", optional=True),
+            *_terrain_parameters("Terrain or DEM"),
+            parameter_for(DRAPE["FIELD"], "Name of the new field"),
             QgsProcessingParameterVectorDestination("OUTPUT", "With heights"),
         ]
 
-    def work(self, run: Run) -> Values:
-        source = run.features("INPUT")
+    def work(self, args: Arguments) -> Values:
+        source = args.features("INPUT")
         file = inputs.own_file(source)
         if file is None or file.where:
-            file = run.copy(source, {})
-        output = run.get("OUTPUT", "OutputLayer")
+            file = args.copy(source)
+        output = args.get("OUTPUT", "OutputLayer")
         left = cesium_terrain.drape(
-            _open_terrain(run),
+            _open_tileset_or_dem(args),
             file.path,
             output,
             layer=file.layer,
             crs=file.crs,
-            field=run.get("FIELD", "String"),
+            field=args.get("FIELD", "String"),
             overwrite=True,
-            progress=run.progress,
+            progress=args.progress,
         )
         if left:
-            run.feedback.pushWarning(f"{left} features leave the terrain, and have no heights")
+            args.feedback.pushWarning(f"{left} features leave the terrain, and have no heights")
         return {"OUTPUT": output}
 
 
@@ -88,21 +93,22 @@ class ExportDem(Algorithm):
 
     short_id, title = "export", "Export a DEM"
     keywords = "elevation,dem,raster,geotiff,convert,download"
+    declared = OPEN
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         return [
-            *_terrain_parameters(),
+            *_terrain_parameters("Cesium terrain"),
             QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
             QgsProcessingParameterRasterDestination("OUTPUT", "DEM"),
         ]
 
-    def work(self, run: Run) -> Values:
-        extent = run.extent(QgsCoordinateReferenceSystem("EPSG:4326"))
+    def work(self, args: Arguments) -> Values:
+        extent = args.extent(QgsCoordinateReferenceSystem("EPSG:4326"))
         if extent:  # The map canvas can show more than the world.
             extent = [max(-end, min(x, end)) for x, end in zip(extent, [180, 90] * 2, strict=True)]
-        output = run.get("OUTPUT", "OutputLayer")
-        terrain = _open_terrain(run, extent=extent)
-        cesium_terrain.save(terrain, output, overwrite=True, progress=run.progress)
+        output = args.get("OUTPUT", "OutputLayer")
+        terrain = _open_terrain(args, extent=extent)
+        cesium_terrain.save(terrain, output, overwrite=True, progress=args.progress)
         return {"OUTPUT": output}
 
 
@@ -112,34 +118,27 @@ class WriteTileset(Algorithm):
 
     short_id, title = "write", "Write a tileset"
     keywords = "tiles,dem,heightmap,quantized-mesh,mbtiles,convert"
+    declared = WRITE
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
+        # Stored models hold a choice by its place, so this one stays third if formats are added.
+        unset = "as a source tileset, or else heightmap"
+        formats = [choice.lower() for choice in WRITE["FORMAT"].choices]
+        formats.insert(2, unset)
         return [
             QgsProcessingParameterRasterLayer("INPUT", "DEM"),
-            QgsProcessingParameterEnum(
-                "FORMAT", "Format", ["heightmap", "mesh", _AS_THE_SOURCE], defaultValue=2
-            ),
-            number("MAXZOOM", "Deepest level, if not the first as fine as the DEM", whole=True),
-            QgsProcessingParameterString(
-                "VERTICAL_CRS", "What the DEM's heights are above, such as EGM96", optional=True
-            ),
-            QgsProcessingParameterString(
-                "UNIT", "Unit of the DEM's heights if it does not say, such as ft", optional=True
-            ),
+            parameter_for(WRITE["FORMAT"]._replace(default=unset), "Format", formats),
+            parameter_for(WRITE["MAXZOOM"], "Deepest level, if not the first as fine as the DEM"),
+            parameter_for(WRITE["VERTICAL_CRS"], "What the DEM's heights are above"),
+            parameter_for(WRITE["UNIT"], "Unit of the DEM's heights, if it does not say"),
             further_options("NORMALS=YES"),
             QgsProcessingParameterFolderDestination("OUTPUT", "Tileset"),
         ]
 
-    def work(self, run: Run) -> Values:
-        dem = inputs.open_raster(*inputs.dem_of(run.raster("INPUT")))
-        given = {
-            "format": None if run.choice("FORMAT") == _AS_THE_SOURCE else run.choice("FORMAT"),
-            "unit": run.get("UNIT", "String"),
-            "maxzoom": run.get("MAXZOOM", "Int"),
-            "vertical_crs": run.get("VERTICAL_CRS", "String"),
-        }
-        output = run.get("OUTPUT", "FileOutput")
-        cesium_terrain.write_tileset(dem, output, progress=run.progress, **run.options(given))
+    def work(self, args: Arguments) -> Values:
+        dem = inputs.open_raster(*inputs.dem_of(args.raster("INPUT")))
+        output = args.get("OUTPUT", "FileOutput")
+        cesium_terrain.write_tileset(dem, output, progress=args.progress, **args.options())
         return {"OUTPUT": output}
 
 
@@ -160,17 +159,17 @@ class CheckTileset(Algorithm):
             ),
         ]
 
-    def work(self, run: Run) -> Values:
-        tileset = run.get("TILESET", "File")
-        report = cesium_terrain.check(tileset, progress=run.progress, **run.options())
+    def work(self, args: Arguments) -> Values:
+        tileset = args.get("TILESET", "File")
+        report = cesium_terrain.check(tileset, progress=args.progress, **args.options())
         for finding in report["findings"]:
             first = finding["cases"][0]
-            tell = run.feedback.pushWarning if finding["fault"] else run.feedback.pushInfo
+            tell = args.feedback.pushWarning if finding["fault"] else args.feedback.pushInfo
             tell(
                 f"{finding['effect']} ({finding['count']}, such as {first['tile']} "
                 f"{first['detail']}). To mend: {finding['remedy']}."
             )
-        run.feedback.pushInfo(f"{report['tiles']} tiles checked")
-        if path := run.get("REPORT", "FileOutput"):
+        args.feedback.pushInfo(f"{report['tiles']} tiles checked")
+        if path := args.get("REPORT", "FileOutput"):
             Path(path).write_text(json.dumps(report, indent=2), encoding="utf-8")
         return {"OK": report["ok"], "REPORT": path}

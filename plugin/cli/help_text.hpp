@@ -27,6 +27,17 @@ inline std::string flag_name(const OptionSpec& spec) {
     return name;
 }
 
+inline std::string heading_of(const OptionSpec& spec) {
+    return spec.group.empty() ? "Options" : spec.group;
+}
+
+/// Writes `GROUND=clamp` in a message as --ground clamp.
+inline std::string with_flags(const std::string& message) {
+    return respell_options(message, [](const std::string& name, const std::string& value) {
+        return concat("--", flag_name({name}), value.empty() ? "" : " ", value);
+    });
+}
+
 /// What stands for a flag's value; empty if it takes none.
 inline std::string value_name(const OptionSpec& spec) {
     using enum OptionType;

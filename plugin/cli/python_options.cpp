@@ -1,0 +1,62 @@
+#include "plugin/cli/python_options.hpp"
+
+#include <iomanip>
+
+#include "gdal_driver/inputs/tilesets/tile_options.hpp"
+#include "gdal_driver/jobs/sample/sample_layers.hpp"
+#include "gdal_driver/jobs/scene/scene_options.hpp"
+#include "gdal_driver/jobs/tile/writer_options.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+/// The annotated type of a keyword. The arguments of Option are those in _keywords.py.
+std::string python_annotation(const OptionSpec& spec) {
+    using enum OptionType;
+    std::string choices;
+    std::string lower_choices;  // Case does not matter, and Python's habit is lower case.
+    for (const std::string& word : spec.choices) {
+        choices += concat(std::quoted(word), ", ");
+        if (word.find_first_of("abcdefghijklmnopqrstuvwxyz:") == std::string::npos) {
+            lower_choices += concat(std::quoted(lower_case(word)), ", ");
+        }
+    }
+    const std::map<OptionType, std::string> types = {
+        {text, "Text"},         {list, "Text"},
+        {settings, "Settings"}, {integer, "int"},
+        {number, "float"},      {flag, "bool"},
+        {toggle, "bool"},       {choice, concat("Literal[", choices, lower_choices, ']')}};
+    const std::string& type = types.at(spec.type);
+    return concat("Annotated[", type, " | None, Option(", std::quoted(spec.name), ", ", type, ", ",
+                  std::quoted(spec.help_with_default()), ", (", choices, "), ",
+                  std::quoted(spec.type == flag ? "NO" : spec.default_text), ", (",
+                  spec.range ? concat(spec.range->least, ", ", spec.range->most) : "", "), ",
+                  std::quoted(spec.group), ")]");
+}
+
+std::string python_class(const char* name, const OptionTable& table) {
+    std::string source = concat("\n\nclass ", name, "(TypedDict, total=False):\n");
+    for (const OptionSpec& spec : table) {
+        source += concat("    ", lower_case(spec.name), ": ", python_annotation(spec), "\n    ",
+                         std::quoted(spec.help_with_default()), '\n');
+    }
+    return source;
+}
+
+}  // namespace
+
+std::string python_options_module() {
+    return concat(R"("""The functions' keywords. The build writes this from the C++ requests."""
+
+from math import inf
+from typing import Annotated, Literal, TypedDict
+
+from ._keywords import Option, Settings, Text
+)",
+                  python_class("OpenOptions", tile_option_table()),
+                  python_class("DrapeOptions", sampling_option_table()),
+                  python_class("ShadeOptions", shade_option_table()),
+                  python_class("WriteOptions", writer_option_table()));
+}
+
+}  // namespace cesium_terrain
