@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(gdal-cesium-terrain VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
-option(QUICK_BUILD "Optimize only the core, for builds that are only tested" OFF)
+set(QUICK_BUILD OFF CACHE STRING "For builds that are only tested: ON optimizes only the core, ALL nothing")
 option(WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -64,6 +64,9 @@ function(unite_by_folder target)
   endforeach()
 endfunction()
 
+if(QUICK_BUILD STREQUAL ALL)
+  add_compile_options(-O0)
+endif()
 add_subdirectory(core)
 if(QUICK_BUILD)
   add_compile_options(-O0)

@@ -2,10 +2,16 @@ find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
-add_executable(core_tests ${core_tests} fuzz/parsers.cpp)
+add_executable(core_tests ${core_tests})
 set_source_files_properties(core/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework PkgConfig::libdeflate)
 target_precompile_headers(core_tests PRIVATE ${common_headers})
+
+# The fuzzer's targets, on seeded mutations. Some need GDAL, which the core's tests do without.
+add_library(parsers OBJECT fuzz/parsers.cpp fuzz/gdal_parsers.cpp)
+target_link_libraries(parsers PUBLIC terrain_gdal)
+add_executable(parser_tests fuzz/parsers_test.cpp)
+target_link_libraries(parser_tests PRIVATE parsers Boost::unit_test_framework)
 
 set(TEST_PRELOAD "" CACHE STRING "Libraries to load before any other in the tests, for a sanitizer")
 set(environment
@@ -32,12 +38,15 @@ if(TEST_PRELOAD MATCHES tsan)
   add_pytest(shared_work --capture=sys -k "threads or lone or closing or crowded" gdal_driver/scene gdal_driver/test_http.py)
 else()
   add_test(NAME core COMMAND core_tests)
+  add_test(NAME parsers COMMAND parser_tests)
   add_pytest(reading gdal_driver --ignore=gdal_driver/writer --ignore=gdal_driver/scene)
   add_pytest(plugin plugin)
   add_pytest(writer gdal_driver/writer)
   add_pytest(scene gdal_driver/scene)
 endif()
 if(NOT TEST_PRELOAD)
+  add_pytest(layout test_layout.py)
+  add_pytest(baseline test_baseline.py)  # A sanitizer's build has no AVX2 code to compare.
   add_pytest(conformance conformance)  # Its time goes to Node.
   set_property(TEST conformance PROPERTY COST 100)
 endif()
@@ -50,6 +59,6 @@ if(osmesa_FOUND)
 endif()
 
 # For Clang, with -fsanitize=fuzzer-no-link among the flags.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/parsers.cpp)
-target_link_libraries(fuzzer PRIVATE terrain_core)
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE parsers)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

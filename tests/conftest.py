@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from osgeo import gdal
 
+from support.requirements import require
 from support.server import Server
 
 gdal.UseExceptions()
@@ -13,9 +14,8 @@ gdal.UseExceptions()
 @pytest.fixture(scope="session")
 def outside_data():
     """The folder of other producers' files, which are not part of this project."""
-    folder = os.environ.get("CESIUM_TERRAIN_TEST_DATA")
-    if not folder:
-        pytest.skip("CESIUM_TERRAIN_TEST_DATA is not set")
+    folder = os.environ.get("CESIUM_TERRAIN_TEST_DATA", "")
+    require(folder and any(Path(folder).glob("*")), "a folder in CESIUM_TERRAIN_TEST_DATA")
     return Path(folder)
 
 

@@ -12,7 +12,7 @@ build:
   script:
     - >-
       cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX=$PREFIX
-      -DCMAKE_PREFIX_PATH=$PREFIX -DPYTHON_PACKAGE_DIR=$SP_DIR
+      -DCMAKE_PREFIX_PATH=$PREFIX -DPYTHON_PACKAGE_DIR=$SP_DIR -DCMAKE_UNITY_BUILD=ON
     - cmake --build build
     - cmake --install build
 

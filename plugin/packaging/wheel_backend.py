@@ -23,8 +23,9 @@ TAG = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
 def _compile(build: Path) -> None:
     # A virtual environment has no GDAL of its own, but the Python that it was made from may.
     prefix = f"-DCMAKE_PREFIX_PATH={sys.base_prefix};{Path(sys.base_prefix, 'Library')}"
+    settings = ["-DBUILD_TESTING=OFF", "-DCMAKE_UNITY_BUILD=ON", prefix]
     try:
-        subprocess.run(["cmake", "-S", ".", "-B", build, "-DBUILD_TESTING=OFF", prefix], check=True)
+        subprocess.run(["cmake", "-S", ".", "-B", build, *settings], check=True)
     except (FileNotFoundError, subprocess.CalledProcessError):
         sys.exit("Building needs CMake, a compiler and the libraries in docs/install.md.")
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count())

@@ -1,4 +1,5 @@
 // libFuzzer's entry points. The last argument is the corpus folder, whose name is the parser's.
+// With --list instead, it prints those names.
 
 #include <algorithm>
 #include <filesystem>
@@ -16,7 +17,13 @@ const Parser* chosen = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
     const std::filesystem::path corpus = (*argv)[*argc - 1];
-    const std::span parsers = all_parsers();
+    static const std::vector<Parser> parsers = all_parsers();
+    if (corpus == "--list") {
+        for (const Parser& parser : parsers) {
+            std::cout << parser.name << '\n';
+        }
+        std::exit(0);
+    }
     const auto found = std::find_if(parsers.begin(), parsers.end(), [&](const Parser& parser) {
         return corpus.filename() == parser.name;
     });

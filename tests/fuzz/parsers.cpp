@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <stdexcept>
 
 #include "core/base/error.hpp"
 #include "core/city/cityjson.hpp"
@@ -25,26 +24,6 @@
 using namespace cesium_terrain;
 
 namespace {
-
-using Input = std::span<const std::uint8_t>;
-
-void require(bool holds, const char* promise) {
-    if (!holds) {
-        throw std::logic_error(promise);
-    }
-}
-
-std::string_view text_of(Input input) {
-    return {reinterpret_cast<const char*>(input.data()), input.size()};
-}
-
-std::vector<Bytes> bytes_of(std::initializer_list<std::string_view> texts) {
-    std::vector<Bytes> all;
-    for (const std::string_view text : texts) {
-        all.emplace_back(text.begin(), text.end());
-    }
-    return all;
-}
 
 std::vector<Bytes> tile_seeds(Encoding encoding) {
     const TileKey key{12, 4000, 1000};
@@ -278,8 +257,8 @@ std::vector<Bytes> cityjson_seeds() {
 
 }  // namespace
 
-std::span<const Parser> all_parsers() {
-    static constexpr std::array<Parser, 8> parsers = {{
+std::vector<Parser> core_parsers() {
+    return {
         {"heightmap", heightmap_seeds, exercise_heightmap},
         {"mesh", [] { return tile_seeds(Encoding::mesh); }, exercise_mesh},
         {"lerc1", lerc1_seeds, exercise_lerc1},
@@ -292,6 +271,5 @@ std::span<const Parser> all_parsers() {
              return bytes_of({"12,5 m", "11'4\"", "1;6", "1,250 ft", "3-5", "1e3"});
          },
          exercise_height_text},
-    }};
-    return parsers;
+    };
 }

@@ -1,12 +1,13 @@
+// The parsers of untrusted bytes, as targets for libFuzzer and for parsers_test.cpp.
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
 #include "core/base/gzip.hpp"
 
-/// One of the parsers, for libFuzzer and for the property tests.
 struct Parser {
     std::string_view name;
 
@@ -18,4 +19,33 @@ struct Parser {
     void (*exercise)(std::span<const std::uint8_t>);
 };
 
-std::span<const Parser> all_parsers();
+std::vector<Parser> core_parsers();
+std::vector<Parser> gdal_parsers();
+
+inline std::vector<Parser> all_parsers() {
+    std::vector<Parser> parsers = core_parsers();
+    for (const Parser& parser : gdal_parsers()) {
+        parsers.push_back(parser);
+    }
+    return parsers;
+}
+
+using Input = std::span<const std::uint8_t>;
+
+inline void require(bool holds, const char* promise) {
+    if (!holds) {
+        throw std::logic_error(promise);
+    }
+}
+
+inline std::string_view text_of(Input input) {
+    return {reinterpret_cast<const char*>(input.data()), input.size()};
+}
+
+inline std::vector<cesium_terrain::Bytes> bytes_of(std::initializer_list<std::string_view> texts) {
+    std::vector<cesium_terrain::Bytes> all;
+    for (const std::string_view text : texts) {
+        all.emplace_back(text.begin(), text.end());
+    }
+    return all;
+}

@@ -1,12 +1,13 @@
 """The manual's examples run."""
 
-import importlib.util
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from support.requirements import has_rasterio
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md") if "```" in p.read_text())]
@@ -18,7 +19,7 @@ def test_examples(tmp_path, sample_tiles, page):
     examples = re.findall(r"```(sh|python)\n(?!\./run)(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
     for language, text in examples:
-        if "import rasterio" in text and not importlib.util.find_spec("rasterio"):
+        if "import rasterio" in text and not has_rasterio():
             continue
         program = ["bash", "-e"] if language == "sh" else [sys.executable]
         done = subprocess.run([*program, "-c", text], cwd=tmp_path, capture_output=True, text=True)

@@ -1,3 +1,5 @@
+#define BOOST_TEST_MODULE parsers
+
 #include "tests/fuzz/parsers.hpp"
 
 #include <random>
@@ -5,8 +7,6 @@
 #include "tests/core/checks.hpp"
 
 using namespace cesium_terrain;
-
-BOOST_AUTO_TEST_SUITE(parsers)
 
 BOOST_AUTO_TEST_CASE(take_their_seeds_and_keep_their_promises_on_mutations) {
     std::mt19937 random(1);
@@ -28,5 +28,3 @@ BOOST_AUTO_TEST_CASE(take_their_seeds_and_keep_their_promises_on_mutations) {
         }
     }
 }
-
-BOOST_AUTO_TEST_SUITE_END()
