@@ -1,17 +1,15 @@
+// Takes little-endian values from the front of a tile's bytes, and throws where they run out.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
-#include <span>
-#include <vector>
 
 #include "core/base/error.hpp"
 #include "core/formats/tile.hpp"
 
 namespace cesium_terrain {
 
-/// Takes little-endian values from the front of a tile's bytes, and throws where they run out.
-/// Each `what` names the part that is being read.
+/// Each `what` names the part that is being read, for the error.
 class ByteReader {
 public:
     /// `format` is for errors, such as "quantized mesh".

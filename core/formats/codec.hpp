@@ -9,8 +9,6 @@
 #pragma once
 
 #include <limits>
-#include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/formats/heightmap_format.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <vector>
 
 #include "core/base/text.hpp"
 #include "core/geo/ground_frame.hpp"
@@ -35,8 +34,7 @@ std::string sphere_fault(const QuantizedMesh::Header& header, const std::vector<
 
 /// The angle at the Earth's centre from a place to its horizon, with the ellipsoid scaled to a unit
 /// sphere. Two places see each other if they are no further apart than the sum of their angles. It
-/// is negative under the surface, where Cesium hides a point from any camera that is less far
-/// above.
+/// is negative under the surface, where Cesium hides a point from a camera that is not as high.
 double horizon_angle(double radii) {
     return radii >= 1 ? std::acos(1 / radii) : -std::acos(radii);
 }

@@ -1,16 +1,13 @@
 // Whether a mesh's header would make CesiumJS cull the tile while it is in view.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "core/formats/mesh_format.hpp"
 #include "core/geo/geometry.hpp"
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 
-/// What is wrong with each of the two; empty if nothing is.
+/// What is wrong with the header's bounding sphere and horizon point; empty if nothing is.
 struct CullingFaults {
     std::string sphere;
     std::string horizon_point;

@@ -1,8 +1,5 @@
+// Reads heightmap-1.0 files, and those of Cesium's other height structures.
 #pragma once
-
-#include <cstdint>
-#include <memory>
-#include <span>
 
 #include "core/formats/heightmap_tile.hpp"
 

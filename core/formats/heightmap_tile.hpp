@@ -1,6 +1,5 @@
+// A decoded tile of evenly spaced posts, with each cell cut into two triangles as in Cesium.
 #pragma once
-
-#include <memory>
 
 #include "core/formats/tile.hpp"
 
@@ -14,8 +13,7 @@ struct HeightScale {
     double metres(double value) const { return value * metres_per_unit + offset_m; }
 };
 
-/// A tile of evenly spaced posts, rows from the north. `Post` is std::uint16_t, double, or float,
-/// in which NaN is a post without ground.
+/// Rows run from the north. `Post` is std::uint16_t, double or float; a NaN float has no ground.
 template <class Post>
 std::shared_ptr<const Tile> make_heightmap_tile(Grid<Post> posts, HeightScale scale,
                                                 TileMasks masks);

@@ -1,8 +1,5 @@
+// The codec of LERC, in which ArcGIS services send their elevation tiles. It is only read.
 #pragma once
-
-#include <memory>
-#include <optional>
-#include <span>
 
 #include "core/formats/heightmap_tile.hpp"
 

@@ -1,13 +1,11 @@
+// Reads and writes layer.json, the manifest that tells Cesium a tileset's format and tiles.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/formats/codec.hpp"
 #include "core/geo/tile_region.hpp"
-#include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 
@@ -27,7 +25,7 @@ struct Manifest {
     std::optional<LonLatBox> bounds;
     std::vector<std::string> extensions;
     std::string parent_url;  ///< Of the tileset that has the tiles which this one lacks.
-    int max_zoom = 0;        ///< Often wrong.
+    int max_zoom = 0;        ///< As stated, which is often wrong.
     bool has_max_zoom = false;
 
     /// Above 0, the tiles on every such level list those below them, and `available` is ignored.
@@ -48,6 +46,9 @@ bool is_terrain_manifest(std::string_view json);
 
 /// Throws an Error that names the bad key.
 Manifest parse_manifest(std::string_view json);
+
+/// As layer.json. `fill_m` records the height of what lies outside the data.
+std::string write_manifest(const Manifest& manifest, double fill_m);
 
 /// The levels, from `first_level` down, that a mesh's metadata extension lists.
 std::vector<TileRegion> parse_tile_metadata(std::string_view json, const Tiling& tiling,

@@ -4,7 +4,6 @@
 #include <cassert>
 #include <cmath>
 #include <cstring>
-#include <span>
 #include <utility>
 
 #include "core/formats/culling.hpp"
@@ -32,7 +31,7 @@ void append_differences(Bytes& bytes, std::vector<std::uint16_t> values) {
     int before = 0;
     for (std::uint16_t& value : values) {
         const int step = value - std::exchange(before, value);
-        value = std::uint16_t(step >= 0 ? 2 * step : -2 * step - 1);
+        value = std::uint16_t(2 * step ^ step >> 31);  // Zig-zag coded.
     }
     append_all(bytes, values);
 }
@@ -58,10 +57,11 @@ Bytes serialize(const QuantizedMesh& mesh) {
     for (const auto* values : {&mesh.u, &mesh.v, &mesh.height}) {
         append_differences(bytes, *values);
     }
+    // An index is stored as its distance below the high-water mark, the first unused vertex.
     std::vector<std::uint16_t> codes(mesh.indices.size());
     std::transform(mesh.indices.begin(), mesh.indices.end(), codes.begin(),
                    [mark = 0U](std::uint32_t index) mutable {
-                       return std::uint16_t(index == mark ? (++mark, 0) : mark - index);
+                       return std::uint16_t(std::exchange(mark, mark + (index == mark)) - index);
                    });
     append(bytes, std::uint32_t(codes.size() / 3));
     append_all(bytes, codes);
@@ -212,8 +212,9 @@ std::optional<Bytes> encode_mesh(const TileContent& content) {
         const glm::ivec2 post = shape.vertices[i];
         mesh.u[i] = places.u[post.x];
         mesh.v[i] = places.v[post.y];
-        mesh.height[i] = std::uint16_t(
-            std::floor((double(height_of(post)) - header.lowest_m) * steps_per_metre + 0.5));
+        const double steps = (double(height_of(post)) - header.lowest_m) * steps_per_metre;
+        mesh.height[i] =
+            std::uint16_t(steps + 0.5);  // NOLINT(bugprone-incorrect-roundings): never negative.
         points[i] = places.point(post, mesh.height_m(i));
         if (!shape.slopes.empty()) {
             append_normal(mesh.normals, places.normal(post, shape.slopes[i]));

@@ -49,8 +49,7 @@ void read_indices(ByteReader& reader, QuantizedMesh& mesh) {
     Index high_water_mark = 0;
     for (Index& index : indices) {
         const Index code = index;
-        index =
-            high_water_mark - code;  // Wraps at the width of an index, and producers rely on it.
+        index = high_water_mark - code;  // Producers rely on this wrapping around.
         high_water_mark += code == 0 ? 1 : 0;
     }
     check_indices(indices, mesh.u.size(), "triangles");

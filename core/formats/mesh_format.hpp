@@ -1,16 +1,13 @@
+// Parses quantized-mesh-1.0 files (github.com/CesiumGS/quantized-mesh).
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
 
 #include "core/formats/tile.hpp"
 
 namespace cesium_terrain {
 
-/// A quantized-mesh-1.0 tile (github.com/CesiumGS/quantized-mesh), with its encodings undone.
+/// A file's content, with its zig-zag and high-water-mark coding undone.
 struct QuantizedMesh {
     /// u, v and height run from 0 to this: west to east, south to north, lowest to highest.
     static constexpr int full_scale = 32767;

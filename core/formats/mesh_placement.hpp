@@ -1,9 +1,6 @@
 // Where a mesh's header says that its tile lies, for when there is no layer.json to say it.
 #pragma once
 
-#include <optional>
-
-#include "core/formats/manifest.hpp"
 #include "core/formats/mesh_format.hpp"
 #include "core/formats/path_template.hpp"
 

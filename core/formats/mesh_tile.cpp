@@ -1,7 +1,7 @@
 #include "core/formats/mesh_tile.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cassert>
 #include <limits>
 #include <mutex>
 #include <numeric>
@@ -16,8 +16,7 @@ namespace {
 constexpr double full_scale = QuantizedMesh::full_scale;
 constexpr double units_per_cell = full_scale / mesh_cells;
 
-/// A point this far outside a triangle is in it, which closes the pinholes that rounding would
-/// leave.
+/// A point this far outside a triangle counts as inside, so that rounding leaves no pinholes.
 constexpr double tolerance = 1e-7;
 
 struct Vertex {
@@ -57,8 +56,7 @@ public:
     int left() const { return std::min({x_[0], x_[1], x_[2]}); }
     int right() const { return std::max({x_[0], x_[1], x_[2]}); }
 
-    /// The x that is gained for each y, along the long side and along the upper and lower short
-    /// ones.
+    /// The x gained for each y along the long side, the upper short side and the lower one.
     std::array<double, 3> slopes() const {
         const auto slope = [this](int from, int to) {
             return double(x_[to] - x_[from]) / std::max(1, y_[to] - y_[from]);
@@ -96,10 +94,11 @@ private:
     double per_y_;
 };
 
-/// Ascending places, which are nearly evenly spaced as a rule.
-class Places {
+/// The ascending coordinates of a grid's rows or columns, which are usually evenly spaced.
+class GridLines {
 public:
-    explicit Places(std::span<const double> cells) : values_(cells.size()) {
+    explicit GridLines(std::span<const double> cells) : values_(cells.size()) {
+        assert(!cells.empty());
         std::transform(cells.begin(), cells.end(), values_.begin(),
                        [](double c) { return c * units_per_cell; });
         const double length = values_.back() - values_.front();
@@ -115,7 +114,7 @@ public:
 
     const double* data() const { return values_.data(); }
 
-    /// The first that is at least `place`.
+    /// The index of the first line that is at or past `place`.
     int first_from(double place) const {
         int i = int(std::min(std::max((place - values_.front()) * per_unit_ + 1, 0.0), last_));
         if (is_even_) {
@@ -138,11 +137,11 @@ private:
 };
 
 template <class Real>
-VECTORIZED void draw_facets(const std::vector<Facet>& facets, const Places& xs, const Places& ys,
-                            GridView<Real> heights_m) {
+VECTORIZED void draw_facets(const std::vector<Facet>& facets, const GridLines& xs,
+                            const GridLines& ys, GridView<Real> heights_m) {
     const double* const x = xs.data();
     const double* const y = ys.data();
-    // From last to first, so that the first is what stays.
+    // Where triangles overlap the first one counts, so it is drawn last.
     for (auto next = facets.rbegin(); next != facets.rend(); ++next) {
         const Facet facet = *next;
         if (facet.bottom() < y[0] || facet.right() + tolerance < x[0] ||
@@ -238,7 +237,7 @@ public:
                 covered += area / (full_scale * full_scale);
             }
         }
-        // Each layer is drawn over the last, which would take for ever.
+        // Overlapping triangles are each drawn in full, so too many would take for ever.
         if (constexpr int most_layers = 1000; covered > most_layers) {
             throw Error("the triangles cover the tile ", std::int64_t(covered),
                         " times over, past the limit of ", most_layers);
@@ -271,7 +270,7 @@ public:
         if (8 * columns.size() * rows.size() < facets_.size()) {
             fill_gaps(columns, rows, nodata, heights_m);
         } else {
-            draw_facets(facets_, Places(columns), Places(rows), heights_m);
+            draw_facets(facets_, GridLines(columns), GridLines(rows), heights_m);
         }
     }
 

@@ -1,9 +1,7 @@
+// A decoded quantized mesh, which gives heights from its own triangles.
 #pragma once
 
-#include <memory>
-
 #include "core/formats/mesh_format.hpp"
-#include "core/formats/tile.hpp"
 
 namespace cesium_terrain {
 

@@ -1,6 +1,6 @@
 #include "core/formats/path_template.hpp"
 
-#include <algorithm>
+#include <cassert>
 #include <charconv>
 
 #include "core/base/error.hpp"
@@ -89,6 +89,7 @@ PathTemplate::PathTemplate(std::string_view url_template, std::string_view versi
 }
 
 std::string PathTemplate::expand(const TileNumbers& numbers) const {
+    assert(numbers.z && numbers.x && numbers.y);
     std::string path;
     for (std::size_t index = 0; index < depth(); ++index) {
         path += index == 0 ? "" : "/";

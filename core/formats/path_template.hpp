@@ -1,13 +1,7 @@
+// Turns a tile's numbers into the path of its file, and a path back into numbers.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "core/formats/manifest.hpp"
-#include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 

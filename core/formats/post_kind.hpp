@@ -1,3 +1,4 @@
+// Which written posts are real data. Cesium's formats cannot say so, so coverage files do.
 #pragma once
 
 #include <cstdint>

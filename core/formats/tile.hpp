@@ -1,7 +1,9 @@
+// What every codec decodes a file into: a tile that gives the height at any place in it.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>

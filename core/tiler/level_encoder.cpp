@@ -23,7 +23,7 @@ struct Relief {
     float largest_step_m;  ///< Between neighbours.
 };
 
-/// Steps down to nodata do not count: the posts on both sides of them are always kept.
+/// Steps to or from nodata are left out, because the posts on both sides of them are always kept.
 VECTORIZED Relief relief_of(const PostGrid& posts) {
     float lowest = std::numeric_limits<float>::max();
     float highest = -lowest;
@@ -51,8 +51,8 @@ Vec2 slope_at(const PostGrid& posts, const BorderSlopes& border, glm::ivec2 at) 
                              : (posts.at(at.x, at.y + 1) - posts.at(at.x, at.y - 1)) / 2};
 }
 
-/// The posts on either side of the data's edge, so that the fill does not seep into the data.
-void keep_shores(const Coverage& kinds, Grid<std::uint8_t>& kept) {
+/// Keeps the posts on both sides of the data's edge, so that no triangle joins data and fill.
+void keep_data_edge(const Coverage& kinds, Grid<std::uint8_t>& kept) {
     const auto is_outside = [&](int x, int y) { return int(kinds.at(x, y) == PostKind::outside); };
     for (int y = 0; y + 1 < kinds.height(); ++y) {
         for (int x = 0; x + 1 < kinds.width(); ++x) {
@@ -65,8 +65,8 @@ void keep_shores(const Coverage& kinds, Grid<std::uint8_t>& kept) {
     }
 }
 
-/// Cesium's error suits a level that is seen from afar. The deepest is all that there is from near
-/// by, however coarse the source, so it follows the relief, and the levels above follow it.
+/// Cesium's error suits a level that is seen from afar. The deepest level is also seen from close
+/// by, so its error depends on the relief instead, and each level above may double that.
 double default_error_m(double cesium_m, double relief_m, int levels_below) {
     const double deepest_m = std::clamp(relief_m / 400, 0.25, 4.0);
     return levels_below == 0 ? std::min(cesium_m / 4, deepest_m)
@@ -112,7 +112,7 @@ void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
     const int side = posts_.width();
     const double cesium_m = cesium_error_m(tiling, first_.level);
 
-    // Flat ground is still round: no side of a triangle may cut deeper than Cesium's error.
+    // Flat ground curves with the Earth, and no triangle may sag under it by more than that error.
     const double diagonal_m = std::numbers::sqrt2 * 2 * std::numbers::pi * earth_radius_m /
                               double(tiling.columns(first_.level) * tile_cells);
     const int apart = int(std::bit_floor(unsigned(
@@ -125,11 +125,11 @@ void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
         }
     }
     if (has_fill_) {
-        keep_shores(kinds_, kept);
+        keep_data_edge(kinds_, kept);
     }
 
-    // Quantizing moves vertices up and sideways, and Mercator rows are not even in a mesh. All that
-    // comes off the allowance.
+    // Quantizing moves vertices up and sideways, and a mesh spaces Mercator's rows differently.
+    // The error that this may add is subtracted from what the simplification is allowed.
     double shift_cells = double(tile_cells) / QuantizedMesh::full_scale;
     for (int tile = 0; tile < side / tile_cells; ++tile) {
         const double middle =

@@ -1,7 +1,7 @@
+// Turns the posts of a square of tiles on one level into the tiles' files.
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "core/base/error.hpp"
 #include "core/tiler/simplify.hpp"
@@ -24,7 +24,7 @@ struct TileSettings {
     bool normals = false;
     std::optional<double> max_error_m;
 
-    /// A tile's water mask: one byte, or all. May be empty.
+    /// Gives a tile's water mask, as one byte or a whole grid. It is empty if there is no water.
     std::function<Bytes(const TileKey&)> water_mask;
 
     /// How high the source's datum lies above the ellipsoid, on so many posts a side from a tile's
@@ -44,12 +44,11 @@ struct EncodedTile {
 
 using EmitTile = std::function<void(EncodedTile)>;
 
-/// A height that the format cannot hold. No later run will get past it.
+/// Thrown for a height that the format cannot hold. Running again would not help.
 struct HeightOutOfRange : Error {
     using Error::Error;
 };
 
-/// Encodes the tiles of one level from the posts of a square of them.
 class LevelEncoder {
 public:
     /// `first` is the square's north-west tile, and `posts` outlives the encoder. Meshes get

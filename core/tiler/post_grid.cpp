@@ -1,9 +1,8 @@
 #include "core/tiler/post_grid.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cassert>
 #include <cstring>
-#include <limits>
 
 #include "core/base/vectorize.hpp"
 
@@ -58,7 +57,7 @@ float mean_of_measured(const Posts& posts, glm::ivec2 post,
             ++count;
         }
     }
-    return count > 0 ? sum_m / count : std::numeric_limits<float>::quiet_NaN();
+    return count > 0 ? sum_m / count : no_value;
 }
 
 }  // namespace
@@ -69,10 +68,11 @@ Posts Posts::from(PostGrid heights_m) {
 }
 
 Posts Posts::outside(int side) {
-    return from(PostGrid(side, side, std::numeric_limits<float>::quiet_NaN()));
+    return from(PostGrid(side, side, no_value));
 }
 
 Posts Posts::halved() const {
+    assert(kinds.width() == kinds.height() && kinds.width() % 2 == 1);
     const int side = kinds.width() / 2 + 1;
     Posts half{halve(heights_m), Coverage::unfilled(side, side)};
     for (int y = 0; y < side; ++y) {

@@ -1,5 +1,4 @@
-// The posts of a square of tiles on their way to being written, and the steps that need no
-// neighbour.
+// The posts of a square of tiles that is being written, and operations on that square alone.
 #pragma once
 
 #include <array>
@@ -67,8 +66,8 @@ bool has_any(GridView<const PostKind> kinds, PostKind kind);
 /// For each side of a square, the metres gained per post across it, towards the east or the south.
 using BorderSlopes = std::array<std::vector<float>, 4>;
 
-/// The slopes at every `step`-th post of a side, from the posts that lie `step` to either hand.
-/// The side runs along the middle of `strip`, so a neighbour with that strip finds the same.
+/// The slopes at every `step`-th post of a side, from the posts that lie `step` on each side of it.
+/// The side runs along the middle of `strip`, so both squares that share it get equal slopes.
 std::vector<float> slopes_across(Border::Side side, GridView<const float> strip, int step);
 
 /// The slopes across the border of the square that lies one post inside `wider`.

@@ -1,13 +1,13 @@
 #include "core/tiler/pyramid.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <set>
 
 namespace cesium_terrain {
 namespace {
 
+/// Builds the levels above the subtrees.
 class TopBuilder {
 public:
     TopBuilder(const TileSettings& settings, const std::vector<TileKey>& roots,
@@ -88,7 +88,7 @@ private:
         if (!settings_.normals) {
             return std::nullopt;
         }
-        PostGrid wider(tile_posts + 2, tile_posts + 2, std::numeric_limits<float>::quiet_NaN());
+        PostGrid wider(tile_posts + 2, tile_posts + 2, no_value);
         heights_m.view().copy_to(wider.view().part(1, 1, tile_posts, tile_posts));
         for (const Border::Side side : Border::sides) {
             const auto beyond = inner_lines_.find(
@@ -115,7 +115,7 @@ bool is_wanted(const SubtreeSource& source, const TileKey& key, glm::ivec2 first
     const GridView<const PostKind> all = source.posts.kinds.view();
     const auto own = all.part(first.x, first.y, tile_posts, tile_posts);
     const auto inner = own.part(1, 1, tile_posts - 2, tile_posts - 2);
-    // Deep inside a wide void, the levels above show the bridge as well.
+    // A subtree that is all void needs no tiles, since the levels above show the same surface.
     return has_any(inner, PostKind::measured) ||
            (has_any(inner, PostKind::bridged) && has_any(all, PostKind::measured)) ||
            (has_any(own, PostKind::measured) && source.reaches_into(key));

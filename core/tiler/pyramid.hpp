@@ -1,9 +1,6 @@
-// A pyramid is built from subtrees that wait for nothing of each other, and then from their tops.
+// A pyramid is built from independent subtrees, and the levels above them from their roots' posts.
 // So threads, a resumed run and shards on several machines all write the same bytes.
 #pragma once
-
-#include <functional>
-#include <vector>
 
 #include "core/stores/coverage.hpp"
 #include "core/tiler/level_encoder.hpp"
@@ -19,7 +16,7 @@ constexpr int subtree_level(int deepest_level) {
 struct SubtreeSource {
     Posts posts;  ///< Those of the deepest level.
 
-    /// For normals: around each side, as many posts to either hand as the root's are apart.
+    /// For normals: the posts along each side, as far in and out as the root's posts are apart.
     std::array<PostGrid, 4> strips;
 
     /// Whether the source reaches into a tile of the deepest level that has it only on its border.

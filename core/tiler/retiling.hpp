@@ -1,11 +1,6 @@
 // Which tiles a tileset becomes, on its own tiling or another, so that each place keeps its depth.
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include <glm/vec2.hpp>
-
 #include "core/terrain/sample_grid.hpp"
 
 namespace cesium_terrain {
@@ -27,22 +22,22 @@ public:
     bool contains(const TileKey& key) const;
     std::uint8_t child_mask(const TileKey& key) const;
 
-    /// Whether a tile without children is among so many a side from `first`.
+    /// Whether the square of `side` by `side` tiles from `first` has one without children.
     bool has_leaf_in(const TileKey& first, int side) const;
 
-    /// The roots, and the keys that have tiles coverage_depth below them.
+    /// The units of work: the roots, and the keys that have tiles coverage_depth below them.
     std::vector<TileKey> blocks() const;
     double block_count() const;
 
     /// The source's levels that hold the detail for a new level.
     Detail detail_for(int level) const;
 
-    /// On the source's map, `count` places a side of a level that has `per_tile` of them to a tile,
-    /// from the place `first` on.
+    /// Where a square of `count` by `count` samples lies on the source's map. Each tile of `level`
+    /// has `per_tile` samples a side, and `first` is the north-west sample.
     Lattice lattice(int level, glm::dvec2 first, int per_tile, int count) const;
 
-    /// For a lattice of a level's posts from the post `first` on: which of them the new tileset
-    /// has heights for. Rows and columns that have none are moved off the map.
+    /// Marks the lattice's posts that the window keeps, and moves rows and columns that have none
+    /// off the map, so that they are not read. `first` is the lattice's north-west post.
     Grid<std::uint8_t> crop(Lattice& lattice, int level, glm::i64vec2 first) const;
 
     /// A rectangle of the source's map. West is greater than east across the antimeridian.

@@ -1,10 +1,12 @@
-// Each post is the middle of one diamond: two right triangles on a shared long side, which keeping
-// the post splits. Diamonds are judged from small to large, and one whose children split splits
-// too.
+// Each post is the middle of one diamond: two right triangles that share their long side. Keeping
+// the post splits both. Diamonds are tested from small to large, and a diamond must split if any of
+// its four children does.
 
 #include "core/tiler/simplify.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cassert>
 #include <cmath>
 
 namespace cesium_terrain {
@@ -18,35 +20,38 @@ Offset half_diagonal(Offset centre, int half) {
     return {half, falls ? half : -half};
 }
 
-class Judge {
+/// Marks the posts that must be kept.
+class DiamondSplitter {
 public:
-    Judge(const PostGrid& posts, Grid<std::uint8_t>& kept, float max_error_m)
+    DiamondSplitter(const PostGrid& posts, Grid<std::uint8_t>& kept, float max_error_m)
         : posts_(posts),
           kept_(kept),
           max_error_m_(max_error_m),
           errors_m_(posts.width(), posts.height()) {}
 
-    void judge_all() {
+    void split_all() {
         const int last = posts_.width() - 1;
         keep_twisted_cells();
+        split_smallest();
         for (int half = 1; half < tile_cells; half *= 2) {
-            for (int y = half; y < last; y += half) {
+            for (int y = half; y < last && half > 1; y += half) {
                 const bool is_odd_row = y / half % 2 == 1;
                 for (int x = is_odd_row ? 2 * half : half; x < last; x += 2 * half) {
-                    judge({x, y}, is_odd_row ? Offset(0, half) : Offset(half, 0), Offset(half / 2));
+                    split_if_needed({x, y}, is_odd_row ? Offset(0, half) : Offset(half, 0),
+                                    Offset(half / 2));
                 }
             }
             for (int y = half; y < last; y += 2 * half) {
                 for (int x = half; x < last; x += 2 * half) {
-                    judge({x, y}, half_diagonal({x, y}, half), {half, 0});
+                    split_if_needed({x, y}, half_diagonal({x, y}, half), {half, 0});
                 }
             }
         }
     }
 
 private:
-    /// Every second cell has the other diagonal than in a heightmap, unless all its corners are
-    /// kept. That moves its middle by the cell's twist.
+    /// Unless all its corners are kept, every second cell is cut along the other diagonal than in a
+    /// heightmap. That moves the cell's middle by half of its twist.
     void keep_twisted_cells() {
         for (int y = 0; y + 1 < posts_.height(); ++y) {
             const float* const north = posts_.row(y);
@@ -60,13 +65,27 @@ private:
         }
     }
 
+    /// Half of all diamonds are two cells long and have no children, so they need no branch.
+    void split_smallest() {
+        const int last = posts_.width() - 1;
+        for (int y = 1; y < last; ++y) {
+            const float* const row = posts_.row(y);
+            const int along = y % 2 == 1 ? posts_.width() : 1;
+            for (int x = 1 + y % 2; x < last; x += 2) {
+                const float off_m = std::abs(row[x] - (row[x + along] + row[x - along]) / 2);
+                errors_m_.at(x, y) = off_m;
+                kept_.at(x, y) |= int(off_m > max_error_m_);
+            }
+        }
+    }
+
     std::ptrdiff_t index_of(Offset offset) const {
         return std::ptrdiff_t(offset.y) * posts_.width() + offset.x;
     }
 
     /// The long side runs `along` to both sides of `middle`; the children lie at the four quarter
     /// turns of `to_child`.
-    void judge(Offset middle, Offset along, Offset to_child) {
+    void split_if_needed(Offset middle, Offset along, Offset to_child) {
         const std::ptrdiff_t own = index_of(middle);
         std::uint8_t* const kept = kept_.data() + own;
         float* const error_m = errors_m_.data() + own;
@@ -88,6 +107,7 @@ private:
         *kept = *error_m > max_error_m_ ? 1 : 0;
     }
 
+    /// The largest distance of any post in a diamond from its two triangles.
     float measure(const float* middle, Offset along) const {
         const Offset across(-along.y, along.x);
         const int reach = std::max(std::abs(along.x), std::abs(along.y));
@@ -117,47 +137,56 @@ private:
     Grid<float> errors_m_;
 };
 
+/// Collects one tile's triangles. A post is named by its index in the tile, row after row.
 class MeshBuilder {
 public:
-    explicit MeshBuilder(GridView<const std::uint8_t> kept) : kept_(kept) {}
-
-    /// The long side runs from `a` to `b`.
-    void add(Offset a, Offset b, Offset corner) {
-        const Offset middle = (a + b) / 2;
-        const bool is_half_a_cell = std::abs(a.x - corner.x) + std::abs(a.y - corner.y) == 1;
-        if (!is_half_a_cell && kept_.at(middle.x, middle.y) != 0) {
-            add(corner, a, middle);
-            add(b, corner, middle);
-            return;
-        }
-        // A cell with all its corners is split from south-west to north-east, as in a heightmap.
-        if (const Offset other = a + b - corner;
-            is_half_a_cell && b.x - a.x == b.y - a.y && kept_.at(other.x, other.y) != 0) {
-            b = other;
-        }
-        for (const Offset post : {a, b, corner}) {
-            std::int16_t& number = numbers_.at(post.x, post.y);
-            if (number < 0) {
-                number = std::int16_t(mesh_.vertices.size());
-                mesh_.vertices.push_back(post);
-            }
-            mesh_.indices.push_back(number);
-        }
+    explicit MeshBuilder(GridView<const std::uint8_t> kept) {
+        kept.copy_to({kept_.data(), tile_posts, tile_posts, tile_posts});
+        numbers_.fill(unused);
     }
 
-    TileMesh take() { return std::move(mesh_); }
+    /// The long side runs from `a` to `b`. After `splits_left` splits, a triangle is half a cell.
+    template <int splits_left = 2 * std::countr_zero(unsigned{tile_cells})>
+    void add(int a, int b, int corner) {
+        if constexpr (splits_left > 0) {
+            if (const int middle = (a + b) / 2; kept_[middle] != 0) {
+                add<splits_left - 1>(corner, a, middle);
+                return add<splits_left - 1>(b, corner, middle);
+            }
+        } else if (std::abs(b - a) == tile_posts + 1 && kept_[a + b - corner] != 0) {
+            b = a + b - corner;  // With all its corners, a cell is cut as in a heightmap.
+        }
+        corners_.insert(corners_.end(),
+                        {std::uint32_t(a), std::uint32_t(b), std::uint32_t(corner)});
+    }
+
+    /// Numbers the vertices in the order of their first use.
+    TileMesh take() {
+        TileMesh mesh{std::vector<glm::ivec2>(tile_posts * tile_posts + 1), std::move(corners_)};
+        std::uint16_t count = 0;
+        for (std::uint32_t& index : mesh.indices) {
+            mesh.vertices[count] = {index % tile_posts, index / tile_posts};
+            index = numbers_[index] = std::min(numbers_[index], count);
+            count += int(index == count);
+        }
+        mesh.vertices.resize(count);
+        return mesh;
+    }
 
 private:
-    GridView<const std::uint8_t> kept_;
-    Grid<std::int16_t> numbers_{tile_posts, tile_posts, -1};
-    TileMesh mesh_;
+    static constexpr std::uint16_t unused = 0xFFFF;
+
+    std::array<std::uint8_t, std::size_t{tile_posts} * tile_posts> kept_;
+    std::array<std::uint16_t, std::size_t{tile_posts} * tile_posts> numbers_;
+    std::vector<std::uint32_t> corners_;
 };
 
 }  // namespace
 
 Simplification::Simplification(const PostGrid& posts, Grid<std::uint8_t> kept, float max_error_m)
     : kept_(std::move(kept)) {
-    Judge(posts, kept_, max_error_m).judge_all();
+    assert(kept_.size() == posts.size() && max_error_m >= 0);
+    DiamondSplitter(posts, kept_, max_error_m).split_all();
 }
 
 TileMesh Simplification::mesh_of(glm::ivec2 first) const {
@@ -165,8 +194,11 @@ TileMesh Simplification::mesh_of(glm::ivec2 first) const {
     const Offset along = half_diagonal(first + centre, tile_cells / 2);
     const Offset left(along.y, -along.x);  // Rows count from the north.
     MeshBuilder builder(kept_.view().part(first.x, first.y, tile_posts, tile_posts));
-    builder.add(centre - along, centre + along, centre + left);
-    builder.add(centre + along, centre - along, centre - left);
+    const auto post = [centre](Offset step) {
+        return (centre + step).y * tile_posts + (centre + step).x;
+    };
+    builder.add(post(-along), post(along), post(left));
+    builder.add(post(along), post(-along), post(-left));
     return builder.take();
 }
 

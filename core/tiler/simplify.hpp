@@ -1,11 +1,11 @@
+// Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend, 2001) for a square of
+// tiles. The square is simplified as a whole, so its tiles have the same vertices on shared edges.
 #pragma once
 
 #include "core/tiler/post_grid.hpp"
 
 namespace cesium_terrain {
 
-/// Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend, 2001) for a square of
-/// tiles. The square is simplified as a whole, so its tiles have the same vertices on shared edges.
 class Simplification {
 public:
     /// Keeps the posts that are not 0 in `kept`, which include the border and the tiles' corners,

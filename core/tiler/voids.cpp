@@ -1,7 +1,6 @@
 #include "core/tiler/voids.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <string_view>
 
@@ -53,8 +52,8 @@ std::vector<VoidRun> find_voids(const Coverage& kinds) {
     return runs;
 }
 
-/// Rows and columns leave streaks. Averaging takes them out: first among posts that are far apart,
-/// and then among ever closer ones (a cascadic multigrid for Laplace's equation). The border stays.
+/// Removes the streaks that interpolating along rows and columns leaves, by averaging posts that
+/// are ever closer (a cascadic multigrid for Laplace's equation). The border is not changed.
 void smooth_bridges(Posts& posts, const std::vector<VoidRun>& runs) {
     constexpr int widest_step = 32;
     constexpr int rounds = 12;
@@ -97,7 +96,7 @@ void smooth_bridges(Posts& posts, const std::vector<VoidRun>& runs) {
 
 }  // namespace
 
-/// The first measured post along a row or a column.
+/// The first measured post that is met along a row or a column, from inside a void.
 struct VoidBridge::Shore {
     int distance = -1;  ///< In posts, or negative if there is none.
     float height_m = 0;
@@ -183,11 +182,12 @@ std::vector<TileKey> gaps_among(const std::vector<TileKey>& roots, std::int64_t 
     return {gaps.begin(), gaps.end()};
 }
 
-VoidBridge::VoidBridge(const std::vector<TileKey>& roots, std::int64_t columns, Sample sample)
+VoidBridge::VoidBridge(const std::vector<TileKey>& roots, std::int64_t columns, Sample sample,
+                       const Context& context)
     : roots_(roots.begin(), roots.end()),
       columns_(columns),
       sample_(std::move(sample)),
-      outlines_(std::size_t{64} << 20) {}
+      outlines_(context.memory_share(1.0 / 8)) {}
 
 VoidBridge::~VoidBridge() = default;
 
@@ -261,8 +261,8 @@ struct VoidBridge::Span {
     Shore before;
     Shore after;
 
-    /// The height at a post times its weight, and the weight. A line strays from the ground by
-    /// about the product of its lengths to either hand.
+    /// The height at a post times its weight, and the weight. A line's error grows with the
+    /// product of the distances to its two ends, so the weight is the inverse of that.
     glm::dvec2 weighted_height_at(int post) const {
         if (before.distance < 0 || after.distance < 0) {
             return {0, 0};

@@ -7,9 +7,9 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <vector>
 
 #include "core/base/cache.hpp"
+#include "core/base/context.hpp"
 #include "core/tiler/post_grid.hpp"
 
 namespace cesium_terrain {
@@ -26,7 +26,8 @@ public:
     using Sample = std::function<PostGrid(const TileKey&)>;
 
     /// Whatever is not under one of `roots` is outside. Their level has `columns` around the globe.
-    VoidBridge(const std::vector<TileKey>& roots, std::int64_t columns, Sample sample);
+    VoidBridge(const std::vector<TileKey>& roots, std::int64_t columns, Sample sample,
+               const Context& context);
     ~VoidBridge();
 
     /// Gives heights to those outside posts under `root` that have no way to the outside, and
@@ -49,7 +50,7 @@ private:
     std::int64_t columns_;
     Sample sample_;
     mutable Cache<TileKey, Outline, TileKeyHash> outlines_;
-    mutable std::mutex mutex_;                  ///< Guards the next.
+    mutable std::mutex mutex_;                  ///< Guards enclosures_.
     mutable std::map<Piece, bool> enclosures_;  ///< What long searches have found.
 };
 

@@ -26,7 +26,8 @@ void check_is_dem(GDALDataset& dem) {
 
 class DemTiles final : public TileMaker {
 public:
-    DemTiles(GDALDataset& dem, const Sheets& sheets, const TileRequest& request, bool gzip) {
+    DemTiles(GDALDataset& dem, const Sheets& sheets, const TileRequest& request, bool gzip,
+             const Context& context) {
         check_is_dem(dem);
         settings_ = request.applied_to(
             {.gzip = gzip}, [&](const Tiling& tiling) { return lossless_level(dem, tiling); });
@@ -42,7 +43,8 @@ public:
             const std::int64_t columns = settings_.tiling.columns(subtree_level(level()));
             const std::vector<TileKey> gaps = gaps_among(parts_, columns);
             parts_.insert(parts_.end(), gaps.begin(), gaps.end());
-            bridge_.emplace(parts_, columns, [this](const TileKey& root) { return sample(root); });
+            bridge_.emplace(
+                parts_, columns, [this](const TileKey& root) { return sample(root); }, context);
         }
         std::ranges::sort(parts_, {}, [](const TileKey& key) { return std::pair(key.y, key.x); });
     }
@@ -265,8 +267,8 @@ private:
 }  // namespace
 
 std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
-                                    const TileRequest& request, bool gzip) {
-    return std::make_unique<DemTiles>(dem, sheets, request, gzip);
+                                    const TileRequest& request, bool gzip, const Context& context) {
+    return std::make_unique<DemTiles>(dem, sheets, request, gzip, context);
 }
 
 }  // namespace cesium_terrain

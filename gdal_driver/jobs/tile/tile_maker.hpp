@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/context.hpp"
 #include "core/tiler/pyramid.hpp"
 #include "gdal_driver/inputs/rasters/sheets.hpp"
 #include "gdal_driver/jobs/tile/source_heights.hpp"
@@ -69,7 +70,7 @@ protected:
 
 /// Tiles of one depth from any raster.
 std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
-                                    const TileRequest& request, bool gzip);
+                                    const TileRequest& request, bool gzip, const Context& context);
 
 /// Tiles that follow those of a tileset. Null unless `dem` is one, or a plain window of one.
 std::unique_ptr<TileMaker> copy_tileset(GDALDataset& dem, const Sheets& sheets,

@@ -5,7 +5,6 @@
 #include <thread>
 #include <unordered_set>
 
-#include "core/formats/manifest_writer.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
@@ -379,7 +378,7 @@ TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRe
         const Sheets sheets(dem);
         const bool gzip = !destination->is_folder();
         auto maker = copy_tileset(dem, sheets, request, gzip);
-        maker = maker ? std::move(maker) : tile_dem(dem, sheets, request, gzip);
+        maker = maker ? std::move(maker) : tile_dem(dem, sheets, request, gzip, context);
         return TileResult{Job(dem, request, *maker, *destination, context).run()};
     });
 }
