@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
-#include <optional>
 
 #include "core/base/vectorize.hpp"
 #include "core/geo/triangle.hpp"
@@ -57,12 +57,12 @@ void along_row(const SourceWindow& source_window, glm::ivec2 first, int count, V
 }
 
 /// The cell around a place, with the nearest post standing in for missing ones.
-struct Around {
+struct CellAt {
     Cell<float> cell{no_value, no_value, no_value, no_value};
     float dx = 0;
     float dy = 0;  ///< From the bottom.
 
-    Around(const Grid<float>& posts, Vec2 place) {
+    CellAt(const Grid<float>& posts, Vec2 place) {
         if (!(place.x >= 0 && place.y >= 0 && place.x < posts.width() - 1 &&
               place.y < posts.height() - 1)) {
             return;
@@ -152,29 +152,30 @@ VECTORIZED void horn_slopes(const Grid<float>& posts, glm::ivec2 first, std::spa
 
 }  // namespace
 
-SampleWindow SourceWindow::nodes_of(const SampleWindow& window) const {
-    return {window.origin, window.step * double(node_spacing),
-            (window.width - 1) / node_spacing + 2, (window.height - 1) / node_spacing + 2};
+LargeVector<float> HeightField::heights_at(LargeVector<Vec2> points, const Workers& workers) const {
+    const LargeVector<double> heights_m = precise_heights_at(std::move(points), workers);
+    return {heights_m.begin(), heights_m.end()};
 }
 
-bool SourceWindow::is_torn() const {
-    const auto jumps = [](Vec2 first, Vec2 second, Vec2 third) {
-        const Vec2 step = second - first;
-        return glm::distance(step, third - second) > 1 + glm::length(step) / 4;
-    };
-    for (int y = 0; y < nodes.height(); ++y) {
-        for (int x = 0; x < nodes.width(); ++x) {
-            if ((x >= 2 && jumps(nodes.at(x - 2, y), nodes.at(x - 1, y), nodes.at(x, y))) ||
-                (y >= 2 && jumps(nodes.at(x, y - 2), nodes.at(x, y - 1), nodes.at(x, y)))) {
-                return true;
-            }
-        }
+void HeightField::heights_on(const SampleWindow& window, GridView<float> heights_m) const {
+    assert(heights_m.width == window.width && heights_m.height == window.height);
+    const SourceWindow posts = source_window(window);
+    resample_heights(posts, heights_m);
+    if (!posts.is_thinned) {
+        return;
     }
-    return false;
+    const Grid<Vec2> places = window.places();
+    const LargeVector<float> exact_m = heights_at({places.begin(), places.end()}, Workers(1));
+    for (int y = 0; y < window.height; ++y) {
+        // Where rounding puts a point just off the field, the thinned posts still have a height.
+        std::transform(heights_m.row(y), heights_m.row(y) + window.width,
+                       &exact_m[std::size_t(y) * window.width], heights_m.row(y),
+                       [](float rough, float exact) { return std::isnan(exact) ? rough : exact; });
+    }
 }
 
 float height_between(const Grid<float>& posts, Vec2 place) {
-    const Around around(posts, place);
+    const CellAt around(posts, place);
     return triangle_height(around.cell, around.dx, around.dy);
 }
 
@@ -204,7 +205,7 @@ VECTORIZED void resample_band(const SourceWindow& source_window, int band, GridV
     }
     for (int y = 0; y < values.height; ++y) {
         along_row(source_window, {0, y}, values.width, [&](int x, Vec2 place, Vec2, Vec2) {
-            values.at(x, y) = Around(source_window.bands[band], place).bilinear();
+            values.at(x, y) = CellAt(source_window.bands[band], place).bilinear();
         });
     }
 }
@@ -240,9 +241,9 @@ VECTORIZED void Slopes::row(glm::ivec2 first, std::span<float> along_x,
     along_row(source_window_, first, int(along_x.size()),
               [&](int x, Vec2 place, Vec2 per_x, Vec2 per_y) {
                   const Vec2 slope = normals_ == Normals::facets
-                                         ? Around(posts, place).facet_slope()
-                                         : glm::vec2(Around(at_posts_x_, place).bilinear(),
-                                                     Around(at_posts_y_, place).bilinear());
+                                         ? CellAt(posts, place).facet_slope()
+                                         : glm::vec2(CellAt(at_posts_x_, place).bilinear(),
+                                                     CellAt(at_posts_y_, place).bilinear());
                   along_x[x] = float(glm::dot(slope, per_x));
                   along_y[x] = float(glm::dot(slope, per_y));
               });

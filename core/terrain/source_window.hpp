@@ -1,60 +1,9 @@
+// Turns the posts of a SourceWindow into heights, colours and slopes at its samples.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "core/base/grid.hpp"
-#include "core/base/large_vector.hpp"
-#include "core/base/workers.hpp"
-#include "core/geo/geometry.hpp"
+#include "core/terrain/height_field.hpp"
 
 namespace cesium_terrain {
-
-/// The part of a raster that lies under a SampleWindow, still on the raster's own grid.
-struct SourceWindow {
-    static constexpr int margin = 2;
-
-    /// NaN for nodata and outside the raster. They reach `margin` posts past the samples, or past
-    /// the raster. Empty if the window misses it.
-    std::vector<Grid<float>> bands;
-
-    /// Where every node_spacing-th sample lies, in posts from the centre of the bands' first.
-    Grid<Vec2> nodes;
-
-    int node_spacing = 16;
-
-    /// It should have every post but has not, since its samples lie on both sides of a tear.
-    bool is_thinned = false;
-
-    /// The window of the nodes.
-    SampleWindow nodes_of(const SampleWindow& window) const;
-
-    /// Whether a projection jumps, or bends too sharply, to blend between the nodes.
-    bool is_torn() const;
-};
-
-/// A raster under a scene. Called from several threads at once.
-class HeightField {
-public:
-    virtual ~HeightField() = default;
-
-    /// With about as many posts as samples, or all the posts that there are if those are fewer.
-    virtual SourceWindow source_window(const SampleWindow& window) const = 0;
-
-    /// The first band on its triangles at each point of the scene, or NaN.
-    virtual LargeVector<float> heights_at(LargeVector<Vec2> points,
-                                          const Workers& workers) const = 0;
-
-    /// The distance between posts in the scene's pixels.
-    virtual double post_spacing() const = 0;
-
-    /// No ground is higher, which tells when a ray can stop.
-    virtual float highest_m() const = 0;
-
-    /// Around the raster, in the scene's pixels. It may be generous.
-    virtual Box bounds() const = 0;
-};
 
 /// The height on the triangles between posts. A post holds as far as its pixel reaches, so the
 /// result is NaN only where the nearest post is.

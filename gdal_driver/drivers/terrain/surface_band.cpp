@@ -1,6 +1,7 @@
 #include "gdal_driver/drivers/terrain/surface_band.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "gdal_driver/host/errors.hpp"
@@ -206,6 +207,13 @@ CPLErr SurfaceBand::read(const PixelWindow& window, const Buffer& buffer,
     }
     read_ahead_of(window, buffer, detail);
     return CE_None;
+}
+
+void SurfaceBand::read_floats(const PixelWindow& window, GridView<float> values) {
+    assert(eDataType == GDT_Float32);
+    sample(view_.frame.lattice(window, values.width, values.height),
+           detail_for(window, {.width = values.width, .height = values.height}), GDT_Float32,
+           values.data, values.row_stride);
 }
 
 void SurfaceBand::read_strip(const Lattice& lattice, Detail detail, const Buffer& buffer) const {

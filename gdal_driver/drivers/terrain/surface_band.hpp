@@ -58,6 +58,9 @@ public:
     /// From fine to coarse. They outlive this band's reads.
     void add_overview(SurfaceBand& overview) { overviews_.push_back(&overview); }
 
+    /// A read that keeps no state, so that threads may share the band. It must hold floats.
+    void read_floats(const PixelWindow& window, GridView<float> values);
+
 protected:
     SurfaceBand(SurfaceView view, GDALDataType type);
 

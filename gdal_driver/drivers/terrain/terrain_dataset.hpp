@@ -24,12 +24,17 @@ public:
     static OpenRequest with_grid_version(OpenRequest request, int version);
 
     const Surface& placed_surface() const override;
+    const RasterFrame& frame() const override { return view_.frame; }
     int level() const override { return view_.detail.level; }
+    bool is_water_mask() const override { return content_ == Content::water_mask; }
     bool has_given_extent() const override { return has_given_extent_; }
     bool depends_on_grid_version() const override { return depends_on_grid_version_; }
     bool declares(std::string_view extension) const override;
     std::unique_ptr<TilesetDataset> water_mask() const override;
     std::unique_ptr<TilesetDataset> widened() const override;
+    void read_heights(const PixelWindow& window, GridView<float> heights_m) const override {
+        band().read_floats(window, heights_m);
+    }
     void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,
                 std::span<double> heights_m, std::optional<int> level = {}) const override;
 
@@ -50,7 +55,7 @@ private:
 
     TerrainDataset(SurfaceView view, Content content, bool is_placed);
 
-    SurfaceBand& band() { return *static_cast<SurfaceBand*>(GetRasterBand(1)); }
+    SurfaceBand& band() const { return *static_cast<SurfaceBand*>(papoBands[0]); }
     void tag_datum(const std::string& definition);
     void add_overviews(std::int64_t oversample, int grid_version = 2);
     void describe(const Manifest& manifest);

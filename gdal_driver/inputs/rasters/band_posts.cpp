@@ -1,13 +1,44 @@
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
+#include "core/base/large_vector.hpp"
 #include "core/base/vectorize.hpp"
 #include "gdal_driver/host/errors.hpp"
 
 namespace cesium_terrain {
 namespace {
+
+/// `first` is the corner of a block, and `values` end with a block or with the band.
+void read_blocks(GDALRasterBand& band, glm::ivec2 first, GridView<float> values, const char* name) {
+    glm::ivec2 block;
+    band.GetBlockSize(&block.x, &block.y);
+    assert(first % block == glm::ivec2(0));
+    const GDALDataType type = band.GetRasterDataType();
+    const int value_bytes = GDALGetDataTypeSizeBytes(type);
+    const std::size_t row_bytes = std::size_t(block.x) * value_bytes;
+    LargeVector<std::byte> stored;
+    const ErrorTrap trap;
+    for (int top = 0; top < values.height; top += block.y) {
+        for (int left = 0; left < values.width; left += block.x) {
+            const int rows = std::min(block.y, values.height - top);
+            const bool fits =
+                type == GDT_Float32 && values.row_stride == block.x && rows == block.y;
+            stored.resize(fits ? 0 : row_bytes * block.y);
+            if (band.ReadBlock((first.x + left) / block.x, (first.y + top) / block.y,
+                               fits ? static_cast<void*>(values.row(top)) : stored.data()) !=
+                CE_None) {
+                throw Error(trap.cause_in(name));
+            }
+            for (int y = 0; y < rows && !fits; ++y) {
+                GDALCopyWords(&stored[y * row_bytes], type, value_bytes, &values.at(left, top + y),
+                              GDT_Float32, sizeof(float), std::min(block.x, values.width - left));
+            }
+        }
+    }
+}
 
 /// Shrinks, if need be, to the nearest pixels.
 void read_into(GDALRasterBand& band, const PostWindow& window, GridView<float> values,
@@ -100,7 +131,8 @@ void read_averages(GDALRasterBand& band, const PostWindow& window, double unit,
         const glm::ivec2 count =
             glm::ivec2(glm::min(glm::ceil(Vec2(post + posts) * ratio), Vec2(size))) - first;
         auto pixels = Grid<float>::unfilled(count.x, count.y);
-        read_posts(band, {size, first, GRIORA_NearestNeighbour, window.sheets}, unit, pixels.view())
+        read_posts(band, {size, first, GRIORA_NearestNeighbour, window.sources}, unit,
+                   pixels.view())
             .apply(pixels.view());
         for (int y = 0; y < posts.y; ++y) {
             // Each column's sum of values, and of the shares that they have in this row of posts.
@@ -153,7 +185,8 @@ BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit
         return {};
     }
     const char* const name = band.GetDataset()->GetDescription();
-    read_into(band, window, values, name);
+    window.is_whole_blocks ? read_blocks(band, window.first, values, name)
+                           : read_into(band, window, values, name);
     BandUnits units{.scale = float(band.GetScale() * unit),
                     .offset = float(band.GetOffset() * unit)};
     int has_nodata = 0;
@@ -167,9 +200,9 @@ BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit
     if (GDALRasterBand* alpha = (flags & GMF_ALPHA) == 0 ? alpha_of(band) : nullptr) {
         hide_where_zero(*alpha, window, values, name);
     }
-    if (window.sheets != nullptr) {
+    if (window.sources != nullptr) {
         const Vec2 step = Vec2(full_size) / Vec2(window.size);
-        window.sheets->hide_gaps({(Vec2(window.first) + 0.5) * step, step}, values);
+        window.sources->hide_gaps({(Vec2(window.first) + 0.5) * step, step}, values);
     }
     return units;
 }

@@ -1,10 +1,11 @@
+// Reads the posts of a GDAL band as floats, with NaN wherever it has no data.
 #pragma once
 
 #include <gdal_priv.h>
 
 #include "core/base/grid.hpp"
 #include "core/geo/geometry.hpp"
-#include "gdal_driver/inputs/rasters/sheets.hpp"
+#include "gdal_driver/inputs/rasters/vrt_sources.hpp"
 
 namespace cesium_terrain {
 
@@ -13,7 +14,8 @@ struct PostWindow {
     glm::ivec2 size;
     glm::ivec2 first;
     GDALRIOResampleAlg shrinking = GRIORA_NearestNeighbour;  ///< Or an average.
-    const Sheets* sheets = nullptr;  ///< If given, the gaps between them are nodata.
+    const VrtSources* sources = nullptr;  ///< If given, the gaps between them are nodata.
+    bool is_whole_blocks = false;         ///< Then they are read past GDAL's block cache.
 };
 
 /// What turns a band's stored values into true ones.

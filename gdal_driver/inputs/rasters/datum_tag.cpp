@@ -5,7 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "gdal_driver/host/crs.hpp"
-#include "gdal_driver/inputs/rasters/dataset_source.hpp"
+#include "gdal_driver/inputs/rasters/raster_field.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -50,7 +50,7 @@ TaggedHeights compare_with_samples(GDALDataset& dem) {
     std::ranges::transform(samples, places.begin(),
                            [](const DatumSample& s) { return Vec2(s.lon_deg, s.lat_deg); });
     const LargeVector<float> now_m =
-        DatasetSource({&dem, [](GDALDataset*) {}}, 1, 1, coordinates_of(crs_from_epsg(4326)))
+        RasterField({&dem, [](GDALDataset*) {}}, coordinates_of(crs_from_epsg(4326)))
             .heights_at(std::move(places), Workers(1));
 
     // Each change is counted in the datum's own height there, so 1 is a move to the ellipsoid.

@@ -1,71 +1,15 @@
 #include "gdal_driver/inputs/rasters/height_unit.hpp"
 
-#include <proj.h>
-
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
-#include <span>
 
 #include "core/base/error.hpp"
 #include "gdal_driver/host/compat.hpp"
-#include "gdal_driver/host/proj_context.hpp"
+#include "gdal_driver/host/length_unit.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-using Words = std::vector<std::string>;
-
-/// In lower case, and with each word spelt as PROJ spells it.
-Words words_of(const std::string& text) {
-    static const std::map<std::string, Words, std::less<>> spellings = {
-        {"feet", {"foot"}},      {"'", {"foot"}},
-        {"inches", {"inch"}},    {"yards", {"yard"}},
-        {"fathoms", {"fathom"}}, {"ftus", {"us", "ft"}},
-        {"usft", {"us", "ft"}},  {"ussurveyfoot", {"us", "ft"}},
-        {"masl", {"m"}},         {"mètre", {"m"}},
-        {"mètres", {"m"}},       {"metros", {"m"}},
-        {"metri", {"m"}},        {"м", {"m"}}};
-    Words words;
-    const std::string lowered = lower_case(text);
-    for (const std::string_view piece : split(lowered, " _-.,;:()[]")) {
-        std::string word(piece);
-        for (const std::string_view metre : {"metres", "meters", "meter"}) {
-            if (word.ends_with(metre)) {
-                word = word.substr(0, word.size() - metre.size()) + "metre";
-            }
-        }
-        const auto other = spellings.find(word);
-        const Words own = other != spellings.end() ? other->second : Words{word};
-        words.insert(words.end(), own.begin(), own.end());
-    }
-    return words;
-}
-
-/// PROJ's units of length, by their long and short names.
-const std::map<Words, double>& known_units() {
-    static const std::map<Words, double> units = [] {
-        const ProjContext context = new_proj_context();
-        int count = 0;
-        const auto list =
-            owned(proj_get_units_from_database(context.get(), nullptr, "linear", 0, &count),
-                  &proj_unit_list_destroy);
-        // PROJ 9.1's database has the decimetre as 0.01 m.
-        std::map<Words, double> found = {{{"dm"}, 0.1}, {{"decimetre"}, 0.1}};
-        for (const PROJ_UNIT_INFO* unit : std::span(list.get(), count)) {
-            for (const char* name : {unit->name, unit->proj_short_name}) {
-                found.emplace(words_of(name != nullptr ? name : ""), unit->conv_factor);
-            }
-        }
-        // Esri and netCDF name the survey foot in these ways.
-        for (const char* name : {"foot us", "ft us", "us foot", "survey foot"}) {
-            found.emplace(words_of(name), found[{"us", "ft"}]);
-        }
-        return found;
-    }();
-    return units;
-}
 
 /// The two feet differ by two parts in a million, and files name either for the other.
 bool is_same_length(double a_m, double b_m) {
@@ -83,15 +27,16 @@ std::optional<double> vertical_unit_m(const OGRSpatialReference& crs) {
 }  // namespace
 
 std::optional<double> metres_in(const std::string& text) {
-    const Words words = words_of(text);
-    if (words == Words{"m"} || words == Words{"metre"}) {
-        return 1;  // PROJ's database is slow to open.
-    }
+    const std::string lowered = lower_case(text);
+    const std::vector<std::string_view> words = split(lowered, unit_separators);
+    const auto unit_of = [](auto first, auto last) {
+        return metres_per_unit({first->begin(), (last - 1)->end()});
+    };
     constexpr std::ptrdiff_t longest_name = 5;
     std::optional<double> metres;
     for (auto first = words.begin(); first != words.end();) {
         auto last = first + std::min(longest_name, words.end() - first);
-        while (last != first && !known_units().contains({first, last})) {
+        while (last != first && !unit_of(first, last)) {
             --last;
         }
         // In "height in feet", the second word is no inch.
@@ -99,7 +44,7 @@ std::optional<double> metres_in(const std::string& text) {
             ++first;
             continue;
         }
-        const double own = known_units().at({first, last});
+        const double own = unit_of(first, last).value_or(1);
         if (metres && !is_same_length(*metres, own)) {
             return std::nullopt;
         }

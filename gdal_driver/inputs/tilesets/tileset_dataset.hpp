@@ -1,7 +1,7 @@
 // How a job finds the tiles behind a GDAL dataset, so that it can read them without resampling.
 #pragma once
 
-#include "core/terrain/surface.hpp"
+#include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/datasets.hpp"
 
@@ -14,7 +14,9 @@ public:
 
     /// Throws if the dataset is a water mask, or a single tile that could not be placed.
     virtual const Surface& placed_surface() const = 0;
+    virtual const RasterFrame& frame() const = 0;
     virtual int level() const = 0;
+    virtual bool is_water_mask() const = 0;
     virtual bool has_given_extent() const = 0;
     virtual bool depends_on_grid_version() const = 0;
     virtual std::vector<std::string> files() const = 0;
@@ -27,6 +29,9 @@ public:
 
     /// The same tiles over the whole world, unless EXTENT was given or the world is too wide.
     virtual std::unique_ptr<TilesetDataset> widened() const = 0;
+
+    /// What GDAL would read from the band, but for any number of threads at once.
+    virtual void read_heights(const PixelWindow& window, GridView<float> heights_m) const = 0;
 
     /// Heights at points, also outside the raster, down to `level` or else LEVEL.
     virtual void sample(std::span<const double> lon_deg, std::span<const double> lat_deg,

@@ -1,4 +1,4 @@
-#include "gdal_driver/inputs/rasters/sheets.hpp"
+#include "gdal_driver/inputs/rasters/vrt_sources.hpp"
 
 #include <gdal_proxy.h>
 #include <vrtdataset.h>
@@ -86,7 +86,7 @@ bool keeps_place(GDALDataset& outer, GDALDataset& inner, Vec2 origin) {
 
 }  // namespace
 
-Sheets::Sheets(GDALDataset& dem) : innermost_(&dem), band_(dem.GetRasterBand(1)) {
+VrtSources::VrtSources(GDALDataset& dem) : innermost_(&dem), band_(dem.GetRasterBand(1)) {
     constexpr int deepest_nesting = 16;
     const ErrorTrap failures_show_when_reading;
     Box window = whole_of(*band_);
@@ -112,7 +112,7 @@ Sheets::Sheets(GDALDataset& dem) : innermost_(&dem), band_(dem.GetRasterBand(1))
                        (innermost_ == &dem || keeps_place(dem, *innermost_, origin_));
 }
 
-bool Sheets::step_inward(const CPLXMLNode& source) {
+bool VrtSources::step_inward(const CPLXMLNode& source) {
     const auto* simple = dynamic_cast<VRTSimpleSource*>(
         sources_in(static_cast<VRTSourcedRasterBand&>(*band_)).front());
     GDALRasterBand* band = simple != nullptr ? simple->GetRasterBand() : nullptr;
@@ -142,12 +142,12 @@ bool Sheets::step_inward(const CPLXMLNode& source) {
     return true;
 }
 
-Box Sheets::to_outer(const Box& inner) const {
+Box VrtSources::to_outer(const Box& inner) const {
     return {Vec3(origin_ + scale_ * Vec2(inner.low), 0),
             Vec3(origin_ + scale_ * Vec2(inner.high), 0)};
 }
 
-bool Sheets::may_have_data(const Box& pixels) const {
+bool VrtSources::may_have_data(const Box& pixels) const {
     if (std::ranges::none_of(boxes_,
                              [&](const Box& box) { return box.overlaps_in_plan(pixels); })) {
         return false;
@@ -167,7 +167,7 @@ bool Sheets::may_have_data(const Box& pixels) const {
                GDAL_DATA_COVERAGE_STATUS_EMPTY;
 }
 
-void Sheets::hide_gaps(const SampleWindow& samples, GridView<float> values) const {
+void VrtSources::hide_gaps(const SampleWindow& samples, GridView<float> values) const {
     const glm::ivec2 size(values.width, values.height);
     const auto first_past = [&](const Vec3& corner) {
         return glm::ivec2(glm::clamp(glm::ceil((Vec2(corner) - samples.origin) / samples.step),
