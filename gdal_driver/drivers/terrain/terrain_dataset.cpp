@@ -80,8 +80,9 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open_heights(const std::string& 
                                                              CSLConstList open_options) {
     const std::string path = tileset_path_in(name);
     const std::string shown_name = without_secrets(path);
-    const TileOptions options = about(shown_name, [&] { return TileOptions::parse(open_options); });
-    Tileset tileset = open_tileset(path, options);
+    const TileOptions options =
+        about(shown_name, [&] { return parse_request<TileOptions>(open_options); });
+    Tileset tileset = open_tileset(path, options, gdal_context());
 
     auto dataset = about(shown_name, [&] {
         const Surface& surface = *tileset.surface;

@@ -30,7 +30,7 @@ std::size_t cache_bytes(GDALDataset& dem, glm::ivec2 chunk_size, const Context& 
     }
     // To read plain blocks again costs less than to touch new memory, so only the rows around
     // those that are being drawn are kept.
-    const std::size_t rows = atoi(CPLGetConfigOption("ROWS", "768")) + chunk_size.y;
+    const std::size_t rows = 768 + chunk_size.y;
     return std::min(most, rows * dem.GetRasterXSize() * sizeof(float));
 }
 

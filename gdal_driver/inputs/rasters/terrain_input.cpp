@@ -29,6 +29,9 @@ TerrainInput TerrainInput::open(const std::string& name,
 
 TerrainInput TerrainInput::of(std::shared_ptr<GDALDataset> dataset,
                               std::optional<double> given_unit_m, const Context& context) {
+    if (dataset->GetRasterCount() == 0) {
+        throw Error(dataset->GetDescription(), ": has no band, and so no heights");
+    }
     TerrainInput terrain{.dataset = std::move(dataset), .unit_m = given_unit_m.value_or(1)};
     if (given_unit_m || terrain.tiles() != nullptr) {
         return terrain;
@@ -44,12 +47,22 @@ TerrainInput TerrainInput::of(std::shared_ptr<GDALDataset> dataset,
     return terrain;
 }
 
+std::vector<std::string> TerrainInput::files() const {
+    if (tiles() == nullptr) {
+        return dataset ? files_of(*dataset) : std::vector<std::string>();
+    }
+    std::vector<std::string> names = tiles()->files();
+    names.push_back(tileset_path_in(dataset->GetDescription()));
+    return names;
+}
+
 std::unique_ptr<HeightField> TerrainInput::height_field(const MapGrid& scene,
                                                         const Context& context,
                                                         PointReach reach) const {
     if (!dataset) {
         return std::make_unique<FlatGround>(flat_height_m);
     }
+    MapGrid::of(*dataset);  // If it throws, its error has the name already.
     return about(without_secrets(dataset->GetDescription()), [&]() -> std::unique_ptr<HeightField> {
         if (tiles() != nullptr && !tiles()->is_water_mask()) {
             return std::make_unique<TilesetField>(std::static_pointer_cast<TilesetDataset>(dataset),

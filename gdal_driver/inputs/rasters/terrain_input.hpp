@@ -25,6 +25,9 @@ struct TerrainInput {
     /// Null unless it is a tileset.
     const TilesetDataset* tiles() const { return dynamic_cast<TilesetDataset*>(dataset.get()); }
 
+    /// The files that it is read from, which no output may replace.
+    std::vector<std::string> files() const;
+
     /// Its heights in the pixel coordinates of `scene`. Use one field of a DEM at a time.
     std::unique_ptr<HeightField> height_field(const MapGrid& scene, const Context& context,
                                               PointReach reach = PointReach::raster) const;

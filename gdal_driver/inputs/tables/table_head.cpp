@@ -19,17 +19,6 @@ bool is_number(std::string_view cell) {
     return parse_number_with_any_decimal_mark(cell).has_value();
 }
 
-std::optional<std::size_t> find_cell(const Cells& cells, const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-        for (std::size_t i = 0; i < cells.size(); ++i) {
-            if (lower_case(cells[i]) == lower_case(name)) {
-                return i;
-            }
-        }
-    }
-    return std::nullopt;
-}
-
 /// Excel's way to name the separator. A spreadsheet that saves the line again may pad it.
 std::optional<char> declared_in(std::string_view line) {
     constexpr std::string_view key = "sep=";
@@ -111,6 +100,17 @@ std::vector<std::string_view> cells_of(std::string_view line, char separator) {
         begin = end + 1;
     }
     return cells;
+}
+
+std::optional<std::size_t> find_cell(const Cells& cells, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            if (lower_case(cells[i]) == lower_case(name)) {
+                return i;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 bool TableHead::take(std::string_view line) {

@@ -29,6 +29,10 @@ bool is_comment(std::string_view line);
 /// The cells of one line, without spaces and quotes around them. A run of spaces is one separator.
 std::vector<std::string_view> cells_of(std::string_view line, char separator);
 
+/// The index of the cell that has the earliest of `names`, in any letter case.
+std::optional<std::size_t> find_cell(const std::vector<std::string_view>& cells,
+                                     const std::vector<std::string>& names);
+
 /// The lines of a table down to its first row.
 class TableHead {
 public:

@@ -2,34 +2,34 @@
 
 #include "core/base/error.hpp"
 #include "gdal_driver/host/datasets.hpp"
-#include "gdal_driver/inputs/tables/table_head.hpp"
-#include "gdal_driver/jobs/sample/id_doubt.hpp"
+#include "gdal_driver/jobs/sample/id_column_check.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 void refuse_ids(OGRLayer& table, bool in_degrees) {
-    IdDoubt doubt(in_degrees);
+    IdColumnCheck check(in_degrees);
     for (const OGRFeatureUniquePtr& row : table) {
-        doubt.take(row->GetFieldAsString(0), row->GetFieldAsString(1), row->GetFieldAsString(2));
-        if (doubt.is_settled()) {
+        check.take(row->GetFieldAsString(0), row->GetFieldAsString(1), row->GetFieldAsString(2));
+        if (check.is_ruled_out()) {
             return;
         }
     }
-    doubt.check();
+    check.refuse_if_ambiguous();
 }
 
 }  // namespace
 
-bool CoordinateColumns::are_named_in(const OGRFeatureDefn& fields, const LayerSampling& job) {
-    const CoordinateNames names(job.x_column, job.y_column);
+bool CoordinateColumns::are_named_in(const OGRFeatureDefn& fields, const SampleRequest& request) {
+    const CoordinateNames names = request.coordinate_names();
     return find_field(fields, names.x) >= 0 && find_field(fields, names.y) >= 0;
 }
 
-CoordinateColumns::CoordinateColumns(OGRLayer& table, const LayerSampling& job, bool in_degrees) {
+CoordinateColumns::CoordinateColumns(OGRLayer& table, const SampleRequest& request,
+                                     bool in_degrees) {
     const OGRFeatureDefn& fields = *table.GetLayerDefn();
-    if (are_named_in(fields, job)) {
-        const CoordinateNames names(job.x_column, job.y_column);
+    if (are_named_in(fields, request)) {
+        const CoordinateNames names = request.coordinate_names();
         x_ = find_field(fields, names.x);
         y_ = find_field(fields, names.y);
         return;
@@ -37,9 +37,9 @@ CoordinateColumns::CoordinateColumns(OGRLayer& table, const LayerSampling& job, 
     // These are GDAL's names for columns without one.
     const std::vector<std::string> names = field_names(fields);
     if (names.size() < 2 || names[0] != "field_1" || names[1] != "field_2" ||
-        !job.x_column.empty() || !job.y_column.empty()) {
+        !request.x_column.empty() || !request.y_column.empty()) {
         throw Error("no longitude and latitude among the columns \"", join(names, "\", \""),
-                    "\"; --x-column and --y-column can name them");
+                    "\"; `X_COLUMN` and `Y_COLUMN` can name them");
     }
     if (names.size() > 2) {
         refuse_ids(table, in_degrees);

@@ -8,7 +8,6 @@
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/sample/coordinate_columns.hpp"
-#include "gdal_driver/jobs/sample/draper.hpp"
 #include "gdal_driver/jobs/sample/spreadsheet_text.hpp"
 
 namespace cesium_terrain {
@@ -33,36 +32,32 @@ std::string id_name_of(GDALDataset& input, OGRLayer& layer) {
 
 class LayerCopy {
 public:
-    LayerCopy(const TilesetDataset& terrain, GDALDataset& input, OGRLayer& source,
-              GDALDataset& output, const std::string& working_folder, const LayerSampling& job)
-        : source_(source),
-          is_formula_(formula_test_for(*output.GetDriver())),
-          given_crs_(job.crs.empty() ? std::nullopt : std::optional(crs_from_user(job.crs))),
-          draper_(terrain, given_crs_ ? &*given_crs_ : source.GetSpatialRef()) {
-        if (source.GetGeomType() == wkbNone || !job.x_column.empty()) {
-            columns_.emplace(source, job, draper_.crs().IsGeographic() != 0);
+    LayerCopy(const GroundSampler& ground, GDALDataset& input, OGRLayer& source,
+              GDALDataset& output, const std::string& working_folder, const SampleRequest& request)
+        : source_(source), is_formula_(formula_test_for(*output.GetDriver())), ground_(ground) {
+        if (source.GetGeomType() == wkbNone || !request.x_column.empty()) {
+            columns_.emplace(source, request, ground_.crs().IsGeographic() != 0);
         }
-        create_layer(output, working_folder, id_name_of(input, source), job);
+        create_layer(output, working_folder, id_name_of(input, source), request);
     }
 
     /// One batch is written while the next is read.
-    void run(SamplingCounts& counts, const std::function<void()>& on_batch) {
+    void run(SampleCounts& counts, const std::function<void()>& on_batch) {
         // Lines and polygons grow by a vertex for each triangle, so fewer are held at once. Large
         // batches of points decode each tile less often.
         const std::size_t largest = is_points_ ? 1 << 17 : 1 << 10;
-        const Workers workers(configured_threads());
         source_.ResetReading();
         Batch ready;
         for (bool is_last = false; !is_last || !ready.features.empty();) {
             const std::size_t size = std::clamp(counts.features / 2, largest / 32, largest);
             Batch next;
-            workers.for_each(2, [&](std::size_t task) {
+            ground_.workers().for_each(2, [&](std::size_t task) {
                 const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
                 if (task == 0) {
                     write(std::move(ready));
                 } else if (!is_last) {
                     next = read(size);
-                    counts.off_terrain += draper_.drape(next.geometries);
+                    counts.off_terrain += ground_.drape(next.geometries);
                 }
                 trap.check();
             });
@@ -104,7 +99,7 @@ private:
     }
 
     void create_layer(GDALDataset& output, const std::string& working_folder,
-                      const std::string& id_name, const LayerSampling& job) {
+                      const std::string& id_name, const SampleRequest& request) {
         const OGRwkbGeometryType type =
             columns_ ? wkbPoint : OGR_GT_GetLinear(source_.GetGeomType());
         is_points_ = wkbFlatten(type) == wkbPoint;
@@ -118,7 +113,7 @@ private:
             if (!columns_) {
                 options.AddString(is_points_ ? "GEOMETRY=AS_XY" : "GEOMETRY=AS_WKT");
             }
-            if (lower_case(job.output).ends_with(".tsv")) {
+            if (lower_case(request.output).ends_with(".tsv")) {
                 options.AddString("SEPARATOR=TAB");
             }
         }
@@ -135,7 +130,7 @@ private:
         }
         keeps_ids_ = keeps_ids_ || (id_name == "id" && is_geojson(output.GetDriver()));
         // Drivers may keep a reference, so the CRS lives on the heap.
-        OGRSpatialReference* crs = draper_.crs().Clone();
+        OGRSpatialReference* crs = ground_.crs().Clone();
         target_ = output.CreateLayer(source_.GetName(), crs,
                                      wkbFlatten(type) == wkbUnknown ? type : OGR_GT_SetZ(type),
                                      options.List());
@@ -153,21 +148,22 @@ private:
             field_map_.push_back(add_field(fields.GetFieldDefn(i)));
         }
         if (is_points_ || wkbFlatten(type) == wkbUnknown) {
-            const OGRFieldDefn height(free_height_name(fields, job).c_str(),
+            const OGRFieldDefn height(free_height_name(fields, request).c_str(),
                                       is_text_table_ ? OFTString : OFTReal);
             height_field_ = add_field(&height);
         }
     }
 
-    static std::string free_height_name(const OGRFeatureDefn& fields, const LayerSampling& job) {
+    static std::string free_height_name(const OGRFeatureDefn& fields,
+                                        const SampleRequest& request) {
         const std::vector<std::string> usual = {"height", "terrain_height"};
         for (const std::string& name :
-             job.height_field.empty() ? usual : std::vector{job.height_field}) {
+             request.height_field.empty() ? usual : std::vector{request.height_field}) {
             if (find_field(fields, {name}) < 0) {
                 return name;
             }
         }
-        throw Error("the field for the heights exists already; name a new one with --field");
+        throw Error("the field for the heights exists already; name a new one with `FIELD`");
     }
 
     /// Its index, or -1 if the format cannot take it.
@@ -234,8 +230,7 @@ private:
 
     OGRLayer& source_;
     FormulaTest is_formula_;
-    std::optional<OGRSpatialReference> given_crs_;
-    Draper draper_;
+    const GroundSampler& ground_;
     std::optional<CoordinateColumns> columns_;
     OGRLayer* target_ = nullptr;
     bool is_points_ = false;
@@ -248,10 +243,11 @@ private:
 
 }  // namespace
 
-void copy_layer(const TilesetDataset& terrain, GDALDataset& input, OGRLayer& layer,
-                GDALDataset& output, const std::string& working_folder, const LayerSampling& job,
-                SamplingCounts& counts, const std::function<void()>& on_batch) {
-    LayerCopy(terrain, input, layer, output, working_folder, job).run(counts, on_batch);
+void copy_layer(const GroundSampler& ground, GDALDataset& input, OGRLayer& layer,
+                GDALDataset& output, const std::string& working_folder,
+                const SampleRequest& request, SampleCounts& counts,
+                const std::function<void()>& on_batch) {
+    LayerCopy(ground, input, layer, output, working_folder, request).run(counts, on_batch);
 }
 
 }  // namespace cesium_terrain

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "core/base/error.hpp"
-#include "gdal_driver/inputs/tables/table_head.hpp"
-#include "gdal_driver/jobs/sample/id_doubt.hpp"
+#include "gdal_driver/jobs/sample/ground_sampler.hpp"
+#include "gdal_driver/jobs/sample/id_column_check.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -63,11 +63,9 @@ bool is_compass_point(std::string_view column) {
 }
 
 bool is_header(const Columns& columns) {
-    const auto among = [](std::string_view column, const std::vector<std::string>& names) {
-        return std::find(names.begin(), names.end(), lower_case(column)) != names.end();
-    };
     const CoordinateNames names;
-    return columns.size() >= 2 && among(columns[0], names.x) && among(columns[1], names.y);
+    return columns.size() >= 2 && find_cell({columns[0]}, names.x) &&
+           find_cell({columns[1]}, names.y);
 }
 
 /// The index that a name such as field_2 stands for, as in a file without a header.
@@ -80,12 +78,12 @@ std::optional<std::size_t> numbered_column(std::string_view name) {
 
 class LineSampler {
 public:
-    LineSampler(const Draper& draper, const LayerSampling& job, std::ostream& out)
-        : draper_(draper),
-          job_(job),
+    LineSampler(const GroundSampler& ground, const SampleRequest& request, std::ostream& out)
+        : ground_(ground),
+          request_(request),
           out_(out),
-          head_(CoordinateNames(job.x_column, job.y_column)),
-          doubt_(draper.crs().IsGeographic() != 0) {}
+          head_(request.coordinate_names()),
+          id_check_(ground.crs().IsGeographic() != 0) {}
 
     void take(std::string_view line, std::size_t number) {
         if (has_begun_) {
@@ -98,13 +96,13 @@ public:
         }
     }
 
-    bool is_full() const { return points_.x.size() >= batch_size; }
+    bool is_full() const { return points_.size() >= batch_size; }
 
     /// Throws if the rows so far may begin with an id, since no more can be waited for.
     void answer() {
-        about("standard input", [this] { doubt_.check(); });
+        about("standard input", [this] { id_check_.refuse_if_ambiguous(); });
         std::string text;
-        for (const double height_m : draper_.heights_m(std::exchange(points_, {}))) {
+        for (const double height_m : ground_.heights_m(std::exchange(points_, {}))) {
             std::array<char, 32> digits{};
             text.append(digits.data(),
                         std::to_chars(digits.data(), digits.data() + digits.size(), height_m).ptr);
@@ -131,7 +129,8 @@ private:
         if (head_.header() && head_.header()->has_coordinates) {
             header_ = head_.header();
             header_line_ = lines[first++];
-        } else if (first < lines.size() && !(job_.x_column.empty() && job_.y_column.empty())) {
+        } else if (first < lines.size() &&
+                   !(request_.x_column.empty() && request_.y_column.empty())) {
             header_ = numbered_columns(lines.back());
         }
         for (std::size_t i = first; i < lines.size(); ++i) {
@@ -140,8 +139,8 @@ private:
     }
 
     TableHead::Header numbered_columns(std::string_view row) const {
-        const auto x = numbered_column(job_.x_column);
-        const auto y = numbered_column(job_.y_column);
+        const auto x = numbered_column(request_.x_column);
+        const auto y = numbered_column(request_.y_column);
         for (const char separator : {';', '\t', '|', ',', ' '}) {
             const Columns cells = cells_of(row, separator);
             if (x && y && std::max(*x, *y) < cells.size() && may_be_coordinate(cells[*x]) &&
@@ -149,7 +148,8 @@ private:
                 return {.separator = separator, .cell_count = cells.size(), .x = *x, .y = *y};
             }
         }
-        throw Error("standard input has no columns \"", job_.x_column, "\" and \"", job_.y_column,
+        throw Error("standard input has no columns \"", request_.x_column, "\" and \"",
+                    request_.y_column,
                     "\"; without a header, they are called field_1, field_2 and so on");
     }
 
@@ -159,7 +159,7 @@ private:
                 add_first_two(line);
             }
         } catch (const Error& error) {
-            if (!doubt_.is_open()) {
+            if (!id_check_.is_ambiguous()) {
                 answer();
             }
             throw Error("standard input, line ", number, ", \"", trim(line).substr(0, 80),
@@ -197,10 +197,10 @@ private:
             if (is_header(columns)) {
                 throw Error("a header must come first, above every row");
             }
-            return points_.add(NAN, NAN);
+            return points_.push_back(Vec2(no_value));
         }
         if (columns.size() >= 2) {
-            doubt_.take(columns[0], columns[1], columns.size() > 2 ? columns[2] : "");
+            id_check_.take(columns[0], columns[1], columns.size() > 2 ? columns[2] : "");
             if (std::any_of(columns.begin(), columns.end(), is_compass_point)) {
                 throw Error("write signed decimal degrees, without N, S, E or W");
             }
@@ -216,34 +216,35 @@ private:
         const auto x = parse_number_with_any_decimal_mark(x_text);
         const auto y = parse_number_with_any_decimal_mark(y_text);
         if (x && y) {
-            draper_.check_range(*x, *y);
-            points_.add(*x, *y);
+            ground_.check_range({*x, *y});
+            points_.emplace_back(*x, *y);
         } else if (may_be_coordinate(x_text) && may_be_coordinate(y_text)) {
-            points_.add(NAN, NAN);
+            points_.emplace_back(no_value);
         } else {
             return false;
         }
         return true;
     }
 
-    const Draper& draper_;
-    const LayerSampling& job_;
+    const GroundSampler& ground_;
+    const SampleRequest& request_;
     std::ostream& out_;
     TableHead head_;
     std::vector<std::size_t> head_numbers_;
     bool has_begun_ = false;
     std::optional<TableHead::Header> header_;
     std::string header_line_;
-    IdDoubt doubt_;
-    Vertices points_;
+    IdColumnCheck id_check_;
+    LargeVector<Vec2> points_;
 };
 
 }  // namespace
 
-void sample_lines(const Draper& draper, const LayerSampling& job, std::istream& in,
-                  std::ostream& out) {
+void sample_lines(const TerrainInput& terrain, const SampleRequest& request, const Context& context,
+                  std::istream& in, std::ostream& out) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    LineSampler sampler(draper, job, out);
+    const GroundSampler ground(terrain, request.crs, nullptr, context);
+    LineSampler sampler(ground, request, out);
     std::string line;
     in.exceptions(std::ios::badbit);  // A failure would otherwise pass for the end.
     for (std::size_t number = 1; std::getline(in, line); ++number) {

@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/sample/draper.hpp"
+#include "gdal_driver/jobs/sample/ground_sampler.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace cesium_terrain {
 namespace {
 
-/// Over this many cells, a straight line in any CRS is straight on the tiles too.
+/// Over this many cells, a straight line in any CRS is straight on the terrain's grid too.
 constexpr double straight_cells = 16;
 constexpr std::size_t most_vertices_per_line = 20'000'000;
 
@@ -37,31 +37,31 @@ private:
     std::function<void(OGRSimpleCurve&)> on_line_;
 };
 
-void append_vertices(const OGRSimpleCurve& line, Vertices& vertices) {
+void append_vertices(const OGRSimpleCurve& line, LargeVector<Vec2>& vertices) {
     for (int i = 0; i < line.getNumPoints(); ++i) {
-        vertices.add(line.getX(i), line.getY(i));
+        vertices.emplace_back(line.getX(i), line.getY(i));
     }
 }
 
 /// Inserts vertices into each segment i at the fractions that `cuts_of(i)` returns, in order.
 template <class Cuts>
 void subdivide(OGRSimpleCurve& line, Cuts&& cuts_of) {
-    Vertices vertices;
+    std::vector<OGRRawPoint> vertices;
     std::vector<double> measures;
     for (int i = 0; i < line.getNumPoints(); ++i) {
-        vertices.add(line.getX(i), line.getY(i));
+        vertices.emplace_back(line.getX(i), line.getY(i));
         measures.push_back(line.getM(i));
         for (const double t : i + 1 < line.getNumPoints() ? cuts_of(i) : std::vector<double>()) {
-            vertices.add(std::lerp(line.getX(i), line.getX(i + 1), t),
-                         std::lerp(line.getY(i), line.getY(i + 1), t));
+            vertices.emplace_back(std::lerp(line.getX(i), line.getX(i + 1), t),
+                                  std::lerp(line.getY(i), line.getY(i + 1), t));
             measures.push_back(std::lerp(line.getM(i), line.getM(i + 1), t));
         }
         if (measures.size() > most_vertices_per_line) {
             throw Error("a draped line would have over ", most_vertices_per_line,
-                        " vertices; choose a coarser --level");
+                        " vertices; choose a coarser `LEVEL` or DEM");
         }
     }
-    line.setPoints(int(measures.size()), vertices.x.data(), vertices.y.data(), nullptr,
+    line.setPoints(int(measures.size()), vertices.data(), nullptr,
                    line.IsMeasured() != 0 ? measures.data() : nullptr);
 }
 
@@ -76,50 +76,31 @@ void add_whole_numbers(double from, double to, std::vector<double>& cuts) {
 
 }  // namespace
 
-Draper::Draper(const TilesetDataset& terrain, const OGRSpatialReference* crs)
-    : terrain_(terrain),
-      crs_is_assumed_(crs == nullptr),
-      crs_(crs != nullptr ? horizontal_part(*crs) : crs_from_epsg(4326)),
-      to_lon_lat_(crs_, crs_is_assumed_ ? crs_ : crs_from_epsg(4326)) {}
+GroundSampler::GroundSampler(const TerrainInput& terrain, const std::string& given_crs,
+                             const OGRSpatialReference* own_crs, const Context& context)
+    : crs_is_assumed_(given_crs.empty() && own_crs == nullptr),
+      crs_(crs_is_assumed_
+               ? crs_from_epsg(4326)
+               : horizontal_part(given_crs.empty() ? *own_crs : crs_from_user(given_crs))),
+      field_(terrain.height_field(coordinates_of(crs_), context, PointReach::all_tiles)),
+      workers_(context.workers()) {}
 
-void Draper::check_range(double x, double y) const {
-    if (crs_is_assumed_ && (std::abs(x) > 180 || std::abs(y) > 90)) {
-        throw Error(x, ", ", y, " is not a longitude (-180 to 180) and a latitude (-90 to 90); ",
-                    "name another CRS with --crs");
+void GroundSampler::check_range(Vec2 point) const {
+    if (crs_is_assumed_ && (std::abs(point.x) > 180 || std::abs(point.y) > 90)) {
+        throw Error(point.x, ", ", point.y,
+                    " is not a longitude (-180 to 180) and a latitude (-90 to 90); name another "
+                    "CRS with `CRS`");
     }
 }
 
-std::vector<double> Draper::heights_m(Vertices points) const {
-    to_lon_lat_.apply(points.x, points.y);
-    std::vector<double> heights(points.x.size());
-    terrain_.sample(points.x, points.y, heights);
-    return heights;
-}
-
-Vertices Draper::in_cells(Vertices points) const {
-    to_lon_lat_.apply(points.x, points.y);
-    const Surface& surface = terrain_.placed_surface();
-    const double tiles = tiles_per_root(terrain_.level());
-    for (std::size_t i = 0; i < points.x.size(); ++i) {
-        const Position position{surface.tiling().east_of(points.x[i]),
-                                surface.tiling().south_of(points.y[i])};
-        points.x[i] =
-            surface.is_on_map(position) ? position.east * tiles * surface.cells_across() : NAN;
-        points.y[i] = position.south * tiles * surface.cells_down();
-    }
-    return points;
-}
-
-void Draper::add_crossings(OGRSimpleCurve& line) const {
-    Vertices cells;
+void GroundSampler::add_crossings(OGRSimpleCurve& line) const {
+    LargeVector<Vec2> cells;
     const auto measure = [&] {
-        Vertices vertices;
-        append_vertices(line, vertices);
-        cells = in_cells(std::move(vertices));
+        cells.clear();
+        append_vertices(line, cells);
+        field_->to_cells(cells);
     };
-    const auto length = [&](int i) {
-        return std::hypot(cells.x[i + 1] - cells.x[i], cells.y[i + 1] - cells.y[i]);
-    };
+    const auto length = [&](int i) { return glm::distance(cells[i], cells[i + 1]); };
     measure();
     subdivide(line, [&](int i) {
         std::vector<double> cuts;
@@ -133,9 +114,11 @@ void Draper::add_crossings(OGRSimpleCurve& line) const {
     subdivide(line, [&](int i) {
         std::vector<double> cuts;
         if (length(i) < 8 * straight_cells) {  // Not off the map, nor over the antimeridian.
-            add_whole_numbers(cells.x[i], cells.x[i + 1], cuts);
-            add_whole_numbers(cells.y[i], cells.y[i + 1], cuts);
-            add_whole_numbers(cells.x[i] + cells.y[i], cells.x[i + 1] + cells.y[i + 1], cuts);
+            const Vec2 from = cells[i];
+            const Vec2 to = cells[i + 1];
+            add_whole_numbers(from.x, to.x, cuts);
+            add_whole_numbers(from.y, to.y, cuts);
+            add_whole_numbers(from.x + from.y, to.x + to.y, cuts);
         }
         std::sort(cuts.begin(), cuts.end());
         const auto same = [](double a, double b) { return b - a < 1e-9; };
@@ -144,11 +127,11 @@ void Draper::add_crossings(OGRSimpleCurve& line) const {
     });
 }
 
-std::size_t Draper::drape(std::span<std::unique_ptr<OGRGeometry>> geometries) const {
+std::size_t GroundSampler::drape(std::span<std::unique_ptr<OGRGeometry>> geometries) const {
     std::vector<std::unique_ptr<OGRGeometry>> draped;
     std::vector<std::size_t> ends;
-    Vertices vertices;
-    PartVisitor collect([&](OGRPoint& point) { vertices.add(point.getX(), point.getY()); },
+    LargeVector<Vec2> vertices;
+    PartVisitor collect([&](OGRPoint& point) { vertices.emplace_back(point.getX(), point.getY()); },
                         [&](OGRSimpleCurve& line) {
                             add_crossings(line);
                             append_vertices(line, vertices);
@@ -158,13 +141,11 @@ std::size_t Draper::drape(std::span<std::unique_ptr<OGRGeometry>> geometries) co
         if (geometry) {
             draped.back()->accept(&collect);
         }
-        ends.push_back(vertices.x.size());
+        ends.push_back(vertices.size());
     }
-    for (std::size_t i = 0; i < vertices.x.size(); ++i) {
-        check_range(vertices.x[i], vertices.y[i]);
-    }
+    std::ranges::for_each(vertices, [this](Vec2 vertex) { check_range(vertex); });
 
-    const std::vector<double> heights = heights_m(std::move(vertices));
+    const LargeVector<double> heights = heights_m(std::move(vertices));
     auto next = heights.begin();
     PartVisitor lift([&](OGRPoint& point) { point.setZ(*next++); },
                      [&](OGRSimpleCurve& line) {

@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/sample/id_doubt.hpp"
+#include "gdal_driver/jobs/sample/id_column_check.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,13 +14,13 @@ bool has_fraction(double value) {
 
 }  // namespace
 
-void IdDoubt::take(std::string_view first, std::string_view second, std::string_view third) {
-    const auto id = is_settled_ ? std::nullopt : parse_number_with_any_decimal_mark(first);
+void IdColumnCheck::take(std::string_view first, std::string_view second, std::string_view third) {
+    const auto id = is_ruled_out_ ? std::nullopt : parse_number_with_any_decimal_mark(first);
     if (!id) {
         return;
     }
     if (*id < 0 || has_fraction(*id)) {
-        is_settled_ = true;
+        is_ruled_out_ = true;
         return;
     }
     const auto a = parse_number_with_any_decimal_mark(second);
@@ -36,17 +36,17 @@ void IdDoubt::take(std::string_view first, std::string_view second, std::string_
                                              : std::abs(*b) > past_any_height_m);
     const bool is_possible = has_fraction(*a) && has_fraction(*b) &&
                              (!in_degrees_ || std::max(std::abs(*a), std::abs(*b)) <= 180);
-    (is_usual || is_possible ? is_raised_ : is_settled_) = true;
+    (is_usual || is_possible ? is_suspected_ : is_ruled_out_) = true;
     if (in_degrees_ && *id > 180) {
-        check();
+        refuse_if_ambiguous();
     }
 }
 
-void IdDoubt::check() const {
-    if (is_open()) {
+void IdColumnCheck::refuse_if_ambiguous() const {
+    if (is_ambiguous()) {
         throw Error("the first column could be an id or a coordinate; add a header such as ",
-                    "id,lon,lat or lon,lat,z, or name the columns, as in --x-column field_2 ",
-                    "--y-column field_3");
+                    "id,lon,lat or lon,lat,z, or name the columns, as in `X_COLUMN=field_2` ",
+                    "`Y_COLUMN=field_3`");
     }
 }
 
