@@ -34,4 +34,16 @@ std::optional<Colour> parse_colour(std::string_view text) {
     return rgb(code);
 }
 
+std::optional<Ramp> parse_ramp(std::string_view text) {
+    std::vector<Colour> stops;
+    for (const std::string_view word : split(text, ", ")) {
+        const auto colour = parse_colour(word);
+        if (!colour) {
+            return std::nullopt;
+        }
+        stops.push_back(*colour);
+    }
+    return stops.empty() ? std::nullopt : std::optional(Ramp(stops));
+}
+
 }  // namespace cesium_terrain

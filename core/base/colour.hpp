@@ -52,4 +52,7 @@ private:
     std::vector<Colour> stops_;
 };
 
+/// From one or more colours with commas between.
+std::optional<Ramp> parse_ramp(std::string_view text);
+
 }  // namespace cesium_terrain

@@ -6,7 +6,9 @@ namespace cesium_terrain {
 
 Workers::Workers(int threads, Load load) : load_(load) {
     const int cores = threads == 1 ? 1 : usable_cores();
-    const int most = load == Load::waiting ? threads : cores;
+    // A few more threads than cores do no harm, and let a small machine test what a larger one
+    // does.
+    const int most = load == Load::waiting ? threads : std::max(cores, 8);
     share_.most_helpers = (threads > 0 ? std::min(threads, most) : cores) - 1;
 }
 

@@ -14,7 +14,7 @@ namespace cesium_terrain {
 class Workers {
 public:
     enum class Load {
-        computing,  ///< No more threads than cores.
+        computing,  ///< No more threads than cores, or than eight.
         waiting     ///< As many as were asked for.
     };
 

@@ -10,7 +10,7 @@
 #include "gdal_driver/inputs/tilesets/address.hpp"
 #include "gdal_driver/inputs/tilesets/layer.hpp"
 #include "gdal_driver/inputs/tilesets/layout.hpp"
-#include "gdal_driver/jobs/scene/scene_options.hpp"
+#include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 #include "gdal_driver/jobs/tile/writer_options.hpp"
 
@@ -143,7 +143,7 @@ void register_drivers() {
     terrain->pfnCreateCopy = create_copy;
     manage_tilesets_with(*terrain);
     auto shade = make_driver<ShadeDataset, identify_shade>(
-        "Terrain and buildings, lit and shadowed", shade_option_table());
+        "Terrain and buildings, lit and shadowed", option_table<ShadeRequest>());
     refuse_to_manage_with(*shade);
     GetGDALDriverManager()->RegisterDriver(shade.release());
     GetGDALDriverManager()->RegisterDriver(terrain.release());

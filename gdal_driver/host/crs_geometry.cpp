@@ -1,14 +1,16 @@
 #include "gdal_driver/host/crs_geometry.hpp"
 
+#include <algorithm>
+
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
 
-CrsGeometry::CrsGeometry(const MapGrid& grid, North north)
+CrsGeometry::CrsGeometry(const MapGrid& grid, North north, bool prefers_grid_metres)
     : north_in_pixels_(glm::inverse(grid.pixel_steps()) * Vec2(0, 1)), north_(north) {
+    local_frame_.metres_per_pixel =
+        grid.pixel_steps() * (grid.crs.IsEmpty() ? 1 : grid.crs.GetLinearUnits());
     if (grid.crs.IsEmpty() || (grid.crs.IsGeographic() == 0 && grid.crs.IsProjected() == 0)) {
-        local_frame_.metres_per_pixel =
-            grid.pixel_steps() * (grid.crs.IsEmpty() ? 1 : grid.crs.GetLinearUnits());
         return;
     }
     OGRSpatialReference angles;
@@ -18,11 +20,19 @@ CrsGeometry::CrsGeometry(const MapGrid& grid, North north)
     ellipsoid_ = {angles.GetSemiMajor(), angles.GetSquaredEccentricity()};
     degrees_per_unit_ = angles.GetAngularUnits() / radians_per_degree;
     prime_meridian_deg_ = angles.GetPrimeMeridian();
+    if (prefers_grid_metres && north == North::grid && grid.crs.IsProjected() != 0) {
+        uses_grid_metres_ = std::ranges::all_of(grid.spread(), [this](Vec2 pixel) {
+            const glm::dmat2 scale =
+                frame_at(pixel).metres_per_pixel * glm::inverse(local_frame_.metres_per_pixel);
+            return glm::distance(scale[0], Vec2(1, 0)) < 0.005 &&
+                   glm::distance(scale[1], Vec2(0, 1)) < 0.005;
+        });
+    }
 }
 
 Grid<GroundFrame> CrsGeometry::frames(const SampleWindow& window) const {
     Grid<GroundFrame> frames(window.width, window.height, local_frame_);
-    if (!to_angles_) {
+    if (!to_angles_ || uses_grid_metres_) {
         return frames;
     }
     const std::array<Vec2, 5> around = {{{-0.5, 0}, {0.5, 0}, {0, -0.5}, {0, 0.5}, {0, 0}}};

@@ -1,3 +1,4 @@
+// The ground frames of a grid, measured through PROJ: scale, convergence and all.
 #pragma once
 
 #include <mutex>
@@ -10,10 +11,10 @@ namespace cesium_terrain {
 
 enum class North { true_north, grid };
 
-/// The ground frames of a grid, measured through PROJ: scale, convergence and all.
 class CrsGeometry final : public GroundGeometry {
 public:
-    CrsGeometry(const MapGrid& grid, North north);
+    /// For `prefers_grid_metres`, see MapProduct::uses_grid_metres.
+    CrsGeometry(const MapGrid& grid, North north, bool prefers_grid_metres = false);
 
     /// False for a local CRS, or none.
     bool is_on_globe() const { return to_angles_.has_value(); }
@@ -24,7 +25,8 @@ public:
 private:
     Vec2 north_in_pixels_;
     North north_;
-    GroundFrame local_frame_;
+    GroundFrame local_frame_;  ///< With the CRS's own metres.
+    bool uses_grid_metres_ = false;
     Ellipsoid ellipsoid_;
     double degrees_per_unit_ = 1;
     double prime_meridian_deg_ = 0;

@@ -11,7 +11,10 @@ namespace cesium_terrain {
 
 Context gdal_context(Progress progress) {
     Context context{.threads = std::make_shared<Workers>(configured_threads()),
-                    .on_warning = warn_through_gdal,
+                    .on_warning =
+                        [](const std::string& text) {
+                            CPLError(CE_Warning, CPLE_AppDefined, "%s", text.c_str());
+                        },
                     .progress = std::move(progress)};
     if (const auto megabytes = parse_integer(CPLGetConfigOption("CESIUM_TERRAIN_MEMORY_MB", ""))) {
         context.memory_bytes = std::size_t(std::clamp<std::int64_t>(*megabytes, 8, 1 << 20)) << 20;

@@ -73,6 +73,9 @@ public:
 
     const OptionTable& table() const { return table_; }
 
+    /// Whether the option that was declared last was given, even if with its default value.
+    bool was_given() const { return given_.FindName(table_.back().name.c_str()) >= 0; }
+
     /// The options that follow stand under this heading.
     void group(const char* title) { group_ = title; }
 

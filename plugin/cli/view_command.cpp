@@ -1,11 +1,11 @@
+// cesium-terrain view: draws one picture in perspective, or numbered frames.
+
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
 
-#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/staged_output.hpp"
 #include "gdal_driver/jobs/view/view_job.hpp"
-#include "gdal_driver/jobs/view/view_options.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
 
@@ -20,23 +20,27 @@ std::string numbered(const std::filesystem::path& path, int frame) {
 }
 
 int run_view(const Invocation& given) {
-    ViewJob shoot(given.operands[0], to_vector(scene_options(given)));
+    ViewRequest request;
+    request.terrain = given.operands[0];
+    request.buildings.stops_at_unknown_fields = true;
+    request = parse_request(given.options.List(), request);
+    ViewJob job(request, gdal_context());
     std::vector<RasterOutput> outputs(
-        shoot.frame_count().value_or(1),
+        request.frame_count.value_or(1),
         parse_request(given.options.List(), RasterOutput{given.operands[1]}));
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
         RasterOutput& output = outputs[frame];
-        output.path = shoot.frame_count() ? numbered(output.path, frame) : output.path;
-        refuse_to_replace(output.path, output.overwrite, shoot.files());
+        output.path = request.frame_count ? numbered(output.path, frame) : output.path;
+        refuse_to_replace(output.path, output.overwrite, job.files());
     }
     const Progress progress = start_progress(given.quiet);
     const Progress within_frame = start_progress(true);
     for (int frame = 0; frame < std::ssize(outputs); ++frame) {
-        write_raster(*shoot.draw(frame), outputs[frame], shoot.files(), within_frame);
+        write_raster(*job.draw(frame), outputs[frame], job.files(), within_frame);
         progress.report(double(frame + 1) / double(outputs.size()));
     }
-    if (!given.quiet && !shoot.building_summary().empty()) {
-        std::cerr << shoot.building_summary() << '\n';
+    if (!given.quiet && !job.building_summary().empty()) {
+        std::cerr << job.building_summary() << '\n';
     }
     return 0;
 }
@@ -48,7 +52,7 @@ Command view_command() {
         .name = "view",
         .summary = "The same scene in perspective",
         .operands = scene_operands(),
-        .groups = scene_groups({"View", view_option_table()}),
+        .options = joined(option_table<RasterOutput>(), option_table<ViewRequest>()),
         .examples = {"tiles town.png --buildings buildings.gpkg",
                      "tiles street.png --buildings buildings.gpkg --eye 7.42,43.735 --heading 30",
                      "dem.tif orbit.png --frames 36 --lines track.gpx"},

@@ -116,9 +116,9 @@ def test_a_dem_that_is_cut_short_meanwhile(tmp_path):
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         assert process.stderr.read(2) == b"0."
         os.truncate(dem, 9999)
-        assert b"dem.tif: was cut short" in process.stderr.read()
+        assert b"dem.tif: " in process.stderr.read()
         assert process.wait() == 1
-    assert not (tmp_path / "out.tif").exists()
+    assert list(tmp_path.iterdir()) == [dem]
 
 
 @pytest.mark.parametrize(

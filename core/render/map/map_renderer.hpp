@@ -1,25 +1,26 @@
+// Draws the tiles of a map and of its overviews on demand, and keeps the latest.
 #pragma once
 
 #include <memory>
 
 #include "core/base/cache.hpp"
-#include "core/base/workers.hpp"
-#include "core/render/map/map_layers.hpp"
+#include "core/base/context.hpp"
+#include "core/render/map/map_product.hpp"
 
 namespace cesium_terrain {
 
-/// Draws the tiles of a map and of its overviews on demand, and keeps the latest.
 class MapRenderer {
 public:
     /// `size` is the full map's, in pixels.
-    MapRenderer(Scene scene, Layer layer, glm::ivec2 size, std::unique_ptr<const Workers> workers)
+    MapRenderer(Scene scene, const MapProduct& product, glm::ivec2 size, Context context)
         : scene_(std::move(scene)),
-          layer_(layer),
+          product_(product),
           size_(size),
-          pyramid_(*scene_.terrain),
-          workers_(std::move(workers)) {}
+          context_(std::move(context)),
+          pyramid_(*scene_.terrain) {}
 
-    const Workers& workers() const { return *workers_; }
+    const MapProduct& product() const { return product_; }
+    const Workers& workers() const { return context_.workers(); }
 
     /// The tile at `place`, counted in tiles, of the map drawn at `size`. For any thread.
     std::shared_ptr<const TilePixels> tile(glm::ivec2 size, glm::ivec2 place) const {
@@ -27,11 +28,11 @@ public:
             const Vec2 step = Vec2(size_) / Vec2(size);
             MapTile tile(scene_, pyramid_, {step / 2.0, step, size.x, size.y},
                          place * map_tile_side);
-            return std::make_shared<TilePixels>(draw_layer(layer_, tile));
+            return std::make_shared<TilePixels>(product_.draw(tile));
         });
     }
 
-    static constexpr std::size_t cache_bytes = std::size_t{64} << 20;
+    std::size_t cache_bytes() const { return context_.memory_share(1.0 / 8); }
 
     /// Forgets the tiles that were used longest ago.
     void shrink_cache_to(std::size_t bytes) const { cache_.shrink_to(bytes); }
@@ -49,11 +50,11 @@ private:
     };
 
     Scene scene_;
-    Layer layer_;
+    const MapProduct& product_;
     glm::ivec2 size_;
+    Context context_;
     HeightPyramid pyramid_;
-    mutable Cache<Key, TilePixels, KeyHash> cache_{cache_bytes};
-    std::unique_ptr<const Workers> workers_;
+    mutable Cache<Key, TilePixels, KeyHash> cache_{cache_bytes()};
 };
 
 }  // namespace cesium_terrain

@@ -5,45 +5,25 @@
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/write_raster.hpp"
-#include "gdal_driver/jobs/scene/load_scene.hpp"
-#include "gdal_driver/jobs/scene/scene_checks.hpp"
-#include "gdal_driver/jobs/scene/scene_options.hpp"
+#include "gdal_driver/jobs/shade/shade_job.hpp"
 
 namespace cesium_terrain {
-struct BandKind {
-    GDALDataType type;
-    std::optional<double> nodata;
-    const char* unit = "";
-};
-
 namespace {
 
 constexpr int tile_side = map_tile_side;
 
-BandKind kind_of(Layer layer) {
-    switch (layer) {
-        case Layer::hillshade:
-            return {GDT_Byte, hillshade_nodata};
-        case Layer::shadow:
-            return {GDT_Byte, shadow_nodata};
-        case Layer::sun_hours:
-            return {GDT_Float32, sun_hours_nodata, "h"};
-        case Layer::surface:
-            return {GDT_Float32, surface_nodata, "m"};
-        case Layer::building_id:
-            return {GDT_UInt32, no_building};
-        case Layer::picture:
-            break;
-    }
-    return {GDT_Byte, std::nullopt};
+GDALDataType data_type_of(MapProduct::Pixel pixel) {
+    using enum MapProduct::Pixel;
+    return pixel == float32 ? GDT_Float32 : pixel == building_id ? GDT_UInt32 : GDT_Byte;
 }
 
 }  // namespace
 
 class ShadeDataset::Band final : public GDALRasterBand {
 public:
-    Band(const BandKind& kind, GDALColorInterp meaning) : kind_(kind), meaning_(meaning) {
-        eDataType = kind.type;
+    Band(const MapProduct& product, GDALColorInterp meaning)
+        : product_(product), meaning_(meaning) {
+        eDataType = data_type_of(product.pixel);
         nBlockXSize = nBlockYSize = tile_side;
     }
 
@@ -51,13 +31,13 @@ public:
         map().guard_->watch_for_warp(*this);
         return meaning_;
     }
-    const char* GetUnitType() override { return kind_.unit; }
+    const char* GetUnitType() override { return product_.unit; }
 
     double GetNoDataValue(int* success) override {
         if (success != nullptr) {
-            *success = kind_.nodata ? TRUE : FALSE;
+            *success = product_.nodata ? TRUE : FALSE;
         }
-        return kind_.nodata.value_or(0);
+        return product_.nodata.value_or(0);
     }
 
     int GetOverviewCount() override {
@@ -109,7 +89,7 @@ private:
 
     friend ShadeDataset;
 
-    BandKind kind_;
+    const MapProduct& product_;
     GDALColorInterp meaning_;
 };
 
@@ -133,28 +113,18 @@ OpenRequest ShadeDataset::with_grid_version(OpenRequest request, int version) {
 }
 
 std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& request) {
-    const std::string& name = request.name;
-    const Options options(shade_option_table(), to_string_list(request.options).List());
-    const Layer layer = options.choice<Layer>("LAYER").value_or(Layer::picture);
-    auto workers = std::make_unique<const Workers>(configured_threads());
-    const std::string terrain = without_prefix(name, driver_name).value_or(name);
-    LoadedScene loaded = load_scene(terrain, options, layer, *workers);
-    const std::optional<int> version = grid_version(options);
-    const bool is_fitted = version != 1 && fit_map(terrain, options, layer, *workers, loaded);
-    check_drape(loaded, options, Sight::map);
-    const MapGrid& grid = loaded.grid;
-    const auto renderer = std::make_shared<MapRenderer>(
-        std::move(loaded.scene), layer, glm::ivec2(grid.width, grid.height), std::move(workers));
-
-    std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(renderer, layer, grid));
-    const auto* tiles = dynamic_cast<const TerrainDataset*>(loaded.dem.get());
-    dataset->depends_on_grid_version_ =
-        !version && (is_fitted || (tiles != nullptr && tiles->depends_on_grid_version()));
-    dataset->files_ = std::move(loaded.files);
-    for (const auto& [key, value] : loaded.metadata) {
+    auto wanted = parse_request<ShadeRequest>(to_string_list(request.options).List());
+    wanted.terrain = without_prefix(request.name, driver_name).value_or(request.name);
+    wanted.is_stored = is_opened_by_vrt();
+    auto [renderer, grid, metadata, files, depends_on_grid_version] =
+        shade_map(wanted, gdal_context());
+    std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(renderer, grid));
+    dataset->depends_on_grid_version_ = depends_on_grid_version;
+    dataset->files_ = std::move(files);
+    for (const auto& [key, value] : metadata) {
         dataset->SetMetadataItem(key.c_str(), value.c_str());
     }
-    if (layer == Layer::shadow) {
+    if (wanted.product->pixel == MapProduct::Pixel::mask) {
         dataset->SetMetadataItem(shadow_mask_item, "YES");
     }
     for (MapGrid coarse = grid; std::max(coarse.width, coarse.height) > tile_side;) {
@@ -164,14 +134,13 @@ std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& requ
             coarse.transform[i] = grid.transform[i] * grid.width / coarse.width;
             coarse.transform[i + 1] = grid.transform[i + 1] * grid.height / coarse.height;
         }
-        dataset->overviews_.emplace_back(new ShadeDataset(renderer, layer, coarse))->guard_ =
+        dataset->overviews_.emplace_back(new ShadeDataset(renderer, coarse))->guard_ =
             dataset->guard_;
     }
     return dataset;
 }
 
-ShadeDataset::ShadeDataset(std::shared_ptr<const MapRenderer> renderer, Layer layer,
-                           const MapGrid& grid)
+ShadeDataset::ShadeDataset(std::shared_ptr<const MapRenderer> renderer, const MapGrid& grid)
     : renderer_(std::move(renderer)), crs_(grid.crs) {
     nRasterXSize = grid.width;
     nRasterYSize = grid.height;
@@ -179,8 +148,8 @@ ShadeDataset::ShadeDataset(std::shared_ptr<const MapRenderer> renderer, Layer la
     const std::vector<GDALColorInterp> colour = {GCI_RedBand, GCI_GreenBand, GCI_BlueBand,
                                                  GCI_AlphaBand};
     for (const GDALColorInterp meaning :
-         layer == Layer::picture ? colour : std::vector{GCI_GrayIndex}) {
-        SetBand(nBands + 1, new Band(kind_of(layer), meaning));
+         renderer_->product().is_in_colour() ? colour : std::vector{GCI_GrayIndex}) {
+        SetBand(nBands + 1, new Band(renderer_->product(), meaning));
     }
     if (nBands > 1) {
         SetMetadataItem("INTERLEAVE", "PIXEL", "IMAGE_STRUCTURE");
@@ -231,7 +200,7 @@ CPLErr ShadeDataset::IRasterIO(GDALRWFlag direction, int x, int y, int width, in
         constexpr double overview_ratio = 1.66;
         const bool stays_here =
             width < overview_ratio * buffer_width || height < overview_ratio * buffer_height;
-        if (stays_here && double(width) * height < MapRenderer::cache_bytes / 8.0) {
+        if (stays_here && double(width) * height < double(renderer_->cache_bytes()) / 8) {
             for_each_tile(first, count, {}, [](const TilePixels&, glm::ivec2) {});
         }
         CPLErr result = CE_None;
@@ -276,7 +245,7 @@ void ShadeDataset::draw_ahead(glm::ivec2 first_tile, glm::ivec2 end_tile) {
     const std::size_t count = std::size_t(end_tile.x) * rows;
     const std::size_t bytes = count * tile_side * tile_side * nBands *
                               GDALGetDataTypeSizeBytes(GetRasterBand(1)->GetRasterDataType());
-    if (first_tile.y == ahead_tile_row_ || rows <= 0 || 2 * bytes >= MapRenderer::cache_bytes ||
+    if (first_tile.y == ahead_tile_row_ || rows <= 0 || 2 * bytes >= renderer_->cache_bytes() ||
         renderer_->workers().threads() == 1) {
         return;
     }

@@ -1,3 +1,4 @@
+// A shaded scene as a GDAL dataset, drawn window by window.
 #pragma once
 
 #include <memory>
@@ -13,7 +14,6 @@
 
 namespace cesium_terrain {
 
-/// A shaded scene as a GDAL dataset, drawn window by window.
 class ShadeDataset final : public PlacedDataset {
 public:
     static constexpr const char* driver_name = "TerrainShade";
@@ -34,7 +34,7 @@ public:
 private:
     class Band;
 
-    ShadeDataset(std::shared_ptr<const MapRenderer> renderer, Layer layer, const MapGrid& grid);
+    ShadeDataset(std::shared_ptr<const MapRenderer> renderer, const MapGrid& grid);
 
     CPLErr IRasterIO(GDALRWFlag direction, int x, int y, int width, int height, void* data,
                      int buffer_width, int buffer_height, GDALDataType buffer_type, int band_count,

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "core/base/error.hpp"
+#include "core/city/building_schemas.hpp"
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/datasets.hpp"
-#include "gdal_driver/inputs/buildings/building_schemas.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -49,10 +49,10 @@ std::uint32_t family_of(const std::string& key) {
 
 }  // namespace
 
-BuildingFields::BuildingFields(const OGRFeatureDefn& fields, const Options& options)
+BuildingFields::BuildingFields(const OGRFeatureDefn& fields, const BuildingRequest& request)
     : fields_(fields),
       other_tags_(find_field(fields, {"other_tags"})),
-      level_height_m_(options.number("LEVEL_HEIGHT", 0.1, 100).value_or(3)),
+      level_height_m_(request.storey_height_m),
       building_(usual({"building"})),
       part_(usual({"building:part", "building_part", "building_p"})),
       class_(usual({"class"}, 1, false)),
@@ -62,10 +62,10 @@ BuildingFields::BuildingFields(const OGRFeatureDefn& fields, const Options& opti
       layer_(usual({"layer"})),
       extrude_(usual({"extrude"}, 1, false)),
       altitude_mode_(usual({"altitudeMode", "altitudeMo"}, 1, false)),
-      id_(named(options, "ID_FIELD")),
-      colour_(named(options, "COLOR_FIELD")) {
-    find_heights(options);
-    choose_heights(options);
+      id_(named(request.id_field, "ID_FIELD")),
+      colour_(named(request.colour_field, "COLOR_FIELD")) {
+    find_heights(request);
+    choose_heights(request);
     find_family();
 }
 
@@ -83,20 +83,17 @@ BuildingFields::Source BuildingFields::usual(const std::vector<std::string>& nam
     return source;
 }
 
-BuildingFields::Source BuildingFields::named(const Options& options, const char* option) {
-    const auto name = options.text(option);
+BuildingFields::Source BuildingFields::named(const std::optional<std::string>& name,
+                                             const char* option) {
     Source source = name ? usual({*name}) : Source{};
     if (name && source.empty()) {
-        options.reject(option, "one of the fields " + join(field_names(fields_), ", "));
+        throw bad_value(option, *name, "one of the fields " + join(field_names(fields_), ", "));
     }
     return source;
 }
 
-void BuildingFields::find_heights(const Options& options) {
-    const auto in_feet = options.choice<bool>("HEIGHT_UNIT");
-    const auto unit_or = [&](double usual_m) {
-        return !in_feet ? usual_m : *in_feet ? metres_per_foot : 1;
-    };
+void BuildingFields::find_heights(const BuildingRequest& request) {
+    const auto unit_or = [&](double usual_m) { return request.height_unit_m.value_or(usual_m); };
     for (const BuildingSchema& schema : building_schemas()) {
         // Tags are OpenStreetMap's, which has the first two rows.
         const bool may_be_tags = &schema - building_schemas().data() < 2;
@@ -105,7 +102,7 @@ void BuildingFields::find_heights(const Options& options) {
             for (Column& column : usual(schema.heights, unit_or(schema.unit_m), may_be_tags)) {
                 column.ground = ground.empty() ? -1 : ground.front().field;
                 column.has_unit =
-                    in_feet || schema.unit_m != 1 ||
+                    request.height_unit_m || schema.unit_m != 1 ||
                     (column.field >= 0 &&
                      lower_case(fields_.GetFieldDefn(column.field)->GetNameRef()).ends_with("_m"));
                 height_.push_back(std::move(column));
@@ -128,7 +125,7 @@ void BuildingFields::find_heights(const Options& options) {
     if (find_field(fields_, {"avg_height", "mean_height", "median_height"}) < 0) {
         min_height_ = usual({"min_height", "building:min_height", "render_min_height"}, unit_or(1));
     }
-    if (!in_feet) {
+    if (!request.height_unit_m) {
         unit_ = usual({"height_unit", "height_units", "height_uni", "height_uom", "unit", "units"},
                       1, false);
     }
@@ -136,9 +133,9 @@ void BuildingFields::find_heights(const Options& options) {
     min_level_ = usual({"building:min_level", "building_min_level", "min_floor"});
 }
 
-void BuildingFields::choose_heights(const Options& options) {
-    Source height = named(options, "HEIGHT_FIELD");
-    const Source storeys = named(options, "STOREYS_FIELD");
+void BuildingFields::choose_heights(const BuildingRequest& request) {
+    Source height = named(request.height_field, "HEIGHT_FIELD");
+    const Source storeys = named(request.storeys_field, "STOREYS_FIELD");
     if (height.empty() && storeys.empty()) {
         for (const std::string& name : unused()) {
             if (looks_like_height(name) || looks_like_storeys(name)) {
@@ -157,14 +154,13 @@ void BuildingFields::choose_heights(const Options& options) {
     } else {
         levels_ = storeys;
     }
-    const auto in_feet = options.choice<bool>("HEIGHT_UNIT");
     if (const auto known = std::ranges::find_if(height_, is_chosen); known != height_.end()) {
         height = {*known};  // With its unit and datum.
     } else if (!height.empty()) {
-        height[0].unit_m = in_feet.value_or(false) ? metres_per_foot : 1;
-        height[0].has_unit = in_feet.has_value();
+        height[0].unit_m = request.height_unit_m.value_or(1);
+        height[0].has_unit = request.height_unit_m.has_value();
         may_take_storeys_for_metres_ =
-            !in_feet && looks_like_storeys(options.text("HEIGHT_FIELD").value_or(""));
+            !request.height_unit_m && looks_like_storeys(request.height_field.value_or(""));
     }
     height_ = height;
 }

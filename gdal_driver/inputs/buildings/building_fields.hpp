@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/city/building.hpp"
-#include "gdal_driver/host/options.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 
 namespace cesium_terrain {
 
@@ -17,7 +17,7 @@ namespace cesium_terrain {
 class BuildingFields {
 public:
     /// Throws if an option names a field that the layer lacks.
-    BuildingFields(const OGRFeatureDefn& fields, const Options& options);
+    BuildingFields(const OGRFeatureDefn& fields, const BuildingRequest& request);
 
     /// False for the other areas of an OpenStreetMap extract.
     bool is_building(const OGRFeature& feature) const;
@@ -62,9 +62,9 @@ private:
     using Source = std::vector<Column>;
 
     Source usual(const std::vector<std::string>& names, double unit_m = 1, bool may_be_tags = true);
-    Source named(const Options& options, const char* option);
-    void find_heights(const Options& options);
-    void choose_heights(const Options& options);
+    Source named(const std::optional<std::string>& name, const char* option);
+    void find_heights(const BuildingRequest& request);
+    void choose_heights(const BuildingRequest& request);
     void find_family();
 
     std::string text(const OGRFeature& feature, const Column& column) const;

@@ -19,11 +19,11 @@ namespace cesium_terrain {
 namespace {
 
 /// GDAL's own settings would leave building parts among the lines, and their tags in one string.
-GDALDatasetUniquePtr open_osm(const std::string& path, const Options& options) {
+GDALDatasetUniquePtr open_osm(const std::string& path, const BuildingRequest& request) {
     std::set<std::string> tags = {"name",       "building",        "building:part",      "height",
                                   "min_height", "building:levels", "building:min_level", "amenity"};
-    for (const char* option : {"HEIGHT_FIELD", "STOREYS_FIELD", "COLOR_FIELD"}) {
-        if (const auto name = options.text(option)) {
+    for (const auto& name : {request.height_field, request.storeys_field, request.colour_field}) {
+        if (name) {
             tags.insert(*name);
         }
     }
@@ -57,22 +57,23 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
     });
     if (!named && layers.size() > 1) {
         throw Error("has several layers (", layer_names(layers),
-                    "); choose one with --buildings-layer");
+                    "); choose one with `BUILDINGS_LAYER`");
     }
     return layers;
 }
 
 /// The formats that become layers in memory. Null for others, and for a drawing that is a plan.
-GDALDatasetUniquePtr open_model(const BuildingSource& source, const Options& options) {
+GDALDatasetUniquePtr open_model(const BuildingSource& source, const BuildingRequest& request,
+                                const Context& context) {
     switch (source.format) {
         case BuildingFormat::cityjson:
         case BuildingFormat::citygml:
-            return open_city_models(source, options);
+            return open_city_models(source, request, context);
         case BuildingFormat::obj:
         case BuildingFormat::gltf:
-            return open_mesh(source, options);
+            return open_mesh(source, request, context);
         case BuildingFormat::dxf:
-            return open_dxf_model(source.paths.front(), options);
+            return open_dxf_model(source.paths.front(), request, context);
         default:
             return nullptr;
     }
@@ -91,48 +92,28 @@ GDALDatasetUniquePtr open_with_ogr(const BuildingSource& source) {
 
 }  // namespace
 
-const OptionTable& building_file_option_table() {
-    using enum OptionType;
-    static const OptionTable table = {
-        {"LOD", number, "The highest level of detail to take from a city model. Default: its best"},
-        {"MODEL_POSITION", text,
-         "lon,lat[,height] of the origin of a DXF, OBJ or glTF model that is not in a CRS"},
-        {"MODEL_HEADING", number,
-         "Where the top of that model's plan points, clockwise from true north. Default: 0"},
-        {"MODEL_UNIT",
-         choice,
-         "The model's unit. Default: that of its CRS, or as it declares, else m",
-         {"m", "cm", "mm", "ft", "in"}},
-        {"MODEL_UP",
-         choice,
-         "The model's axis that points up. Default: from its format and coordinates",
-         {"y", "z"}},
-    };
-    return table;
-}
-
-BuildingFile BuildingFile::open(const std::string& path, const Options& options) {
+BuildingFile BuildingFile::open(const std::string& path, const BuildingRequest& request,
+                                const Context& context) {
     // GDAL would note the size of a gzipped file in a new file beside it.
     const CPLConfigOptionSetter no_note("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", false);
-    const std::string layer = options.text("BUILDINGS_LAYER").value_or("");
     const BuildingSource source = BuildingSource::of(path);
-    BuildingFile file{.dataset = open_model(source, options)};
+    BuildingFile file{.dataset = open_model(source, request, context)};
     if (source.format == BuildingFormat::osm) {
-        file.dataset = open_osm(source.paths.front(), options);
+        file.dataset = open_osm(source.paths.front(), request);
         file.layers = chosen_layers(*file.dataset, "multipolygons");
     } else if (file.dataset) {
         const bool is_city =
             source.format == BuildingFormat::cityjson || source.format == BuildingFormat::citygml;
         file.z_is_over_ground =
-            !is_city && split(options.text("MODEL_POSITION").value_or(""), ", ").size() == 2;
-        file.is_in_given_crs = !is_city && !options.text("MODEL_POSITION");
+            !is_city && request.model_position && !request.model_position->height_m;
+        file.is_in_given_crs = !is_city && !request.model_position;
         file.layers = chosen_layers(*file.dataset, "");
     } else {
         file.dataset = open_with_ogr(source);
         about(path, [&] {
-            file.layers = layer.empty() ? building_layers(*file.dataset)
-                                        : chosen_layers(*file.dataset, layer);
-            if (GDALDatasetUniquePtr solids = solids_of_face_layers(file.layers, options)) {
+            file.layers = request.layer.empty() ? building_layers(*file.dataset)
+                                                : chosen_layers(*file.dataset, request.layer);
+            if (GDALDatasetUniquePtr solids = solids_of_face_layers(file.layers, request)) {
                 file.dataset = std::move(solids);
                 file.layers = chosen_layers(*file.dataset, "");
             }

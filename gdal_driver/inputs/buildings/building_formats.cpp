@@ -122,11 +122,11 @@ std::string read_model_file(const std::string& path) {
     return {bytes->begin(), bytes->end()};
 }
 
-void warn_of_left_out(const std::string& path, const std::map<std::string, std::size_t>& counts) {
+void warn_of_left_out(const Context& context, const std::string& path,
+                      const std::map<std::string, std::size_t>& counts) {
     for (const auto& [things, count] : counts) {
         if (count > 0) {
-            CPLError(CE_Warning, CPLE_AppDefined, "%s",
-                     concat(without_secrets(path), ": ", things, " are left out: ", count).c_str());
+            context.warn(without_secrets(path), ": ", things, " are left out: ", count);
         }
     }
 }

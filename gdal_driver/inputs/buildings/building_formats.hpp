@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/context.hpp"
+
 namespace cesium_terrain {
 
 inline constexpr std::string_view gzip_prefix = "/vsigzip/";
@@ -27,6 +29,7 @@ struct BuildingSource {
 std::string read_model_file(const std::string& path);
 
 /// Warns of the things that are not drawn, with how many there are of each.
-void warn_of_left_out(const std::string& path, const std::map<std::string, std::size_t>& counts);
+void warn_of_left_out(const Context& context, const std::string& path,
+                      const std::map<std::string, std::size_t>& counts);
 
 }  // namespace cesium_terrain

@@ -4,10 +4,10 @@
 #include <iterator>
 #include <set>
 
+#include "core/city/building_colours.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/inputs/buildings/building_colours.hpp"
 #include "gdal_driver/inputs/buildings/building_fields.hpp"
 #include "gdal_driver/inputs/buildings/building_files.hpp"
 #include "gdal_driver/inputs/buildings/feature_ranges.hpp"
@@ -116,27 +116,27 @@ struct LayerRules {
 };
 
 /// Consecutive features, as buildings. Their ids count from 1 unless a field gives them.
-struct Share {
+struct ReadRange {
     std::vector<BuildingBatch> batches;
     std::vector<std::string> colour_values;
     std::set<std::string> far_colour_values;  ///< Those out of reach, which stretch the ramp too.
     std::uint32_t count = 0;                  ///< With those that were skipped.
     std::size_t others = 0;                   ///< Features that are no buildings.
-    BuildingCounts tally;
+    BuildingCounts counts;
     HeightChecks heights;
 
     void add(const OGRFeature& feature, const LayerRules& rules) {
         ++count;
         const OGRGeometry* geometry = feature.GetGeometryRef();
         if (rules.fields.is_located_underground(feature)) {
-            ++tally.skipped["underground"];
+            ++counts.skipped["underground"];
         } else if (!rules.is_within_reach(geometry)) {
-            ++tally.out_of_reach;
+            ++counts.out_of_reach;
             if (rules.fields.has_colour()) {
                 far_colour_values.insert(rules.fields.colour_value(feature));
             }
         } else if (geometry == nullptr || !add_shape(*geometry, feature, rules)) {
-            ++tally.skipped["without an area"];
+            ++counts.skipped["without an area"];
         }
     }
 
@@ -185,23 +185,26 @@ private:
     }
 };
 
-class Reader {
+class LayerReader {
 public:
-    Reader(const Options& options, const Workers& workers, BuildingCounts& tally,
-           const MapReach* reach)
-        : options_(options), scope_(options), workers_(workers), tally_(tally), reach_(reach) {}
+    LayerReader(const BuildingRequest& request, const Context& context, BuildingCounts& counts,
+                const MapReach* reach)
+        : request_(request),
+          context_(context),
+          scope_(request, context),
+          counts_(counts),
+          reach_(reach) {}
 
     void read(const std::string& path, const BuildingFile& opened, OGRLayer& source) {
         GDALDataset& file = *opened.dataset;
-        const Options options = scope_.options_for(path, opened, source);
-        const auto given_crs = options.text("BUILDINGS_CRS");
+        const BuildingRequest request = scope_.request_for(path, opened, source);
         OGRSpatialReference crs;
-        if (given_crs || source.GetSpatialRef() != nullptr) {
-            crs = given_crs ? crs_from_user(*given_crs) : *source.GetSpatialRef();
+        if (request.crs || source.GetSpatialRef() != nullptr) {
+            crs = request.crs ? crs_from_user(*request.crs) : *source.GetSpatialRef();
         }
         layers_.push_back({path, coordinates_of(horizontal_part(crs))});
         const MapGrid& coordinates = layers_.back().coordinates;
-        LayerRules rules{{*source.GetLayerDefn(), options},
+        LayerRules rules{{*source.GetLayerDefn(), request},
                          z_unit_of(crs),
                          reach_ != nullptr ? reach_->box_in(coordinates) : std::nullopt,
                          coordinates.pixels_per_turn(),
@@ -210,32 +213,32 @@ public:
         // A count in reading order and a ramp over a field's values both need every feature.
         GIntBig total = 0;
         bool is_narrowed = false;
-        if (rules.reach && !reach_->shows_order() && !rules.fields.has_colour()) {
+        if (rules.reach && !reach_->shows_order && !rules.fields.has_colour()) {
             total = source.TestCapability(OLCFastFeatureCount) != 0 ? source.GetFeatureCount() : 0;
             is_narrowed = narrow_to(*rules.reach, rules.turn, file, source);
         }
         if (is_narrowed) {
             rules.reach.reset();
         }
-        std::vector<Share> shares =
-            read_shares(file, source, rules, options.text("WHERE"), is_narrowed);
+        std::vector<ReadRange> ranges =
+            read_ranges(file, source, rules, request.where, is_narrowed);
 
         const std::uint32_t before = count_;
         HeightChecks heights;
         std::size_t others = 0;
-        for (Share& share : shares) {
-            append(share);
-            heights.add(share.heights);
-            others += share.others;
+        for (ReadRange& range : ranges) {
+            append(range);
+            heights.add(range.heights);
+            others += range.others;
         }
-        heights.judge(path, rules.fields, crs, options);
+        heights.check(path, rules.fields, crs, request, context_);
         // In a whole extract the other areas go without saying, but not if they are all there is.
         if (count_ == before && others > 0) {
-            tally_.skipped["without a building tag"] += others;
+            counts_.skipped["without a building tag"] += others;
         }
         // Which of the rest would have passed a condition is not known.
-        if (is_narrowed && !options.text("WHERE")) {
-            tally_.out_of_reach +=
+        if (is_narrowed && !request.where) {
+            counts_.out_of_reach +=
                 std::max<GIntBig>(0, total - (count_ - before) - GIntBig(others));
         }
         layers_.back().files = files_of(file);
@@ -249,18 +252,19 @@ public:
     }
 
 private:
-    std::vector<Share> read_shares(GDALDataset& file, OGRLayer& source, const LayerRules& rules,
-                                   const std::optional<std::string>& where,
-                                   bool is_narrowed) const {
+    std::vector<ReadRange> read_ranges(GDALDataset& file, OGRLayer& source, const LayerRules& rules,
+                                       const std::optional<std::string>& where,
+                                       bool is_narrowed) const {
         if (const ErrorTrap trap;
             where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
-            options_.reject("WHERE", "an SQL condition on this layer: " + trap.cause());
+            throw bad_value("WHERE", *where, "an SQL condition on this layer: " + trap.cause());
         }
-        const FeatureRanges parts(file, source, where || is_narrowed ? 1 : workers_.threads(),
+        const FeatureRanges parts(file, source,
+                                  where || is_narrowed ? 1 : context_.workers().threads(),
                                   where ? std::vector<std::string>() : rules.fields.unused());
-        std::vector<Share> shares(parts.size());
-        workers_.for_each(shares.size(), [&](std::size_t i) {
-            Share own;
+        std::vector<ReadRange> ranges(parts.size());
+        context_.workers().for_each(ranges.size(), [&](std::size_t i) {
+            ReadRange own;
             parts.read(i, [&](const OGRFeature& feature) {
                 if (rules.fields.is_building(feature)) {
                     own.add(feature, rules);
@@ -268,30 +272,30 @@ private:
                     ++own.others;
                 }
             });
-            shares[i] = std::move(own);
+            ranges[i] = std::move(own);
         });
-        return shares;
+        return ranges;
     }
 
-    void append(Share& share) {
-        const std::uint32_t ids_before = options_.text("ID_FIELD") ? 0 : count_;
-        for (BuildingBatch& batch : share.batches) {
+    void append(ReadRange& range) {
+        const std::uint32_t ids_before = request_.id_field ? 0 : count_;
+        for (BuildingBatch& batch : range.batches) {
             for (Building& building : batch.buildings()) {
                 building.id += ids_before;
             }
             layers_.back().batches.push_back(std::move(batch));
         }
-        std::move(share.colour_values.begin(), share.colour_values.end(),
+        std::move(range.colour_values.begin(), range.colour_values.end(),
                   std::back_inserter(colour_values_));
-        far_colour_values_.merge(share.far_colour_values);
-        count_ += share.count;
-        tally_.add(share.tally);
+        far_colour_values_.merge(range.far_colour_values);
+        count_ += range.count;
+        counts_.add(range.counts);
     }
 
     void colour_by_values() {
         colour_values_.insert(colour_values_.end(), far_colour_values_.begin(),
                               far_colour_values_.end());
-        const std::map<std::string, Colour> colours = colours_for(colour_values_, options_);
+        const std::map<std::string, Colour> colours = colours_for(colour_values_, request_.colours);
         auto value = colour_values_.begin();
         for (BuildingLayer& layer : layers_) {
             for (BuildingBatch& batch : layer.batches) {
@@ -302,10 +306,10 @@ private:
         }
     }
 
-    const Options& options_;
+    const BuildingRequest& request_;
+    const Context& context_;
     OptionScope scope_;
-    const Workers& workers_;
-    BuildingCounts& tally_;
+    BuildingCounts& counts_;
     const MapReach* reach_;
     std::uint32_t count_ = 0;
     std::vector<BuildingLayer> layers_;
@@ -313,11 +317,11 @@ private:
     std::set<std::string> far_colour_values_;
 };
 
-std::vector<BuildingLayer> read_files(const Options& options, const Workers& workers,
-                                      BuildingCounts& tally, const MapReach* reach) {
-    Reader reader(options, workers, tally, reach);
-    for (const std::string& path : options.list("BUILDINGS")) {
-        const BuildingFile file = BuildingFile::open(path, options);
+std::vector<BuildingLayer> read_files(const BuildingRequest& request, const Context& context,
+                                      BuildingCounts& counts, const MapReach* reach) {
+    LayerReader reader(request, context, counts, reach);
+    for (const std::string& path : request.files) {
+        const BuildingFile file = BuildingFile::open(path, request, context);
         for (OGRLayer* layer : file.layers) {
             about(path, [&] { reader.read(path, file, *layer); });
         }
@@ -334,7 +338,7 @@ bool settle_the_grid(const std::vector<BuildingLayer>& layers, const MapReach& r
         return layer.coordinates.crs.IsSame(&layers.front().coordinates.crs) != 0;
     };
     return std::ranges::any_of(layers, has_buildings) &&
-           (!reach.follows_buildings() || std::ranges::all_of(layers, has_first_crs));
+           (!reach.follows_buildings || std::ranges::all_of(layers, has_first_crs));
 }
 
 }  // namespace
@@ -356,30 +360,18 @@ void BuildingLayer::move_to(const MapGrid& grid, const Workers& workers) {
     coordinates = grid;
 }
 
-std::vector<BuildingLayer> read_buildings(const Options& options, const Workers& workers,
-                                          BuildingCounts& tally,
+std::vector<BuildingLayer> read_buildings(const BuildingRequest& request, const Context& context,
+                                          BuildingCounts& counts,
                                           const std::optional<MapReach>& reach) {
     if (reach) {
         BuildingCounts near;
-        std::vector<BuildingLayer> layers = read_files(options, workers, near, &*reach);
+        std::vector<BuildingLayer> layers = read_files(request, context, near, &*reach);
         if (settle_the_grid(layers, *reach)) {
-            tally.add(near);
+            counts.add(near);
             return layers;
         }
     }
-    return read_files(options, workers, tally, nullptr);
-}
-
-PlacementOptions parse_placement(const Options& options, const std::string& terrain) {
-    const PlacementOptions usual;
-    const bool stands =
-        lower_case(terrain) == "flat" && !exists(terrain) && !options.text("Z_OFFSET");
-    return {.default_height_m =
-                options.number("DEFAULT_HEIGHT", 0.01, 2000).value_or(usual.default_height_m),
-            .grounding = options.choice<Grounding>("GROUND").value_or(stands ? Grounding::stand
-                                                                             : usual.grounding),
-            .z_offset_m = options.number("Z_OFFSET", -20000, 20000).value_or(usual.z_offset_m),
-            .colours = building_ramp(options)};
+    return read_files(request, context, counts, nullptr);
 }
 
 }  // namespace cesium_terrain

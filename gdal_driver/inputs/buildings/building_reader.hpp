@@ -1,3 +1,4 @@
+// Reads files of buildings into batches, each layer in its own coordinates.
 #pragma once
 
 #include <string>
@@ -5,7 +6,7 @@
 
 #include "core/city/placement.hpp"
 #include "gdal_driver/host/map_grid.hpp"
-#include "gdal_driver/host/options.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 #include "gdal_driver/inputs/buildings/map_reach.hpp"
 
 namespace cesium_terrain {
@@ -21,14 +22,11 @@ struct BuildingLayer {
     void move_to(const MapGrid& grid, const Workers& workers);
 };
 
-/// Reads the files in BUILDINGS: all of them, or what is within the `reach` of a map. Features that
-/// are no buildings, or out of reach, are counted in `tally`. If no building is within reach, all
+/// Reads the request's files: all of them, or what is within the `reach` of a map. Features that
+/// are no buildings, or out of reach, are counted in `counts`. If no building is within reach, all
 /// are read, so that a message can say where they are.
-std::vector<BuildingLayer> read_buildings(const Options& options, const Workers& workers,
-                                          BuildingCounts& tally,
+std::vector<BuildingLayer> read_buildings(const BuildingRequest& request, const Context& context,
+                                          BuildingCounts& counts,
                                           const std::optional<MapReach>& reach = {});
-
-/// `terrain` is its name. Solids stand on "flat", unless an option says where they go.
-PlacementOptions parse_placement(const Options& options, const std::string& terrain = "");
 
 }  // namespace cesium_terrain

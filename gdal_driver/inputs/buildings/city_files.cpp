@@ -130,19 +130,19 @@ void add_city_layer(GDALDataset& dataset, CityModel model, BuildingFormat format
 
 }  // namespace
 
-GDALDatasetUniquePtr open_city_models(const BuildingSource& source, const Options& options) {
-    const std::optional<double> lod = options.number("LOD", 0, 4);
+GDALDatasetUniquePtr open_city_models(const BuildingSource& source, const BuildingRequest& request,
+                                      const Context& context) {
     // The reader takes bare heights to be in this unit.
-    const double unit_m = options.choice<bool>("HEIGHT_UNIT").value_or(false) ? metres_per_foot : 1;
+    const double unit_m = request.height_unit_m.value_or(1);
     std::map<std::string, CityModel> by_crs;
     for (const std::string& path : source.paths) {
         std::string text = read_model_file(path);
         CityModel model = about(path, [&] {
             return source.format == BuildingFormat::cityjson
-                       ? parse_cityjson(text, lod)
-                       : parse_citygml(xml_as_utf8(std::move(text)), lod, unit_m);
+                       ? parse_cityjson(text, request.lod)
+                       : parse_citygml(xml_as_utf8(std::move(text)), request.lod, unit_m);
         });
-        warn_of_left_out(path, model.left_out);
+        warn_of_left_out(context, path, model.left_out);
         // A tile may be empty, and then often names no CRS.
         if (!model.buildings.empty() || (by_crs.empty() && path == source.paths.back())) {
             CityModel& all = by_crs[model.crs];

@@ -3,12 +3,13 @@
 
 #include <gdal_priv.h>
 
-#include "gdal_driver/host/options.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 
 namespace cesium_terrain {
 
 /// A dataset in memory with one layer for each CRS that the source's files name.
-GDALDatasetUniquePtr open_city_models(const BuildingSource& source, const Options& options);
+GDALDatasetUniquePtr open_city_models(const BuildingSource& source, const BuildingRequest& request,
+                                      const Context& context);
 
 }  // namespace cesium_terrain

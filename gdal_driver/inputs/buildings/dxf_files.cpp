@@ -70,14 +70,15 @@ Drawing scan_and_mend(std::string& text) {
 
 }  // namespace
 
-GDALDatasetUniquePtr open_dxf_model(const std::string& path, const Options& options) {
+GDALDatasetUniquePtr open_dxf_model(const std::string& path, const BuildingRequest& request,
+                                    const Context& context) {
     std::string text = read_model_file(path);
     const Drawing drawing = scan_and_mend(text);
-    warn_of_left_out(path,
+    warn_of_left_out(context, path,
                      {{"3DSOLID, MESH and SURFACE entities, which must be exported as 3DFACEs "
                        "or polyface meshes,",
                        drawing.unreadable}});
-    if (!drawing.has_faces && !ModelPlacement(options).moves_model()) {
+    if (!drawing.has_faces && !ModelPlacement(request).moves_model()) {
         return nullptr;
     }
     // GDAL would take a block's faces for each other's holes, and stop after 10,000 of them.
@@ -90,7 +91,7 @@ GDALDatasetUniquePtr open_dxf_model(const std::string& path, const Options& opti
         const GDALDatasetUniquePtr dataset = open_as_it_is(mended.path(), GDAL_OF_VECTOR, {});
         return solids_of_model(path, file_bytes, *chosen_layers(*dataset, "").front(),
                                {.up = UpAxis::z, .unit_m = drawing.unit_m, .may_be_plan = true},
-                               options);
+                               request, context);
     });
 }
 

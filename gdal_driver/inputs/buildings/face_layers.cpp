@@ -103,9 +103,10 @@ struct Contents {
     std::vector<Shape> closed_lines;
 
     /// A budget bounds what the blocks of a small file can stand for.
-    Contents(OGRLayer& layer, const Options& options, std::optional<CornerBudget> budget = {}) {
+    Contents(OGRLayer& layer, const BuildingRequest& request,
+             std::optional<CornerBudget> budget = {}) {
         // The solids have the same fields, so a condition that does not suit is judged on those.
-        if (const auto where = options.text("WHERE"); where && takes_condition(layer, *where)) {
+        if (const auto& where = request.where; where && takes_condition(layer, *where)) {
             layer.SetAttributeFilter(where->c_str());
         }
         const ErrorTrap trap;
@@ -151,8 +152,8 @@ void append(std::vector<Item>& all, std::vector<Item> more) {
     std::move(more.begin(), more.end(), std::back_inserter(all));
 }
 
-void add_solids(OGRLayer& layer, const Options& options, GDALDataset& dataset) {
-    Contents contents(layer, options);
+void add_solids(OGRLayer& layer, const BuildingRequest& request, GDALDataset& dataset) {
+    Contents contents(layer, request);
     // Faces that name their building are assembled apart from those of its neighbours.
     const int parent =
         find_field(*layer.GetLayerDefn(), {"building_id", "buildingid", "building_i", "bldg_id",
@@ -184,7 +185,7 @@ void add_solids(OGRLayer& layer, const Options& options, GDALDataset& dataset) {
 }  // namespace
 
 GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
-                                           const Options& options) {
+                                           const BuildingRequest& request) {
     std::vector<OGRLayer*> of_faces;
     std::copy_if(layers.begin(), layers.end(), std::back_inserter(of_faces),
                  [](OGRLayer* layer) { return has_loose_walls(*layer); });
@@ -194,7 +195,7 @@ GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
     GDALDatasetUniquePtr dataset = memory_dataset();
     for (OGRLayer* layer : layers) {
         if (std::count(of_faces.begin(), of_faces.end(), layer) > 0) {
-            add_solids(*layer, options, *dataset);
+            add_solids(*layer, request, *dataset);
         } else {
             const ErrorTrap trap;
             trap.check(dataset->CopyLayer(layer, layer->GetName()) != nullptr);
@@ -205,9 +206,9 @@ GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
 
 GDALDatasetUniquePtr solids_of_model(const std::string& path, std::size_t file_bytes,
                                      OGRLayer& layer, const ModelFrame& frame,
-                                     const Options& options) {
-    const ModelPlacement placement(options);
-    Contents contents(layer, options, CornerBudget(file_bytes));
+                                     const BuildingRequest& request, const Context& context) {
+    const ModelPlacement placement(request);
+    Contents contents(layer, request, CornerBudget(file_bytes));
     std::vector<Shape> all = std::move(contents.surfaces);
     const auto surface_count = std::ssize(all);
     append(all, std::move(contents.closed_lines));
@@ -217,8 +218,9 @@ GDALDatasetUniquePtr solids_of_model(const std::string& path, std::size_t file_b
     auto [shapes, rest] = assemble_solids(std::move(all), Walls::optional);
     if (!shapes.empty()) {
         // Beside solids they are paving, plots and the like, which must not be raised.
-        warn_of_left_out(path, {{"flat or lone faces that belong to no solid", rest.size()},
-                                {"closed lines", lines.size()}});
+        warn_of_left_out(context, path,
+                         {{"flat or lone faces that belong to no solid", rest.size()},
+                          {"closed lines", lines.size()}});
     } else if (!frame.may_be_plan || !placement.moves_model()) {
         return nullptr;
     } else {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "gdal_driver/host/options.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 #include "gdal_driver/inputs/buildings/model_placement.hpp"
 
 namespace cesium_terrain {
@@ -15,13 +15,13 @@ namespace cesium_terrain {
 /// The layers in memory, with their faces joined. Null unless one of them has walls that are
 /// features of their own, so footprints with Z are never joined.
 GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
-                                           const Options& options);
+                                           const BuildingRequest& request);
 
 /// The solids of the model in the file `path`, placed as the options say. A drawing without any
 /// is a plan, whose outlines are footprints. Null for a plan that the options leave where it is,
 /// and for a mesh without solids.
 GDALDatasetUniquePtr solids_of_model(const std::string& path, std::size_t file_bytes,
                                      OGRLayer& layer, const ModelFrame& frame,
-                                     const Options& options);
+                                     const BuildingRequest& request, const Context& context);
 
 }  // namespace cesium_terrain

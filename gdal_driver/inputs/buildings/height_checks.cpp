@@ -34,25 +34,23 @@ void HeightChecks::add(const HeightChecks& other) {
     }
 }
 
-void HeightChecks::judge(const std::string& path, const BuildingFields& fields,
-                         const OGRSpatialReference& crs, const Options& options) const {
-    const auto warn = [&path](const std::string& message) {
-        CPLError(CE_Warning, CPLE_AppDefined, "%s: %s", without_secrets(path).c_str(),
-                 message.c_str());
+void HeightChecks::check(const std::string& path, const BuildingFields& fields,
+                         const OGRSpatialReference& crs, const BuildingRequest& request,
+                         const Context& context) const {
+    const auto warn = [&](const std::string& message) {
+        context.warn(without_secrets(path), ": ", message);
     };
-    const bool stops = options.choice<bool>("UNKNOWN_FIELDS").value_or(false);
-    const bool is_mostly_low =
-        known_ >= 10 && 3 * like_storeys_ > known_ && !options.text("HEIGHT_UNIT");
+    const bool is_mostly_low = known_ >= 10 && 3 * like_storeys_ > known_ && !request.height_unit_m;
     if (known_ > 0 && (fields.may_take_storeys_for_metres() || is_mostly_low)) {
         warn(
             "its heights are read as metres, but look like storeys. If they are, name their field "
-            "with --storeys-field; if not, give --height-unit m");
+            "with `STOREYS_FIELD`; if not, give `HEIGHT_UNIT=m`");
     }
     if (assumes_metres_ && crs.IsProjected() != 0 &&
         std::abs(crs.GetLinearUnits() - metres_per_foot) < 1e-3) {
-        warn("its CRS is in feet, but its heights are read as metres. Give --height-unit ft or m");
+        warn("its CRS is in feet, but its heights are read as metres. Give `HEIGHT_UNIT=ft` or m");
     }
-    if (known_ + guessed_ == 0 || options.text("DEFAULT_HEIGHT")) {
+    if (known_ + guessed_ == 0 || request.has_given_default_height) {
         return;
     }
     std::vector<std::string> likely;
@@ -66,21 +64,21 @@ void HeightChecks::judge(const std::string& path, const BuildingFields& fields,
             warn(concat(
                 "most heights are guessed or counted in storeys, but these unknown fields may hold "
                 "them: ",
-                join(likely, ", "), ". Name the right one with --height-field or --storeys-field"));
+                join(likely, ", "), ". Name the right one with `HEIGHT_FIELD` or `STOREYS_FIELD`"));
         }
         return;
     }
     if (likely.empty()) {
         warn(
             "no building has a height or storeys, so all get the default height. Name a field "
-            "with --height-field or --storeys-field, or choose one height with --default-height");
+            "with `HEIGHT_FIELD` or `STOREYS_FIELD`, or choose one height with `DEFAULT_HEIGHT`");
         return;
     }
     const std::string advice = concat(
         "no known field has heights, but these may hold heights or storeys: ", join(likely, ", "),
-        ". Name one with --height-field (and --height-unit ft for feet) or --storeys-field, or "
-        "give every building one height with --default-height");
-    if (stops) {
+        ". Name one with `HEIGHT_FIELD` (and `HEIGHT_UNIT=ft` for feet) or `STOREYS_FIELD`, or "
+        "give every building one height with `DEFAULT_HEIGHT`");
+    if (request.stops_at_unknown_fields.value_or(false)) {
         throw Error(advice);
     }
     warn(advice);

@@ -15,8 +15,9 @@ public:
     void add(const HeightChecks& other);
 
     /// Warns, or throws if unknown fields may hold the heights and UNKNOWN_FIELDS says to stop.
-    void judge(const std::string& path, const BuildingFields& fields,
-               const OGRSpatialReference& crs, const Options& options) const;
+    void check(const std::string& path, const BuildingFields& fields,
+               const OGRSpatialReference& crs, const BuildingRequest& request,
+               const Context& context) const;
 
 private:
     std::size_t known_ = 0;

@@ -5,9 +5,6 @@
 #include <numbers>
 
 #include "gdal_driver/host/crs_geometry.hpp"
-#include "gdal_driver/host/datasets.hpp"
-#include "gdal_driver/inputs/tables/open_dataset.hpp"
-#include "gdal_driver/jobs/scene/look_options.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -30,52 +27,18 @@ Vec2 farthest_caster_m(const Vec3& sun) {
     return Vec2(sun) / std::max(level / shadow_reach_m, sun.z / highest_roof_m);
 }
 
-}  // namespace
-
-std::optional<MapReach> MapReach::of(const Options& options, GDALDataset* dem, Layer layer) {
-    const auto like = options.text("LIKE");
-    const auto crs = options.text("CRS");
-    const auto extent = options.numbers("EXTENT", 4, "xmin,ymin,xmax,ymax");
-    if (options.list("BUILDINGS").empty() || (!like && !extent)) {
-        return std::nullopt;
-    }
-    MapReach reach(options, layer);
-    if (like) {
-        reach.map_ = MapGrid::of(*open_dataset(*like, GDAL_OF_RASTER));
-    } else if (dem != nullptr) {
-        reach.map_ = MapGrid::of(*dem);
-    }
-    if (extent) {
-        // In small pixels, since a ground frame is measured across one.
-        constexpr int side = 1000;
-        const std::vector<double>& s = *extent;
-        reach.map_ = {crs ? horizontal_part(crs_from_user(*crs)) : reach.map_.crs,
-                      {s[0], (s[2] - s[0]) / side, 0, s[3], 0, (s[1] - s[3]) / side},
-                      side,
-                      side};
-    }
-    reach.follows_buildings_ = !like && !crs && dem == nullptr;
-    reach.may_turn_ = extent ? !like && !crs : crs.has_value();
-    return reach;
-}
-
-std::optional<std::vector<Vec2>> MapReach::outposts(const MapGrid& map) const {
-    const Options& options = *options_;
+/// Places around the reach, in pixels of `map`. Nothing if some of the map is off the globe.
+std::optional<std::vector<Vec2>> outline_of(const MapReach& reach, const MapGrid& map) {
     const CrsGeometry geometry(map, North::true_north);
     const glm::dmat2 metres = geometry.frame_at(map.centre_pixel()).metres_per_pixel;
     const Vec2 size_m(glm::length(metres[0]) * map.width, glm::length(metres[1]) * map.height);
-    if (!options.text("LIKE") && !options.text("RESOLUTION") &&
-        std::max(size_m.x, size_m.y) > small_map_m) {
+    if (!reach.has_given_resolution && std::max(size_m.x, size_m.y) > small_map_m) {
         return std::nullopt;
     }
-    const bool has_shadows =
-        layer_ != Layer::surface && layer_ != Layer::building_id && wants_shadows(options, layer_);
-    // Grid north is that of a CRS that may not be chosen yet.
-    const bool has_one_sun =
-        has_shadows && layer_ != Layer::sun_hours && options.choice<North>("NORTH") != North::grid;
-    const std::optional<Sun> sun = has_one_sun ? std::optional(parse_sun(options)) : std::nullopt;
-    const double around_m = margin_m + (may_turn_ ? glm::length(size_m) / std::numbers::sqrt2 : 0) +
-                            (has_shadows && !sun ? shadow_reach_m : 0);
+    const std::optional<Sun>& sun = reach.sun;
+    const double around_m = margin_m +
+                            (reach.may_turn ? glm::length(size_m) / std::numbers::sqrt2 : 0) +
+                            (reach.has_shadows && !sun ? shadow_reach_m : 0);
 
     std::vector<Vec2> places;
     constexpr int side = 9;
@@ -95,16 +58,19 @@ std::optional<std::vector<Vec2>> MapReach::outposts(const MapGrid& map) const {
     return places;
 }
 
+}  // namespace
+
 std::optional<Box> MapReach::box_in(const MapGrid& coordinates) const {
-    MapGrid map = map_;
-    if (follows_buildings_) {
-        map.crs = coordinates.crs;
+    MapGrid placed = map;
+    if (follows_buildings) {
+        placed.crs = coordinates.crs;
     }
-    auto places = map.crs.IsEmpty() == coordinates.crs.IsEmpty() ? outposts(map) : std::nullopt;
+    auto places = placed.crs.IsEmpty() == coordinates.crs.IsEmpty() ? outline_of(*this, placed)
+                                                                    : std::nullopt;
     if (!places) {
         return std::nullopt;
     }
-    GridMapping(map, coordinates).apply(*places);
+    GridMapping(placed, coordinates).apply(*places);
     const Box box = box_of(*places);
     const double turn = coordinates.pixels_per_turn();
     const bool is_whole =

@@ -193,13 +193,14 @@ std::vector<SceneNode> read_gltf(const std::string& bytes, const std::string& fo
 
 }  // namespace
 
-GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const Options& options) {
+GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const BuildingRequest& request,
+                               const Context& context) {
     const std::string& path = source.paths.front();
     const std::string bytes = read_model_file(path);
     return about(path, [&] {
-        if (ModelPlacement(options).crs().IsEmpty()) {
+        if (ModelPlacement(request).crs().IsEmpty()) {
             throw Error(
-                "does not say where it stands; give --model-position LON,LAT, or --buildings-crs "
+                "does not say where it stands; give `MODEL_POSITION=LON,LAT`, or `BUILDINGS_CRS` "
                 "if "
                 "it is in map coordinates");
         }
@@ -218,7 +219,8 @@ GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const Options& opti
         const GDALDatasetUniquePtr objects = memory_dataset();
         OGRLayer& layer = add_model(*objects, std::move(model), OGRSpatialReference());
         const ModelFrame frame{.up = is_obj ? std::nullopt : std::optional(UpAxis::y)};
-        GDALDatasetUniquePtr solids = solids_of_model(path, bytes.size(), layer, frame, options);
+        GDALDatasetUniquePtr solids =
+            solids_of_model(path, bytes.size(), layer, frame, request, context);
         if (!solids) {
             throw Error("has no faces that form a solid");
         }

@@ -5,12 +5,13 @@
 
 #include <gdal_priv.h>
 
-#include "gdal_driver/host/options.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 
 namespace cesium_terrain {
 
 /// The model's solids, as a layer in memory.
-GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const Options& options);
+GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const BuildingRequest& request,
+                               const Context& context);
 
 }  // namespace cesium_terrain

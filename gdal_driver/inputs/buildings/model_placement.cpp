@@ -1,19 +1,14 @@
 #include "gdal_driver/inputs/buildings/model_placement.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "core/base/error.hpp"
 #include "core/city/city_model.hpp"
-#include "core/city/height_text.hpp"
 #include "core/geo/tiling.hpp"
 #include "gdal_driver/host/crs.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-/// In the order of MODEL_UNIT's choices.
-constexpr std::array<double, 5> units_m = {1, 0.01, 0.001, metres_per_foot, metres_per_foot / 12};
 
 Box box_around(std::span<const Shape> shapes) {
     Box box;
@@ -23,50 +18,35 @@ Box box_around(std::span<const Shape> shapes) {
     return box;
 }
 
-std::optional<Vec3> parse_position(const Options& options) {
-    constexpr const char* form = "longitude,latitude in degrees, and perhaps a height in metres";
-    const bool has_height = split(options.text("MODEL_POSITION").value_or(""), ", ").size() == 3;
-    const auto numbers = options.numbers("MODEL_POSITION", has_height ? 3 : 2, form);
-    if (!numbers) {
-        return std::nullopt;
-    }
-    const Vec3 position(numbers->at(0), numbers->at(1), has_height ? numbers->at(2) : 0);
-    if (std::abs(position.x) > 180 || std::abs(position.y) > 90) {
-        options.reject("MODEL_POSITION", form);
-    }
-    return position;
-}
-
 /// A wrong unit makes a model a thousand times too large or too small.
 void check_size(const Box& box_m, double unit_m) {
     const double span_m = glm::length(box_m.size());
     if (box_m.size().z > 2000 || span_m > 50'000 || span_m < 1) {
         throw Error("in units of ", unit_m, " m, the model would be ", box_m.size().x, " by ",
                     box_m.size().y, " m, and ", box_m.size().z,
-                    " m high; give its unit with --model-unit");
+                    " m high; give its unit with `MODEL_UNIT`");
     }
     if (glm::length(Vec2(box_m.centre())) > 50'000) {
         throw Error("the model is ", std::round(glm::length(Vec2(box_m.centre())) / 1000),
                     " km from its origin, so it seems to be in map coordinates; give "
-                    "--buildings-crs in the place of --model-position");
+                    "`BUILDINGS_CRS` in the place of `MODEL_POSITION`");
     }
 }
 
 }  // namespace
 
-ModelPlacement::ModelPlacement(const Options& options)
-    : position_(parse_position(options)),
-      heading_deg_(options.number("MODEL_HEADING", -360, 360).value_or(0)),
-      up_(options.choice<UpAxis>("MODEL_UP")) {
-    if (const auto unit = options.choice<std::size_t>("MODEL_UNIT")) {
-        unit_m_ = units_m.at(*unit);
-    }
-    if (!position_ && options.text("MODEL_HEADING")) {
-        throw Error("--model-heading turns a model about its origin, so it needs --model-position");
+ModelPlacement::ModelPlacement(const BuildingRequest& request)
+    : heading_deg_(request.model_heading_deg.value_or(0)),
+      unit_m_(request.model_unit_m),
+      up_(request.model_up) {
+    if (const auto& place = request.model_position) {
+        position_ = Vec3(place->lon_lat_deg, place->height_m.value_or(0));
+    } else if (request.model_heading_deg) {
+        throw Error("`MODEL_HEADING` turns a model about its origin, so it needs `MODEL_POSITION`");
     }
     // The reader may take this layer to be in BUILDINGS_CRS, even if that is for another file.
-    if (const auto name = options.text("BUILDINGS_CRS")) {
-        crs_ = crs_from_user(*name);
+    if (request.crs) {
+        crs_ = crs_from_user(*request.crs);
     } else if (position_) {
         crs_ = crs_from_epsg(4326);
     }
@@ -91,7 +71,7 @@ UpAxis ModelPlacement::up_axis(const Box& box, const ModelFrame& frame) const {
         return box.low[axis] >= -size / 3 && box.low[axis] <= size / 100;
     };
     if (!position_ || stands_on(1) == stands_on(2)) {
-        throw Error("does not tell which axis points up; give --model-up y or --model-up z");
+        throw Error("does not tell which axis points up; give `MODEL_UP=y` or `MODEL_UP=z`");
     }
     return stands_on(1) ? UpAxis::y : UpAxis::z;
 }

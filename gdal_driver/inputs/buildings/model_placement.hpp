@@ -7,11 +7,9 @@
 #include <span>
 
 #include "core/city/loose_faces.hpp"
-#include "gdal_driver/host/options.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
 
 namespace cesium_terrain {
-
-enum class UpAxis { y, z };
 
 /// What a model's format or its file says of its coordinates.
 struct ModelFrame {
@@ -20,10 +18,9 @@ struct ModelFrame {
     bool may_be_plan = false;
 };
 
-/// The options MODEL_POSITION, MODEL_HEADING, MODEL_UNIT and MODEL_UP, with BUILDINGS_CRS.
 class ModelPlacement {
 public:
-    explicit ModelPlacement(const Options& options);
+    explicit ModelPlacement(const BuildingRequest& request);
 
     /// Whether the options do more than name a CRS.
     bool moves_model() const { return position_ || unit_m_ || up_; }

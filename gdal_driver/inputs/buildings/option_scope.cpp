@@ -43,62 +43,52 @@ bool takes_condition(OGRLayer& layer, const std::string& where) {
     return is_taken && !trap.failed();
 }
 
-Options OptionScope::options_for(const std::string& path, const BuildingFile& file,
-                                 OGRLayer& layer) {
-    std::vector<std::string> dropped;
-    const auto drop_unless = [&](const char* option, const Test& suits) {
-        if (!options_.text(option) || options_.list("BUILDINGS").size() < 2) {
-            return false;
+BuildingRequest OptionScope::request_for(const std::string& path, const BuildingFile& file,
+                                         OGRLayer& layer) {
+    BuildingRequest own = request_;
+    const auto drop_unless = [&](std::optional<std::string> BuildingRequest::*option,
+                                 const Test& suits) {
+        if (!(own.*option) || request_.files.size() < 2) {
+            return;
         }
+        const void* key = &(request_.*option);
         if (suits(file, layer)) {
-            suiting_.insert(option);
-            return false;
+            suits_some_[key] = true;
+        } else if (suits_some_.contains(key) ? suits_some_[key]
+                                             : (suits_some_[key] = suits_another(path, suits))) {
+            (own.*option).reset();
         }
-        const bool drops = suits_another(option, path, suits);
-        if (drops) {
-            dropped.emplace_back(option);
-        }
-        return drops;
     };
-    const auto value = [this](const char* option) { return options_.text(option).value_or(""); };
-
     // A CRS that is the file's own changes nothing, so no other file needs to be opened for it.
-    if (const OGRSpatialReference* own = layer.GetSpatialRef();
-        own == nullptr || file.is_in_given_crs || !options_.text("BUILDINGS_CRS") ||
-        crs_from_user(value("BUILDINGS_CRS")).IsSame(own) == 0) {
-        drop_unless("BUILDINGS_CRS", lacks_crs);
+    if (const OGRSpatialReference* crs = layer.GetSpatialRef();
+        crs == nullptr || file.is_in_given_crs || !own.crs ||
+        crs_from_user(*own.crs).IsSame(crs) == 0) {
+        drop_unless(&BuildingRequest::crs, lacks_crs);
     }
-    for (const char* option : {"HEIGHT_FIELD", "STOREYS_FIELD"}) {
-        drop_unless(option, [&](const BuildingFile&, OGRLayer& any) {
-            return find_field(*any.GetLayerDefn(), {value(option), "other_tags"}) >= 0;
+    for (const auto field : {&BuildingRequest::height_field, &BuildingRequest::storeys_field}) {
+        drop_unless(field, [&](const BuildingFile&, OGRLayer& any) {
+            return find_field(*any.GetLayerDefn(), {*(request_.*field), "other_tags"}) >= 0;
         });
     }
-    if (drop_unless("WHERE", [&](const BuildingFile&, OGRLayer& any) {
-            return takes_condition(any, value("WHERE"));
-        })) {
-        CPLError(CE_Warning, CPLE_AppDefined,
-                 "%s: lacks the fields of WHERE (--where), so all of its buildings are drawn",
-                 without_secrets(path).c_str());
+    drop_unless(&BuildingRequest::where, [&](const BuildingFile&, OGRLayer& any) {
+        return takes_condition(any, *request_.where);
+    });
+    if (request_.where && !own.where) {
+        context_.warn(without_secrets(path),
+                      ": lacks the fields of `WHERE`, so all of its buildings are drawn");
     }
-    return options_.without(dropped);
+    return own;
 }
 
-bool OptionScope::suits_another(const std::string& option, const std::string& path,
-                                const Test& suits) {
-    if (!looked_for_.insert(option).second) {
-        return suiting_.contains(option);
-    }
+bool OptionScope::suits_another(const std::string& path, const Test& suits) const {
     const ErrorTrap warnings_come_when_it_is_read;
-    for (const std::string& other : options_.list("BUILDINGS")) {
-        if (other == path || suiting_.contains(option)) {
-            continue;
+    return std::ranges::any_of(request_.files, [&](const std::string& other) {
+        if (other == path) {
+            return false;
         }
-        const BuildingFile file = BuildingFile::open(other, options_);
-        if (std::ranges::any_of(file.layers, [&](OGRLayer* any) { return suits(file, *any); })) {
-            suiting_.insert(option);
-        }
-    }
-    return suiting_.contains(option);
+        const BuildingFile file = BuildingFile::open(other, request_, context_);
+        return std::ranges::any_of(file.layers, [&](OGRLayer* any) { return suits(file, *any); });
+    });
 }
 
 }  // namespace cesium_terrain

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <functional>
-#include <set>
+#include <map>
 #include <string>
 
 #include "gdal_driver/inputs/buildings/building_files.hpp"
@@ -15,21 +15,23 @@ bool takes_condition(OGRLayer& layer, const std::string& where);
 
 class OptionScope {
 public:
-    explicit OptionScope(const Options& options) : options_(options) {}
+    OptionScope(const BuildingRequest& request, const Context& context)
+        : request_(request), context_(context) {}
 
-    /// The options without those that are meant for other files: a field or a condition that only
-    /// they can answer, and a CRS that only they need. What suits no file stays, to be refused.
-    Options options_for(const std::string& path, const BuildingFile& file, OGRLayer& layer);
+    /// The request without what is meant for other files: a field or a condition that only they can
+    /// answer, and a CRS that only they need. What suits no file stays, to be refused.
+    BuildingRequest request_for(const std::string& path, const BuildingFile& file, OGRLayer& layer);
 
 private:
     using Test = std::function<bool(const BuildingFile&, OGRLayer&)>;
 
-    /// Opens the other files to see, unless the answer is known.
-    bool suits_another(const std::string& option, const std::string& path, const Test& suits);
+    /// Opens the files other than `path` to see whether any passes the test.
+    bool suits_another(const std::string& path, const Test& suits) const;
 
-    const Options& options_;
-    std::set<std::string> suiting_;     ///< The options that some file has use for.
-    std::set<std::string> looked_for_;  ///< Those for which the other files have been opened.
+    const BuildingRequest& request_;
+    const Context& context_;
+    /// Whether some file has use for an option, by the option's address, once that is known.
+    std::map<const void*, bool> suits_some_;
 };
 
 }  // namespace cesium_terrain

@@ -46,7 +46,7 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
                                      const Workers& workers) {
     const bool has_crs = !layer.coordinates.crs.IsEmpty();
     if (!has_crs && (!terrain || !terrain->crs.IsEmpty())) {
-        throw Error("has no CRS; name it with --buildings-crs, such as EPSG:7415");
+        throw Error("has no CRS; name it with `BUILDINGS_CRS`, such as EPSG:7415");
     }
     if (has_crs && terrain && terrain->crs.IsEmpty()) {
         throw Error(
@@ -64,7 +64,7 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
         if (const Box own = box_of(corners);
             !own.empty() && std::min(std::abs(own.low.y), std::abs(own.high.y)) > 100) {
             throw Error("spans ", describe(own, layer.coordinates.crs), ", which are no degrees; ",
-                        "name its CRS with --buildings-crs");
+                        "name its CRS with `BUILDINGS_CRS`");
         }
     }
     if (!terrain || corners.empty()) {
@@ -99,7 +99,7 @@ std::string describe_miss(const BuildingLayer& layer, const MapGrid& terrain) {
                : concat(layer.path, ": misses the terrain: it spans ",
                         describe(own, layer.coordinates.crs), ", and the terrain ",
                         describe(terrain),
-                        ". Its x and y may be swapped; if its CRS is wrong, give --buildings-crs");
+                        ". Its x and y may be swapped; if its CRS is wrong, give `BUILDINGS_CRS`");
 }
 
 /// `preferred` if its pixels are square on the ground at `place`, which is in it; else UTM.
@@ -180,27 +180,20 @@ Box frame_around(const std::vector<Vec2>& corners, const OGRSpatialReference& cr
     return {box.low - margin, box.high + margin};
 }
 
-std::optional<MapGrid> parse_extent(const Options& options, const OGRSpatialReference& crs) {
-    constexpr const char* form = "xmin,ymin,xmax,ymax";
-    const auto sides = options.numbers("EXTENT", 4, form);
-    if (!sides) {
-        return std::nullopt;
-    }
-    const auto& s = *sides;
-    if (s[0] >= s[2] || s[1] >= s[3]) {
-        options.reject("EXTENT", form);
-    }
-    return MapGrid{crs, {s[0], s[2] - s[0], 0, s[3], 0, s[1] - s[3]}};
+/// A grid of so many pixels a side over `extent`.
+MapGrid grid_over(const Box& extent, const OGRSpatialReference& crs, int side) {
+    const Vec3 pixel = extent.size() / double(side);
+    return {crs, {extent.low.x, pixel.x, 0, extent.high.y, 0, -pixel.y}, side, side};
 }
 
 /// The coordinates of a layer, and the corners of its buildings in them.
-using Resource = std::pair<const MapGrid*, LargeVector<Vec2>>;
+using LayerCorners = std::pair<const MapGrid*, LargeVector<Vec2>>;
 
 /// Without a terrain to miss, a misplaced file shows only in how far it is from the others.
-void warn_if_far_apart(const std::vector<Resource>& sites) {
+void warn_if_far_apart(const std::vector<LayerCorners>& placed, const Context& context) {
     const MapGrid degrees = coordinates_of(crs_from_epsg(4326));
     std::vector<Vec2> places;
-    for (const auto& [coordinates, corners] : sites) {
+    for (const auto& [coordinates, corners] : placed) {
         if (coordinates->crs.IsEmpty() || coordinates->crs.IsLocal() != 0) {
             return;
         }
@@ -208,66 +201,66 @@ void warn_if_far_apart(const std::vector<Resource>& sites) {
     }
     gather_on_one_turn(places, 360);
     if (const Box box = box_of(places); glm::length(Vec2(box.size())) > 3) {
-        CPLError(CE_Warning, CPLE_AppDefined,
-                 "The files of buildings lie far apart, over %s. One may have the wrong CRS, or a "
-                 "latitude where the longitude belongs, as in --model-position LON,LAT",
-                 describe(box, degrees.crs).c_str());
+        context.warn("The files of buildings lie far apart, over ", describe(box, degrees.crs),
+                     ". One may have the wrong CRS, or a latitude where the longitude belongs, as "
+                     "in `MODEL_POSITION=LON,LAT`");
     }
 }
 
-MapGrid grid_from_options(const Options& options, const std::optional<MapGrid>& terrain,
-                          const std::vector<BuildingLayer>& layers, const Workers& workers) {
-    std::vector<Resource> sites;
+MapGrid requested_grid(const GridRequest& request, const std::optional<MapGrid>& terrain,
+                       const std::vector<BuildingLayer>& layers, const Context& context) {
+    std::vector<LayerCorners> placed;
     std::vector<std::string> misses;
     for (const BuildingLayer& layer : layers) {
-        if (auto found =
-                about(layer.path, [&] { return corners_on_terrain(layer, terrain, workers); });
+        if (auto found = about(
+                layer.path, [&] { return corners_on_terrain(layer, terrain, context.workers()); });
             !found.empty()) {
-            sites.emplace_back(&layer.coordinates, std::move(found));
+            placed.emplace_back(&layer.coordinates, std::move(found));
         } else if (terrain) {
             misses.push_back(describe_miss(layer, *terrain));
         }
     }
     std::erase(misses, "");
-    if (!misses.empty() && sites.empty()) {
+    if (!misses.empty() && placed.empty()) {
         throw Error(misses.front());
     }
     // Some sheets of a country's buildings lie beside any one DEM.
     if (!misses.empty()) {
-        CPLError(CE_Warning, CPLE_AppDefined, "%s%s", misses.front().c_str(),
-                 misses.size() > 1 ? concat(". So do ", misses.size() - 1, " more").c_str() : "");
+        context.warn(misses.front(),
+                     misses.size() > 1 ? concat(". So do ", misses.size() - 1, " more") : "");
     }
     const auto corners_in = [&](const OGRSpatialReference& crs) {
         std::vector<Vec2> all;
-        for (auto [coordinates, corners] : sites) {
-            SharedMapping(*coordinates, coordinates_of(crs)).apply(corners, workers);
+        for (auto [coordinates, corners] : placed) {
+            SharedMapping(*coordinates, coordinates_of(crs)).apply(corners, context.workers());
             all.insert(all.end(), corners.begin(), corners.end());
         }
         gather_on_one_turn(all, coordinates_of(crs).pixels_per_turn());
         return all;
     };
 
-    const auto like = options.text("LIKE");
-    const auto crs_name = options.text("CRS");
-    const auto resolution = options.number("RESOLUTION", 1e-12, 1e9);
+    const auto& like = request.like;
+    const auto& crs_name = request.crs;
+    const auto& resolution = request.resolution;
     const std::optional<MapGrid> base =
         like ? MapGrid::of(*open_dataset(*like, GDAL_OF_RASTER)) : terrain;
-    const bool frames_buildings = !like && !sites.empty();
-    if (!base && !frames_buildings && !(crs_name && resolution && options.text("EXTENT"))) {
+    const bool frames_buildings = !like && !placed.empty();
+    if (!base && !frames_buildings && !(crs_name && resolution && request.extent)) {
         throw Error(
             "flat ground has no grid of its own; give BUILDINGS, LIKE, or CRS, EXTENT and "
             "RESOLUTION");
     }
     OGRSpatialReference crs = crs_name ? horizontal_part(crs_from_user(*crs_name))
                               : base   ? base->crs
-                                       : sites.front().first->crs;
-    const std::optional<MapGrid> given_extent = parse_extent(options, crs);
+                                       : placed.front().first->crs;
+    const std::optional<MapGrid> given_extent =
+        request.extent ? std::optional(grid_over(*request.extent, crs, 1)) : std::nullopt;
     if (!frames_buildings && !crs_name && !given_extent && !resolution) {
         return *base;
     }
 
-    if (!terrain && frames_buildings && !given_extent && sites.size() > 1) {
-        warn_if_far_apart(sites);
+    if (!terrain && frames_buildings && !given_extent && placed.size() > 1) {
+        warn_if_far_apart(placed, context);
     }
     if (frames_buildings && !crs_name) {
         crs = unsquashed_crs(crs, given_extent ? given_extent->to_crs(Vec2(0.5))
@@ -310,12 +303,36 @@ std::string describe(const MapGrid& grid) {
     return describe(box_in(coordinates_of(grid.crs), grid), grid.crs);
 }
 
-bool has_given_extent(const Options& options) {
-    return options.text("EXTENT") || options.text("LIKE");
+std::optional<MapReach> reach_of(const SceneRequest& request,
+                                 const std::optional<MapGrid>& terrain) {
+    const GridRequest& grid = request.grid;
+    if (request.buildings.files.empty() || !grid.has_place()) {
+        return std::nullopt;
+    }
+    MapGrid map = grid.like ? MapGrid::of(*open_dataset(*grid.like, GDAL_OF_RASTER))
+                            : terrain.value_or(MapGrid());
+    if (grid.extent) {
+        // In small pixels, since a ground frame is measured across one.
+        map = grid_over(*grid.extent,
+                        grid.crs ? horizontal_part(crs_from_user(*grid.crs)) : map.crs, 1000);
+    }
+    const MapProduct& product = *request.product;
+    // Grid north is that of a CRS that may not be chosen yet.
+    const bool has_one_sun = request.has_shadows() &&
+                             product.sunlight == MapProduct::Sunlight::one_position &&
+                             grid.north != North::grid;
+    return MapReach{.map = map,
+                    .follows_buildings = !grid.like && !grid.crs && !terrain,
+                    .may_turn = grid.extent ? !grid.like && !grid.crs : grid.crs.has_value(),
+                    .has_given_resolution = grid.like || grid.resolution,
+                    .shows_order = product.pixel == MapProduct::Pixel::building_id &&
+                                   !request.buildings.id_field,
+                    .has_shadows = request.has_shadows(),
+                    .sun = has_one_sun ? std::optional(request.sun.position()) : std::nullopt};
 }
 
 MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
-                     const Options& options) {
+                     const GridRequest& request) {
     const std::array sides = {grid.to_crs(pixels.low), grid.to_crs(pixels.high)};
     const Box extent = box_of(sides);
     std::vector<Vec2> corners;
@@ -323,8 +340,7 @@ MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& build
         corners.push_back(grid.to_crs(buildings.box_of(solid).low));
         corners.push_back(grid.to_crs(buildings.box_of(solid).high));
     }
-    const Vec2 pixel(options.text("RESOLUTION") ? grid.transform[1]
-                                                : legible_resolution(extent, corners));
+    const Vec2 pixel(request.resolution ? grid.transform[1] : legible_resolution(extent, corners));
     MapGrid wide = north_up(grid.crs, on_whole_pixels(extent, pixel), pixel);
     // A VRT may know nothing of its source's grid but the size, so that must tell the two apart.
     wide.width += wide.width == grid.width && wide.height == grid.height ? 1 : 0;
@@ -343,9 +359,9 @@ MapGrid handy_grid(MapGrid grid) {
     return grid;
 }
 
-MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
-                    const std::vector<BuildingLayer>& layers, const Workers& workers) {
-    MapGrid grid = grid_from_options(options, terrain, layers, workers);
+MapGrid choose_grid(const GridRequest& request, const std::optional<MapGrid>& terrain,
+                    const std::vector<BuildingLayer>& layers, const Context& context) {
+    MapGrid grid = requested_grid(request, terrain, layers, context);
     if (terrain && !meet(grid, *terrain)) {
         throw Error("the map misses the terrain, which spans ", describe(*terrain));
     }

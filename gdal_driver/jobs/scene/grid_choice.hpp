@@ -1,26 +1,24 @@
+// Chooses where a map's pixels are.
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "gdal_driver/host/map_grid.hpp"
-#include "gdal_driver/host/options.hpp"
 #include "gdal_driver/inputs/buildings/building_reader.hpp"
+#include "gdal_driver/jobs/scene/scene_request.hpp"
 
 namespace cesium_terrain {
 
-/// The map's grid: from LIKE, CRS, EXTENT and RESOLUTION, and for the rest a frame around the
+/// The map's grid: as far as the request gives it, and for the rest a frame around the
 /// buildings, or else the terrain's own. `terrain` is empty for flat ground. Throws for buildings
 /// without a CRS, or wholly off the terrain.
-MapGrid choose_grid(const Options& options, const std::optional<MapGrid>& terrain,
-                    const std::vector<BuildingLayer>& layers, const Workers& workers);
+MapGrid choose_grid(const GridRequest& request, const std::optional<MapGrid>& terrain,
+                    const std::vector<BuildingLayer>& layers, const Context& context);
 
-/// Whether the user has said where the map is.
-bool has_given_extent(const Options& options);
+/// Nothing if the map's grid depends on the buildings, so that all of them must be read.
+std::optional<MapReach> reach_of(const SceneRequest& request,
+                                 const std::optional<MapGrid>& terrain);
 
 /// A frame around the buildings, grown to a box of its own pixels, in which `buildings` are too.
 MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
-                     const Options& options);
+                     const GridRequest& request);
 
 /// The grid with its pixels doubled until it has the size of a picture.
 MapGrid handy_grid(MapGrid grid);

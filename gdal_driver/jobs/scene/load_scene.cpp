@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/city/height_text.hpp"
+#include "core/city/building_colours.hpp"
 #include "core/geo/tiling.hpp"
 #include "gdal_driver/host/crs_geometry.hpp"
 #include "gdal_driver/host/datasets.hpp"
@@ -17,9 +17,7 @@
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
-#include "gdal_driver/jobs/scene/look_options.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
-#include "gdal_driver/jobs/scene/shadow_frame.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -37,17 +35,13 @@ std::string from_any_folder(const std::string& name) {
     return !is_virtual(name) && exists(name) ? absolute_path(name) : name;
 }
 
-double height_unit_m(GDALDataset& dem, const Options& options) {
-    if (const auto in_feet = options.choice<bool>("TERRAIN_UNIT")) {
-        return *in_feet ? metres_per_foot : 1;
-    }
+double height_unit_m(GDALDataset& dem, const Context& context) {
     check_value_type(dem);
     const HeightUnit unit = height_unit_of(dem);
     if (!unit.doubt.empty()) {
-        CPLError(CE_Warning, CPLE_AppDefined,
-                 "%s: %s. Its heights are drawn in units of %g m; TERRAIN_UNIT (--terrain-unit) "
-                 "settles that",
-                 without_secrets(dem.GetDescription()).c_str(), unit.doubt.c_str(), unit.metres);
+        context.warn(without_secrets(dem.GetDescription()), ": ", unit.doubt,
+                     ". Its heights are drawn in units of ", unit.metres,
+                     " m; `TERRAIN_UNIT` settles that");
     }
     return unit.metres;
 }
@@ -67,52 +61,53 @@ void fit_tint(LoadedScene& loaded) {
     }
 }
 
-void record_sun(const Sun& sun, const glm::dmat3& axes, North north, LoadedScene& loaded) {
-    const SkyAngles angles = SkyAngles::of(sun.seen_from(axes));
+void record_sun(const SkyAngles& angles, North north, const Context& context, LoadedScene& loaded) {
     const auto degrees = [](double value) { return concat(std::round(value * 1e4) / 1e4); };
     loaded.metadata["SUN_AZIMUTH"] = degrees(angles.azimuth_deg);
     loaded.metadata["SUN_ALTITUDE"] = degrees(angles.altitude_deg);
     loaded.metadata["SUN_AZIMUTH_FROM"] = north == North::grid ? "grid north" : "true north";
     if (angles.altitude_deg < 0 && loaded.metadata.emplace("SUN_NIGHT", "YES").second) {
-        CPLError(
-            CE_Warning, CPLE_AppDefined,
-            "It is night at the middle of the scene: the sun is %.1f degrees below the horizon",
-            -angles.altitude_deg);
+        context.warn("It is night at the middle of the scene: the sun is ",
+                     std::round(-10 * angles.altitude_deg) / 10, " degrees below the horizon");
     }
 }
 
-void light(LoadedScene& loaded, const Options& options, Layer layer) {
-    Scene& scene = loaded.scene;
-    const auto time = options.text("TIME");
+void light(const SceneRequest& request, const Context& context, LoadedScene& loaded) {
+    const MapProduct& product = *request.product;
+    const auto& time = request.sun.time;
     // gdaldem lights a plain hillshade from the top of the map; shadows need the true direction.
-    const North north = options.choice<North>("NORTH").value_or(
-        time || wants_shadows(options, layer) ? North::true_north : North::grid);
-    auto geometry = std::make_unique<CrsGeometry>(loaded.grid, north);
+    const North north = request.grid.north.value_or(
+        time || request.has_shadows() ? North::true_north : North::grid);
+    auto geometry = std::make_unique<CrsGeometry>(loaded.grid, north, product.uses_grid_metres);
     if (time && !geometry->is_on_globe()) {
         throw Error("TIME needs to know where on Earth the scene is, but its CRS does not say");
     }
     const glm::dmat3 axes = geometry->frame_at(loaded.grid.centre_pixel()).axes;
+    Scene& scene = loaded.scene;
     scene.geometry = std::move(geometry);
-    scene.look = parse_look(options, layer, axes);
+    scene.look = request.look;
+    scene.look.shadows = request.has_shadows();
     if (time) {
-        loaded.metadata["SUN_TIME"] = *time;
+        loaded.metadata["SUN_TIME"] = time->text;
     }
-    if (layer == Layer::sun_hours) {
-        scene.sun_path =
-            parse_sun_path(options, std::atan2(axes[2].y, axes[2].x) / radians_per_degree);
-    } else if (layer != Layer::surface && layer != Layer::building_id) {
-        record_sun(scene.look.sun, axes, north, loaded);
+    if (product.sunlight == MapProduct::Sunlight::over_a_period) {
+        scene.sun_path = request.sun.path(std::atan2(axes[2].y, axes[2].x) / radians_per_degree);
+    } else if (product.sunlight == MapProduct::Sunlight::one_position) {
+        scene.look.sun = request.sun.position();
+        const SkyAngles angles = SkyAngles::of(scene.look.sun.seen_from(axes));
+        scene.look.lighting = request.lights.lighting(product.is_in_colour(), angles);
+        record_sun(angles, north, context, loaded);
     }
 }
 
-std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const Options& options) {
+std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const SceneRequest& request) {
     if (flat_height(terrain)) {
         return nullptr;
     }
-    std::vector<std::string> given = options.list("TERRAIN_OPTION");
+    std::vector<std::string> given = request.terrain_options;
     std::shared_ptr<GDALDataset> dem = open_raster(terrain, given);
     const auto* tiles = dynamic_cast<const TilesetDataset*>(dem.get());
-    if (tiles != nullptr && tiles->depends_on_grid_version() && grid_version(options) == 1) {
+    if (tiles != nullptr && tiles->depends_on_grid_version() && request.grid.version == 1) {
         given.emplace_back("GRID_VERSION=1");
         dem = open_raster(terrain, given);
     }
@@ -138,14 +133,14 @@ void check_open_options(GDALDataset& dem, const std::vector<std::string>& given)
 }
 
 std::vector<std::string> input_files(GDALDataset* dem, const std::vector<BuildingLayer>& layers,
-                                     const Options& options) {
+                                     const SceneRequest& request) {
     std::vector<std::string> files = dem != nullptr ? files_of(*dem) : std::vector<std::string>();
-    std::vector<std::string> more = options.list("BUILDINGS");
+    std::vector<std::string> more = request.buildings.files;
     for (const BuildingLayer& layer : layers) {
         more.insert(more.end(), layer.files.begin(), layer.files.end());
     }
-    for (const char* option : {"DRAPE", "LIKE"}) {
-        if (const auto name = options.text(option)) {
+    for (const auto& name : {request.drape, request.grid.like}) {
+        if (name) {
             more.push_back(*name);
         }
     }
@@ -157,32 +152,32 @@ std::vector<std::string> input_files(GDALDataset* dem, const std::vector<Buildin
     return files;
 }
 
-void lay_ground_of(const std::string& terrain, const Options& options, const MapGrid& grid,
-                   Layer layer, LoadedScene& loaded) {
+void lay_ground(const MapGrid& grid, const SceneRequest& request, const Context& context,
+                LoadedScene& loaded) {
     const std::shared_ptr<GDALDataset>& dem = loaded.dem;
     Scene& scene = loaded.scene;
     const auto* tiles = dynamic_cast<const TilesetDataset*>(dem.get());
     if (dem) {
-        auto source = about(without_secrets(terrain), [&] {
-            loaded.unit_m = loaded.unit_m ? *loaded.unit_m : height_unit_m(*dem, options);
+        auto source = about(without_secrets(request.terrain), [&] {
+            loaded.unit_m = loaded.unit_m ? *loaded.unit_m : height_unit_m(*dem, context);
             return std::make_unique<DatasetSource>(dem, 1, *loaded.unit_m, grid);
         });
         if (tiles == nullptr) {
-            source->reopen_with([whole = from_any_folder(terrain), options] {
-                return open_terrain(whole, options);
+            source->reopen_with([whole = from_any_folder(request.terrain), request] {
+                return open_terrain(whole, request);
             });
         }
         scene.terrain = std::move(source);
     } else {
-        scene.terrain = std::make_unique<FlatGround>(flat_height(terrain).value());
+        scene.terrain = std::make_unique<FlatGround>(flat_height(request.terrain).value());
     }
-    if (layer != Layer::picture) {
+    if (!request.product->is_in_colour()) {
         return;
     }
     if (tiles != nullptr) {
         scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, grid);
     }
-    if (const auto drape = options.text("DRAPE")) {
+    if (const auto& drape = request.drape) {
         const auto open = [whole = from_any_folder(*drape)] { return open_drape(whole); };
         loaded.drape = loaded.drape ? loaded.drape : open();
         auto source = about(
@@ -192,38 +187,79 @@ void lay_ground_of(const std::string& terrain, const Options& options, const Map
     }
 }
 
-/// Moves the scene to a grid that differs from its own only in extent and resolution.
-void move_to_grid(const MapGrid& grid, const std::string& terrain, const Options& options,
-                  Layer layer, const Workers& workers, LoadedScene& loaded) {
-    std::array<Vec2, 2> unit_square = {Vec2(0), Vec2(1)};
-    GridMapping(loaded.grid, grid).apply(unit_square);
-    loaded.scene.buildings.rescale(unit_square[1] - unit_square[0], unit_square[0], workers);
+/// Does all that depends on the scene's grid, but for the buildings.
+void set_grid(const MapGrid& grid, const SceneRequest& request, const Context& context,
+              LoadedScene& loaded) {
     loaded.grid = grid;
-    light(loaded, options, layer);
-    lay_ground_of(terrain, options, grid, layer, loaded);
-    if (layer == Layer::picture) {
+    light(request, context, loaded);
+    lay_ground(grid, request, context, loaded);
+    if (request.product->is_in_colour()) {
         fit_tint(loaded);
     }
 }
 
+PlacementOptions placement_for(const SceneRequest& request) {
+    const BuildingRequest& buildings = request.buildings;
+    // Plain "flat" has no height of its own that solids could agree with.
+    const bool stands =
+        lower_case(request.terrain) == "flat" && !exists(request.terrain) && !buildings.has_given_z;
+    return {.default_height_m = buildings.default_height_m,
+            .grounding = stands ? Grounding::stand : buildings.grounding,
+            .z_offset_m = buildings.z_offset_m,
+            .colours = buildings.colours.value_or(usual_building_colours())};
+}
+
 }  // namespace
 
-std::optional<int> grid_version(const Options& options) {
-    return options.integer("GRID_VERSION", 1, 2);
+LoadedScene load_scene(const SceneRequest& request, const Context& context) {
+    const std::shared_ptr<GDALDataset> dem =
+        open_terrain(from_any_folder(request.terrain), request);
+    if (dem) {
+        check_open_options(*dem, request.terrain_options);
+    }
+    const auto terrain_grid = dem ? std::optional(MapGrid::of(*dem)) : std::nullopt;
+    const SceneChecks checks{request, context};
+    BuildingCounts counts;
+    std::vector<BuildingLayer> layers =
+        read_buildings(request.buildings, context, counts, reach_of(request, terrain_grid));
+    const bool has_buildings = checks.buildings_read(layers, counts);
+
+    LoadedScene loaded{.files = input_files(dem.get(), layers, request),
+                       .dem = dem,
+                       .unit_m = request.terrain_unit_m};
+    set_grid(choose_grid(request.grid, terrain_grid, layers, context), request, context, loaded);
+
+    const Workers& workers = context.workers();
+    Scene& scene = loaded.scene;
+    std::vector<BuildingGroup> groups;
+    for (BuildingLayer& buildings : layers) {
+        about(buildings.path, [&] { buildings.move_to(loaded.grid, workers); });
+        groups.push_back({buildings.path, std::move(buildings.batches)});
+    }
+    if (!groups.empty()) {
+        place_buildings(std::move(groups), *scene.terrain, placement_for(request), workers,
+                        scene.buildings, counts);
+    }
+    scene.buildings.finish(workers);
+    if (has_buildings) {
+        checks.buildings_drawn(loaded, counts);
+    }
+    if (!layers.empty()) {
+        loaded.metadata["BUILDINGS"] = counts.summary();
+    }
+    return loaded;
 }
 
-SampleWindow LoadedScene::spread(int side) const {
-    const Vec2 step = Vec2(grid.width, grid.height) / double(side);
-    return {step / 2.0, step, side, side};
+void move_to_grid(const MapGrid& grid, const SceneRequest& request, const Context& context,
+                  LoadedScene& loaded) {
+    std::array<Vec2, 2> unit_square = {Vec2(0), Vec2(1)};
+    GridMapping(loaded.grid, grid).apply(unit_square);
+    loaded.scene.buildings.rescale(unit_square[1] - unit_square[0], unit_square[0],
+                                   context.workers());
+    set_grid(grid, request, context, loaded);
 }
 
-Grid<float> LoadedScene::ground_m(const SampleWindow& window) const {
-    auto heights_m = Grid<float>::unfilled(window.width, window.height);
-    resample_heights(scene.terrain->source_window(window), heights_m.view());
-    return heights_m;
-}
-
-void lay_whole_ground(const std::string& terrain, const Options& options, const MapGrid& grid,
+void lay_whole_ground(const MapGrid& grid, const SceneRequest& request, const Context& context,
                       LoadedScene& loaded) {
     if (const auto* tiles = dynamic_cast<const TilesetDataset*>(loaded.dem.get())) {
         loaded.dem = tiles->widened();
@@ -232,82 +268,7 @@ void lay_whole_ground(const std::string& terrain, const Options& options, const 
         const MapGrid own = MapGrid::of(*loaded.dem);
         loaded.scene.is_worldwide = own.circles_globe() && own.height > 0.44 * own.width;
     }
-    lay_ground_of(terrain, options, grid, Layer::picture, loaded);
-}
-
-LoadedScene load_scene(const std::string& terrain, const Options& options, Layer layer,
-                       const Workers& workers, bool is_map) {
-    const std::shared_ptr<GDALDataset> dem = open_terrain(from_any_folder(terrain), options);
-    if (dem) {
-        check_open_options(*dem, options.list("TERRAIN_OPTION"));
-    }
-    const PlacementOptions placement = parse_placement(options, terrain);
-    BuildingCounts tally;
-    std::vector<BuildingLayer> layers = read_buildings(
-        options, workers, tally, is_map ? MapReach::of(options, dem.get(), layer) : std::nullopt);
-    const bool has_buildings = check_buildings_read(layers, tally, options);
-
-    LoadedScene loaded{.dem = dem};
-    loaded.grid = choose_grid(options, dem ? std::optional(MapGrid::of(*dem)) : std::nullopt,
-                              layers, workers);
-    loaded.files = input_files(dem.get(), layers, options);
-    Scene& scene = loaded.scene;
-    light(loaded, options, layer);
-    lay_ground_of(terrain, options, loaded.grid, layer, loaded);
-    if (layer == Layer::picture) {
-        fit_tint(loaded);
-    }
-
-    std::vector<BuildingGroup> groups;
-    for (BuildingLayer& buildings : layers) {
-        about(buildings.path, [&] { buildings.move_to(loaded.grid, workers); });
-        groups.push_back({buildings.path, std::move(buildings.batches)});
-    }
-    if (!groups.empty()) {
-        place_buildings(std::move(groups), *scene.terrain, placement, workers, scene.buildings,
-                        tally);
-    }
-    scene.buildings.finish(workers);
-    if (has_buildings) {
-        check_buildings_drawn(loaded, tally, options);
-    }
-    if (!layers.empty()) {
-        loaded.metadata["BUILDINGS"] = tally.summary();
-    }
-    return loaded;
-}
-
-bool fit_map(const std::string& terrain, const Options& options, Layer layer,
-             const Workers& workers, LoadedScene& loaded) {
-    const Scene& scene = loaded.scene;
-    const MapGrid first = loaded.grid;
-    MapGrid grid = first;
-    if (scene.buildings.size() > 0) {
-        const bool has_shadows =
-            scene.look.shadows && layer != Layer::surface && layer != Layer::building_id;
-        if (has_shadows && !has_given_extent(options)) {
-            const Box frame = frame_with_shadows(loaded);
-            if (Vec2(frame.size()) != Vec2(first.width, first.height)) {
-                grid = widened_grid(first, frame, scene.buildings, options);
-            }
-        }
-    } else if (!options.flag("FULL_SIZE").value_or(true) && !options.text("RESOLUTION") &&
-               !options.text("LIKE") &&
-               (layer == Layer::picture ||
-                dynamic_cast<const TilesetDataset*>(loaded.dem.get()) != nullptr)) {
-        grid = handy_grid(first);
-        if (grid.transform != first.transform) {
-            CPLError(CE_Warning, CPLE_AppDefined,
-                     "The map has %d by %d pixels. For the terrain's full %d by %d, give FULL_SIZE "
-                     "(--full-size)",
-                     grid.width, grid.height, first.width, first.height);
-        }
-    }
-    const bool differs = grid.width != first.width || grid.height != first.height;
-    if (differs) {
-        move_to_grid(grid, terrain, options, layer, workers, loaded);
-    }
-    return differs;
+    lay_ground(grid, request, context, loaded);
 }
 
 }  // namespace cesium_terrain

@@ -1,16 +1,12 @@
+// SHIM: use option_table<ShadeRequest>() of gdal_driver/jobs/shade/shade_job.hpp.
 #pragma once
 
-#include "gdal_driver/host/options.hpp"
+#include "gdal_driver/jobs/shade/shade_job.hpp"
 
 namespace cesium_terrain {
 
-/// The options that say what is in a scene and how it is lit.
-const OptionTable& scene_option_table();
-
-/// The options that only a map has: its layer and its grid.
-const OptionTable& map_option_table();
-
-/// Both: the open options of a TerrainShade dataset.
-const OptionTable& shade_option_table();
+inline OptionTable shade_option_table() {
+    return option_table<ShadeRequest>();
+}
 
 }  // namespace cesium_terrain

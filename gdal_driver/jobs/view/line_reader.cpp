@@ -52,11 +52,11 @@ void drape(EndCollector& ends, const HeightField& terrain, const Workers& worker
 
 }  // namespace
 
-Segments read_lines(const Options& options, const HeightField& terrain, const World& world,
+Segments read_lines(const ViewRequest& request, const HeightField& terrain, const World& world,
                     const Workers& workers) {
-    const bool keeps_z = options.choice<bool>("LINE_Z").value_or(false);
+    const bool keeps_z = request.lines_keep_z;
     Segments segments;
-    for (const std::string& path : options.list("LINES")) {
+    for (const std::string& path : request.line_files) {
         const GDALDatasetUniquePtr file = open_dataset(path, GDAL_OF_VECTOR);
         std::map<OGRLayer*, EndCollector> layers;
         OGRLayer* owner = nullptr;

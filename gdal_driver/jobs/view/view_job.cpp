@@ -3,39 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/time_text.hpp"
-#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
-#include "gdal_driver/jobs/scene/look_options.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
-#include "gdal_driver/jobs/scene/scene_options.hpp"
 #include "gdal_driver/jobs/view/line_reader.hpp"
-#include "gdal_driver/jobs/view/view_options.hpp"
 #include "gdal_driver/jobs/view/world_mapping.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-Options parsed(const std::vector<std::string>& given) {
-    static const OptionTable table = joined(shade_option_table(), view_option_table());
-    return {table, to_string_list(given).List()};
-}
-
-/// Takes the end off a TIME=BEGIN/END, and returns both as instants.
-std::optional<std::pair<double, double>> take_period(std::vector<std::string>& options) {
-    for (std::string& option : options) {
-        if (const auto ends = split(option, "=/"); ends.size() == 3 && ends[0] == "TIME") {
-            const WrittenTime begin = parse_time(ends[1]);
-            const WrittenTime end = parse_time(ends[2]);
-            if (!end.clock_s) {
-                throw Error("TIME must end with a time of day and an offset");
-            }
-            option.resize(option.find('/'));
-            return std::pair(begin.unix_s(), end.unix_s());
-        }
-    }
-    return std::nullopt;
+std::optional<Vec3> point_of(const std::optional<Place>& place, double usual_height_m) {
+    return place ? std::optional(Vec3(place->lon_lat_deg, place->height_m.value_or(usual_height_m)))
+                 : std::nullopt;
 }
 
 /// In degrees. The middle of a ring around a pole is that pole.
@@ -98,60 +77,54 @@ std::vector<Vec3> corners_of(const Solids& buildings) {
 
 }  // namespace
 
-ViewJob::ViewJob(const std::string& terrain, std::vector<std::string> given)
-    : options_(std::move(given)),
-      period_s_(about("TIME", [this] { return take_period(options_); })) {
-    const Options options = parsed(options_);
-    frame_count_ = options.integer("FRAMES", 1, 100'000);
-    if (period_s_ && !frame_count_) {
-        throw Error("TIME is a period, which needs FRAMES");
-    }
-    lens_ = parse_lens(options);
-    const ViewStyle style = parse_view_style(options);
-    const auto target = parse_place(options, "TARGET", 0);
-    const auto eye = parse_place(options, "EYE", 1.7);
+ViewJob::ViewJob(ViewRequest request, Context context)
+    : request_(std::move(request)), context_(std::move(context)) {
+    constexpr double eye_level_m = 1.7;
+    const auto target = point_of(request_.target, 0);
+    const auto eye = point_of(request_.eye, eye_level_m);
 
-    LoadedScene loaded = load_scene(terrain, options, Layer::picture, workers_, /*is_map=*/false);
+    LoadedScene loaded = load_scene(request_, context_);
     if (loaded.grid.crs.IsEmpty() || loaded.grid.crs.IsLocal() != 0) {
         throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
     }
     const GridMapping to_degrees(loaded.grid, coordinates_of(crs_from_epsg(4326)));
-    check_drape(loaded, options, Sight::whole_terrain);
+    SceneChecks{request_, context_}.drape(loaded, SceneChecks::Sight::whole_terrain);
     const Vec3 aim_point = target.value_or(Vec3(middle_of(loaded.grid, to_degrees), 0));
-    world_.emplace(Vec2(eye.value_or(aim_point)),
-                   options.number("EXAGGERATION", 0.01, 1000).value_or(1));
+    world_.emplace(Vec2(eye.value_or(aim_point)), request_.exaggeration);
 
     Scene& scene = loaded.scene;
-    move_buildings_to_world(loaded, *world_, workers_);
+    move_buildings_to_world(loaded, *world_, context_.workers());
     const std::vector<Vec3> subject = scene.buildings.size() > 0
                                           ? corners_of(scene.buildings)
                                           : ground_of(loaded, to_degrees, *world_);
     // A middle that lies on a void, or past the terrain's edge, is level with the ground around it.
     const bool is_on_void =
         !target &&
-        std::isnan(scene.terrain->heights_at({loaded.grid.centre_pixel()}, workers_).front());
+        std::isnan(
+            scene.terrain->heights_at({loaded.grid.centre_pixel()}, context_.workers()).front());
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
-    lay_whole_ground(terrain, options, graticule_grid(*world_), loaded);
-    Segments lines = read_lines(options, *scene.terrain, *world_, workers_);
-    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), style);
-    files_ = options.list("LINES");
+    lay_whole_ground(graticule_grid(*world_), request_, context_, loaded);
+    Segments lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style);
+    files_ = request_.line_files;
     files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
     building_summary_ = loaded.metadata["BUILDINGS"];
 
     if (eye) {
         eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
     }
-    aim(options, subject, aim_point, void_m);
+    aim(subject, aim_point, void_m);
 }
 
 double ViewJob::ground_m(Vec2 lon_lat, double otherwise_m) const {
     const float height_m =
-        view_->scene().terrain->heights_at({degrees_to_scene(*world_, lon_lat)}, workers_).front();
+        view_->scene()
+            .terrain->heights_at({degrees_to_scene(*world_, lon_lat)}, context_.workers())
+            .front();
     return std::isnan(height_m) ? otherwise_m : height_m;
 }
 
-void ViewJob::aim(const Options& options, const std::vector<Vec3>& subject, const Vec3& middle,
-                  double void_m) {
+void ViewJob::aim(const std::vector<Vec3>& subject, const Vec3& middle, double void_m) {
     const double middle_m = ground_m(middle, void_m);
     target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
@@ -172,16 +145,15 @@ void ViewJob::aim(const Options& options, const std::vector<Vec3>& subject, cons
     if (eye_ && glm::distance(Vec2(*eye_), Vec2(target_)) > 1) {
         facing_ = SkyAngles::of(target_ - *eye_);
     }
-    facing_.azimuth_deg = options.number("HEADING", -360, 720).value_or(facing_.azimuth_deg);
-    const bool looks_ahead = eye_ && options.text("HEADING") && !options.text("TARGET");
-    facing_.altitude_deg =
-        options.number("PITCH", -90, 90).value_or(looks_ahead ? 0 : facing_.altitude_deg);
+    facing_.azimuth_deg = request_.heading_deg.value_or(facing_.azimuth_deg);
+    const bool looks_ahead = eye_ && request_.heading_deg && !request_.target;
+    facing_.altitude_deg = request_.pitch_deg.value_or(looks_ahead ? 0 : facing_.altitude_deg);
 
     // The outermost few buildings of a town may be cut, so that the rest are larger.
-    const double fitting_m = Camera::distance_to_fit(subject, target_, facing_, lens_) *
+    const double fitting_m = Camera::distance_to_fit(subject, target_, facing_, request_.lens) *
                              (is_town(view_->scene().buildings) ? 0.92 : 1.1);
-    distance_m_ = options.number("DISTANCE", 0.2, 1e10)
-                      .value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_)) : fitting_m);
+    distance_m_ = request_.distance_m.value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_))
+                                                    : fitting_m);
 }
 
 Camera ViewJob::camera_for(double heading_deg) const {
@@ -196,33 +168,34 @@ Camera ViewJob::camera_for(double heading_deg) const {
                     eye_ ? "; EYE's height counts from the ground"
                          : "; look down more steeply, with a negative PITCH such as -40");
     }
-    return {eye, facing, distance_m_, lens_};
+    return {eye, facing, distance_m_, request_.lens};
 }
 
 GDALDatasetUniquePtr ViewJob::draw(int frame) {
-    const Options options = parsed(options_);
-    const int count = frame_count_.value_or(1);
-    const Camera camera = camera_for(facing_.azimuth_deg + (period_s_ ? 0 : 360.0 * frame / count));
+    const auto& last_time = request_.last_time;
+    const glm::ivec2 size = request_.lens.size;
+    const int count = request_.frame_count.value_or(1);
+    const Camera camera = camera_for(facing_.azimuth_deg + (last_time ? 0 : 360.0 * frame / count));
 
     // Unless told otherwise, the sun is over the viewer's left shoulder.
-    Sun sun = parse_sun(options, {facing_.azimuth_deg + 240, 38});
-    if (period_s_) {
-        sun = Sun::at_time(
-            std::lerp(period_s_->first, period_s_->second, double(frame) / std::max(1, count - 1)));
+    Sun sun = request_.sun.position({facing_.azimuth_deg + 240, 38});
+    if (last_time) {
+        sun = Sun::at_time(std::lerp(request_.sun.time->begin.unix_s(), last_time->unix_s(),
+                                     double(frame) / std::max(1, count - 1)));
     }
     const SkyAngles angles = SkyAngles::of(sun.seen_from(world_->axes()));
-    view_->relight(sun, parse_lighting(options, true, angles));
-    Image image = view_->draw(camera, workers_);
+    view_->relight(sun, request_.lights.lighting(true, angles));
+    Image image = view_->draw(camera, context_.workers());
 
     GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
-        "", lens_.size.x, lens_.size.y, 3, GDT_Byte, nullptr));
+        "", size.x, size.y, 3, GDT_Byte, nullptr));
     const ErrorTrap trap;
     trap.check(dataset != nullptr);
     for (int c = 0; c < 3; ++c) {
         GDALRasterBand& band = *dataset->GetRasterBand(c + 1);
         band.SetColorInterpretation(GDALColorInterp(GCI_RedBand + c));
-        trap.check(band.RasterIO(GF_Write, 0, 0, lens_.size.x, lens_.size.y, image[c].data(),
-                                 lens_.size.x, lens_.size.y, GDT_Byte, 0, 0, nullptr) == CE_None);
+        trap.check(band.RasterIO(GF_Write, 0, 0, size.x, size.y, image[c].data(), size.x, size.y,
+                                 GDT_Byte, 0, 0, nullptr) == CE_None);
     }
     return dataset;
 }

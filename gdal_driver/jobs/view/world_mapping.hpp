@@ -1,7 +1,8 @@
+// Takes a scene from its map's pixels into a view's world.
 #pragma once
 
 #include "core/render/view/camera.hpp"
-#include "gdal_driver/jobs/scene/load_scene.hpp"
+#include "gdal_driver/jobs/scene/loaded_scene.hpp"
 
 namespace cesium_terrain {
 

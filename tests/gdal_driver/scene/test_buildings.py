@@ -372,5 +372,5 @@ def test_a_zipped_shapefile(tmp_path):
 
 def test_metres_that_claim_to_be_degrees(tmp_path):
     town = write_buildings(tmp_path / "town.geojson", ([box(10, 10, 9, 9)], {}), epsg=4326)
-    with pytest.raises(RuntimeError, match="town.geojson: .*no degrees; .*--buildings-crs"):
+    with pytest.raises(RuntimeError, match="town.geojson: .*no degrees; .*BUILDINGS_CRS"):
         open_scene("flat", BUILDINGS=town)

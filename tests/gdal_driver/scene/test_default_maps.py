@@ -78,7 +78,7 @@ def test_a_picture_is_smaller_than_its_terrain_but_a_dataset_is_not(tmp_path, wa
     small = size(open_raster(tmp_path / "a.tif"))
     assert 9e6 < math.prod(small) <= 36e6
     assert cesium_terrain.shade(tiles, layer="hillshade").shape == small[::-1]
-    assert "--full-size" in warnings[0]
+    assert "full_size" in warnings[0].lower()
 
 
 @pytest.mark.parametrize("extension", ["png", "gif", "jpg"])

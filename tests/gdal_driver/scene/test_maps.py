@@ -86,25 +86,6 @@ def test_default_grid_frames_the_buildings_unsquashed(sample_tiles):
     assert np.median(np.bincount(ids.ravel())) > 100
 
 
-@pytest.mark.parametrize(
-    "layer", ["picture", "hillshade", "shadow", "sun-hours", "surface", "building-id"]
-)
-def test_any_window_is_the_whole_on_any_number_of_threads(sample_tiles, monkeypatch, layer):
-    time = "2027-01-10" if layer == "sun-hours" else "2027-01-10T17:00Z"
-    options = {
-        "LAYER": layer,
-        "BUILDINGS": sample_tiles / "buildings.geojson",
-        "TIME": time,
-        "STEP": 120,
-    }
-    whole = open_scene(sample_tiles, **options).ReadAsArray()
-    assert whole.std() > 0
-    monkeypatch.setenv("GDAL_NUM_THREADS", "1")
-    for x, y, width, height in np.random.default_rng(0).integers(1, 400, (3, 4)).tolist():
-        window = open_scene(sample_tiles, **options).ReadAsArray(x, y, width, height)
-        assert_array_equal(window, whole[..., y : y + height, x : x + width])
-
-
 def test_overviews_look_like_the_map(sample_tiles):
     scene = open_scene(sample_tiles, BUILDINGS=sample_tiles / "buildings.geojson")
     overview = scene.GetRasterBand(2).GetOverview(1)

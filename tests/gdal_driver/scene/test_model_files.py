@@ -172,10 +172,17 @@ def test_a_town_and_a_proposal_each_take_their_own_options(
     files = "|".join(map(str, [town, proposal][::order]))
     heights = surface(files, HEIGHT_FIELD="ROOF_M", WHERE="plot <> 45", **IN_MAP)
     assert heights == expected(cuboid((-25, 15, 0), (-15, 25, 7)), SLAB)
-    assert ["a.dxf: lacks the fields of WHERE" in said for said in warnings] == [True]
+    assert ["a.dxf: lacks the fields of `WHERE`" in said for said in warnings] == [True]
     for wrong in ({"HEIGHT_FIELD": "ROOF"}, {"WHERE": "lot <> 45"}):
         with pytest.raises(RuntimeError, match=r"ROOF|lot"):
             surface(files, **wrong, **IN_MAP)
+
+
+def test_a_position_in_map_coordinates_is_refused(tmp_path):
+    with pytest.raises(RuntimeError, match=r"MODEL_POSITION .* must be longitude"):
+        open_scene(
+            "flat", BUILDINGS=write_obj(tmp_path / "a.obj", SLAB), MODEL_POSITION="500000,5200000"
+        )
 
 
 def test_a_latitude_before_the_longitude_is_noticed_on_flat(tmp_path, warnings):
@@ -249,13 +256,12 @@ def write_text(path, text):
 @pytest.mark.parametrize(
     ("write", "options", "message"),
     [
-        (lambda f: write_obj(f / "a.obj", SLAB), {}, "--model-position.*--buildings-crs"),
-        (lambda f: write_obj(f / "a.obj", cuboid((0, 0, 0), (5, 6, 7))), AT_MIDDLE, "--model-up"),
-        (lambda f: write_obj(f / "a.obj", y_up(SLAB) * 1000), AT_MIDDLE, "12000 m high.*--model-unit"),
-        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB), units=4), AT_MIDDLE, "--model-unit"),
+        (lambda f: write_obj(f / "a.obj", SLAB), {}, "MODEL_POSITION.*BUILDINGS_CRS"),
+        (lambda f: write_obj(f / "a.obj", cuboid((0, 0, 0), (5, 6, 7))), AT_MIDDLE, "MODEL_UP"),
+        (lambda f: write_obj(f / "a.obj", y_up(SLAB) * 1000), AT_MIDDLE, "12000 m high.*MODEL_UNIT"),
+        (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB), units=4), AT_MIDDLE, "MODEL_UNIT"),
         (lambda f: write_dxf(f / "a.dxf", faces_3d(SLAB + MIDDLE)), AT_MIDDLE, "map coordinates"),
-        (lambda f: write_obj(f / "a.obj", SLAB), {"MODEL_POSITION": "500000,5200000"}, "longitude"),
-        (lambda f: write_obj(f / "a.obj", SLAB), {"MODEL_HEADING": 3} | IN_MAP, "needs --model-position"),
+        (lambda f: write_obj(f / "a.obj", SLAB), {"MODEL_HEADING": 3} | IN_MAP, "needs `MODEL_POSITION"),
         (lambda f: write_text(f / "a.obj", "v 1 2\n"), IN_MAP, "not three numbers"),
         (lambda f: write_text(f / "a.obj", "v 1 2 3\nv 4 5 6\nf 1 2 9\n"), IN_MAP, "cannot be read"),
         (lambda f: write_text(f / "a.obj", ""), IN_MAP, "has no faces"),

@@ -1,20 +1,18 @@
-#include "gdal_driver/inputs/buildings/building_colours.hpp"
+#include "core/city/building_colours.hpp"
 
 #include <array>
 
 #include "core/base/text.hpp"
-#include "gdal_driver/jobs/scene/look_options.hpp"
+#include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
 
-Ramp building_ramp(const Options& options) {
-    const Ramp low_to_tall(
-        {rgb(0xFBF3E4), rgb(0xF6DFC0), rgb(0xEBB48C), rgb(0xD9826A), rgb(0xA9565F)});
-    return parse_ramp(options, "BUILDING_COLORS").value_or(low_to_tall);
+Ramp usual_building_colours() {
+    return Ramp({rgb(0xFBF3E4), rgb(0xF6DFC0), rgb(0xEBB48C), rgb(0xD9826A), rgb(0xA9565F)});
 }
 
 std::map<std::string, Colour> colours_for(const std::vector<std::string>& values,
-                                          const Options& options) {
+                                          const std::optional<Ramp>& given_ramp) {
     std::map<std::string, Colour> colours;
     for (const std::string& value : values) {
         colours.emplace(value, rgb(0xDDDDDD));
@@ -30,7 +28,7 @@ std::map<std::string, Colour> colours_for(const std::vector<std::string>& values
             categories.push_back(&colour);
         }
     }
-    const Ramp ramp = building_ramp(options);
+    const Ramp ramp = given_ramp.value_or(usual_building_colours());
     for (auto& [value, colour] : colours) {
         if (const auto number = parse_number_with_any_decimal_mark(value)) {
             colour = ramp.at(float((*number - numbers.low.x) / numbers.size().x));
@@ -39,9 +37,8 @@ std::map<std::string, Colour> colours_for(const std::vector<std::string>& values
     constexpr std::array<std::uint32_t, 8> distinct = {0xE8A87C, 0x8DB8D8, 0xF2D479, 0xC39BD3,
                                                        0x86C9B0, 0xE58A8A, 0xB9A58C, 0xA9B0E0};
     for (std::size_t i = 0; i < categories.size(); ++i) {
-        *categories[i] = options.text("BUILDING_COLORS")
-                             ? ramp.at(float(i) / float(categories.size() - 1))
-                             : rgb(distinct[i % distinct.size()]);
+        *categories[i] = given_ramp ? ramp.at(float(i) / float(categories.size() - 1))
+                                    : rgb(distinct[i % distinct.size()]);
     }
     return colours;
 }

@@ -1,4 +1,4 @@
-#include "gdal_driver/inputs/buildings/building_schemas.hpp"
+#include "core/city/building_schemas.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/scene/shadow_frame.hpp"
+#include "core/render/map/shadow_frame.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,23 +11,24 @@ constexpr double longest_in_heights = 20;
 constexpr double longest_m = 5000;
 
 /// The way that shadows go, for each metre along the ground.
-struct Fall {
+struct ShadowDirection {
     Vec2 pixels;
     double drop_m;
 };
 
 /// Of the sun's positions by day, the lowest in each degree of azimuth.
-std::vector<Fall> falls_in(const Scene& scene, const GroundFrame& frame) {
-    std::map<long, Fall> lowest;
+std::vector<ShadowDirection> shadow_directions(const Scene& scene, const GroundFrame& frame) {
+    std::map<long, ShadowDirection> lowest;
     const auto add = [&](const Sun& sun) {
         const Vec3 to_sun = sun.seen_from(frame.axes);
         const double level = glm::length(Vec2(to_sun));
         if (to_sun.z > 0 && level > 1e-6) {
-            const Fall fall{glm::inverse(frame.metres_per_pixel) * Vec2(to_sun) / -level,
-                            to_sun.z / level};
-            Fall& kept =
-                lowest.emplace(std::lround(SkyAngles::of(to_sun).azimuth_deg), fall).first->second;
-            kept = fall.drop_m < kept.drop_m ? fall : kept;
+            const ShadowDirection direction{
+                glm::inverse(frame.metres_per_pixel) * Vec2(to_sun) / -level, to_sun.z / level};
+            ShadowDirection& kept =
+                lowest.emplace(std::lround(SkyAngles::of(to_sun).azimuth_deg), direction)
+                    .first->second;
+            kept = direction.drop_m < kept.drop_m ? direction : kept;
         }
     };
     if (scene.sun_path.empty()) {
@@ -36,12 +37,12 @@ std::vector<Fall> falls_in(const Scene& scene, const GroundFrame& frame) {
     for (const SunSpell& spell : scene.sun_path) {
         add(spell.sun);
     }
-    std::vector<Fall> falls;
-    falls.reserve(lowest.size());
-    for (const auto& [azimuth_deg, fall] : lowest) {
-        falls.push_back(fall);
+    std::vector<ShadowDirection> directions;
+    directions.reserve(lowest.size());
+    for (const auto& [azimuth_deg, direction] : lowest) {
+        directions.push_back(direction);
     }
-    return falls;
+    return directions;
 }
 
 /// `box`, and all that it passes over on its way along `pixels`.
@@ -58,9 +59,10 @@ bool holds(const Box& outer, const Box& inner) {
 /// The ground in a box, coarsely.
 class RoughGround {
 public:
-    RoughGround(const LoadedScene& loaded, const Box& box)
-        : window_{box.low, Vec2(box.size()) / (side - 1.0), side, side},
-          heights_m_(loaded.ground_m(window_)) {}
+    RoughGround(const HeightField& terrain, const Box& box)
+        : window_{box.low, Vec2(box.size()) / (side - 1.0), side, side}, heights_m_(side, side) {
+        resample_heights(terrain.source_window(window_), heights_m_.view());
+    }
 
     float at(Vec2 pixel) const {
         return height_between(
@@ -68,14 +70,15 @@ public:
     }
 
     /// The farthest that a building's shadow lies on the ground, up to `reach_m`.
-    double shadow_length_m(const Box& building, const Fall& fall, double reach_m) const {
+    double shadow_length_m(const Box& building, const ShadowDirection& direction,
+                           double reach_m) const {
         constexpr int steps = 64;
         for (int step = steps; step > 0; --step) {
             const double run_m = reach_m * (step - 1) / steps;
-            const double ray_m = building.high.z - run_m * fall.drop_m;
+            const double ray_m = building.high.z - run_m * direction.drop_m;
             for (const double x : {building.low.x, building.high.x}) {
                 for (const double y : {building.low.y, building.high.y}) {
-                    if (at(Vec2(x, y) + fall.pixels * run_m) < ray_m) {
+                    if (at(Vec2(x, y) + direction.pixels * run_m) < ray_m) {
                         return reach_m * step / steps;
                     }
                 }
@@ -93,34 +96,34 @@ private:
 
 }  // namespace
 
-Box frame_with_shadows(const LoadedScene& loaded) {
-    const Solids& buildings = loaded.scene.buildings;
-    const GroundFrame frame =
-        loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1}).at(0, 0);
-    const std::vector<Fall> falls = falls_in(loaded.scene, frame);
+Box frame_with_shadows(const Scene& scene, Vec2 size) {
+    const Solids& buildings = scene.buildings;
+    const GroundFrame frame = scene.geometry->frames({size / 2.0, Vec2(1), 1, 1}).at(0, 0);
+    const std::vector<ShadowDirection> directions = shadow_directions(scene, frame);
     const auto reach_for = [](double height_m) {
         return std::clamp(longest_in_heights * height_m, 0.0, longest_m);
     };
 
-    const Box map{Vec3(0), Vec3(loaded.grid.width, loaded.grid.height, 0)};
+    const Box map{Vec3(0), Vec3(size, 0)};
     Box within_reach = buildings.bounds();
-    for (const Fall& fall : falls) {
+    for (const ShadowDirection& direction : directions) {
         within_reach.add(
-            swept(buildings.bounds(), fall.pixels * reach_for(buildings.bounds().size().z)));
+            swept(buildings.bounds(), direction.pixels * reach_for(buildings.bounds().size().z)));
     }
     if (holds(map, within_reach)) {
         return map;
     }
 
-    const RoughGround ground(loaded, within_reach);
+    const RoughGround ground(*scene.terrain, within_reach);
     Box shadows = map;
     for (const Solid& solid : buildings.all()) {
         const Box& box = buildings.box_of(solid);
         const double reach_m =
             reach_for(box.high.z - std::fmax(ground.at(box.centre()), buildings.bounds().low.z));
-        for (const Fall& fall : falls) {
-            if (!holds(shadows, swept(box, fall.pixels * reach_m))) {
-                shadows.add(swept(box, fall.pixels * ground.shadow_length_m(box, fall, reach_m)));
+        for (const ShadowDirection& direction : directions) {
+            if (!holds(shadows, swept(box, direction.pixels * reach_m))) {
+                shadows.add(
+                    swept(box, direction.pixels * ground.shadow_length_m(box, direction, reach_m)));
             }
         }
     }

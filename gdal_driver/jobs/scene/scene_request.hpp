@@ -1,0 +1,50 @@
+// What is in a scene and how it is lit, as a user's options say it. Maps and views share this.
+#pragma once
+
+#include "core/light/sun_request.hpp"
+#include "core/render/lighting_request.hpp"
+#include "core/render/map/map_product.hpp"
+#include "gdal_driver/host/crs_geometry.hpp"
+#include "gdal_driver/inputs/buildings/building_request.hpp"
+
+namespace cesium_terrain {
+
+/// Where a map's pixels are to be. What is empty follows the buildings or the terrain.
+struct GridRequest {
+    std::optional<std::string> like;
+    std::optional<std::string> crs;
+    std::optional<Box> extent;
+    std::optional<double> resolution;
+    bool is_full_size = true;
+    std::optional<int> version;
+    std::optional<North> north;
+
+    bool has_place() const { return extent || like; }
+};
+
+/// declare() describes each field, but for the product and the grid, which only a map declares.
+struct SceneRequest {
+    std::string terrain;  ///< A tileset, any DEM, "flat" or "flat:HEIGHT".
+    std::vector<std::string> terrain_options;
+    std::optional<double> terrain_unit_m;
+    std::optional<std::string> drape;
+    BuildingRequest buildings;
+
+    SunRequest sun;
+    std::optional<bool> shadows;
+    LightingRequest lights;
+    Look look;  ///< Its sun, lighting, shadows and tint's heights are still to be settled.
+
+    const MapProduct* product = map_products().front();
+    GridRequest grid;
+
+    /// A VRT that was stored must go on opening, so for it some errors are only warnings.
+    bool is_stored = false;
+
+    void declare(OptionSet& options);
+
+    /// Whether the product is drawn with shadows.
+    bool has_shadows() const;
+};
+
+}  // namespace cesium_terrain

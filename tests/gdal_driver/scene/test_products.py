@@ -1,0 +1,57 @@
+"""What every map product promises. The products come from the driver, so a new one is tested too."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from osgeo import gdal
+
+from support.scenes import box, hills, open_scene, write_buildings, write_dem
+
+OPTIONS = gdal.GetDriverByName("TerrainShade").GetMetadataItem("DMD_OPENOPTIONLIST")
+PRODUCTS = [v.text for v in ElementTree.fromstring(OPTIONS).findall("*[@name='LAYER']/Value")]
+
+
+@pytest.fixture(params=PRODUCTS)
+def open_map(request, tmp_path):
+    """Opens one product of rough hills with a void and some houses, under a low sun."""
+    random = np.random.default_rng(1)
+    heights = hills(600, 120)
+    heights[300:340, 230:290] = -9999
+    dem = write_dem(tmp_path / "dem.tif", heights, nodata=-9999)
+    houses = [
+        ([box(x, y, 25, 14)], {"height": height})
+        for x, y, height in random.uniform([0, 0, 5], [570, 250, 40], (60, 3)).tolist()
+    ]
+    options = {
+        "LAYER": request.param,
+        "LIKE": dem,
+        "BUILDINGS": write_buildings(tmp_path / "houses.geojson", *houses),
+        "TIME": "2027-01-10T14:00Z",
+        "STEP": 180,
+    }
+    return lambda: open_scene(dem, **options)
+
+
+def test_any_window_is_the_whole_on_any_number_of_threads(open_map, monkeypatch):
+    whole = open_map().ReadAsArray()
+    assert whole.std() > 0
+    random = np.random.default_rng(0)
+    for threads in (1, 2, 7):
+        monkeypatch.setenv("GDAL_NUM_THREADS", str(threads))
+        assert_array_equal(open_map().ReadAsArray(), whole)
+        x, y, width, height = random.integers(1, 300, 4).tolist()
+        window = open_map().ReadAsArray(x, y, width, height)
+        assert_array_equal(window, whole[..., y : y + height, x : x + width])
+
+
+def test_a_written_map_reads_the_same_and_masks_the_void(open_map, tmp_path):
+    drawn = open_map()
+    gdal.Translate(str(tmp_path / "map.tif"), drawn)
+    written = gdal.Open(str(tmp_path / "map.tif"))
+    assert_array_equal(written.ReadAsArray(), drawn.ReadAsArray())
+    assert np.isfinite(written.ReadAsArray()).all()
+    is_valid = written.GetRasterBand(1).GetMaskBand().ReadAsArray() > 0
+    assert is_valid.any()
+    assert not is_valid[301:339, 231:289].any()
