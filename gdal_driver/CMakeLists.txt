@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(terrain_gdal STATIC ${sources})
 target_link_libraries(terrain_gdal PUBLIC terrain_core GDAL::GDAL
-  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PROJ::proj ${sqlite3_library})
+  PRIVATE CURL::libcurl nlohmann_json::nlohmann_json PROJ::proj)
 target_precompile_headers(terrain_gdal PRIVATE ${common_headers} <filesystem> <ogrsf_frmts.h>)
 unite_by_folder(terrain_gdal)
 

@@ -1,3 +1,4 @@
+// Reads a zip file's central directory, and single files by it.
 #pragma once
 
 #include <deque>

@@ -127,7 +127,13 @@ std::optional<Coverage> CoverageFiles::of(const TileKey& key) const {
         const auto decoded = cache_.get(above, [&] {
             const std::optional<Bytes> file = files_->read(above, limit_bytes);
             if (!file) {
-                std::call_once(noted_, note_missing_, files_->name(above));
+                // People upload only what Cesium needs, and that still is terrain.
+                std::call_once(warned_, [&] {
+                    context_.warn(
+                        files_->name(above),
+                        " is missing, so the fill around the tileset's data reads as ground; copy "
+                        "its coverage folder too, or open it with SHOW_FILL=YES");
+                });
             }
             return std::make_shared<Decoded>(Decoded{about(files_->name(above), [&] {
                 return file ? decode_coverage(above, *file) : CoverageByTile();

@@ -3,15 +3,11 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <functional>
 #include <map>
-#include <memory>
 #include <mutex>
-#include <span>
-#include <vector>
 
 #include "core/base/cache.hpp"
+#include "core/base/context.hpp"
 #include "core/formats/tile.hpp"
 #include "core/geo/tile_region.hpp"
 #include "core/stores/tile_source.hpp"
@@ -35,15 +31,14 @@ CoverageByTile decode_coverage(const TileKey& key, std::span<const std::uint8_t>
 /// A tileset's coverage files, read as they are needed. Safe to use from several threads.
 class CoverageFiles {
 public:
-    using NoteMissing = std::function<void(const std::string& file)>;
-
-    /// `listed` has the keys of the files, level by level. The first that is absent is noted, and
-    /// the tiles of any that is absent count as measured.
+    /// `listed` has the keys of the files, level by level. The first that is absent gets a warning,
+    /// and the tiles of any that is absent count as measured.
     CoverageFiles(std::shared_ptr<const TileSource> files, std::vector<TileRegion> listed,
-                  NoteMissing note_missing)
+                  const Context& context)
         : files_(std::move(files)),
           listed_(std::move(listed)),
-          note_missing_(std::move(note_missing)) {}
+          context_{.on_warning = context.on_warning},
+          cache_(context.memory_share(1.0 / 64)) {}
 
     /// Nothing if all of the tile's posts are measured.
     std::optional<Coverage> of(const TileKey& key) const;
@@ -57,9 +52,9 @@ private:
 
     std::shared_ptr<const TileSource> files_;
     std::vector<TileRegion> listed_;
-    NoteMissing note_missing_;
-    mutable std::once_flag noted_;
-    mutable Cache<TileKey, Decoded, TileKeyHash> cache_{std::size_t{8} << 20};
+    Context context_;
+    mutable std::once_flag warned_;
+    mutable Cache<TileKey, Decoded, TileKeyHash> cache_;
 };
 
 /// Where the posts of a Coverage lie along one side of a tile, in the tile's cells.

@@ -171,7 +171,7 @@ private:
     }
 
     DiscoveredTiles result() const {
-        DiscoveredTiles survey{{}, known_level_};
+        DiscoveredTiles found{{}, known_level_};
         std::vector<TileRange> unknown;  // What lies under unread tiles, on the level at hand.
         for (int level = 0; level <= max_level; ++level) {
             if (level > deepest_guess) {
@@ -179,9 +179,9 @@ private:
             }
             std::vector<TileRange> possible = levels_[level].named;
             possible.insert(possible.end(), unknown.begin(), unknown.end());
-            survey.levels.emplace_back(possible, levels_[level].absent);
+            found.levels.emplace_back(possible, levels_[level].absent);
             if (has_metadata() && !unknown.empty() && level <= hints_.stated_level) {
-                survey.known_level = std::max(survey.known_level, level);
+                found.known_level = std::max(found.known_level, level);
             }
             const TileRegion more = unread(level);
             unknown.insert(unknown.end(), more.ranges().begin(), more.ranges().end());
@@ -189,10 +189,10 @@ private:
                 r = {2 * r.x_begin, 2 * r.y_begin, 2 * r.x_end, 2 * r.y_end};
             }
         }
-        while (!survey.levels.empty() && survey.levels.back().empty()) {
-            survey.levels.pop_back();
+        while (!found.levels.empty() && found.levels.back().empty()) {
+            found.levels.pop_back();
         }
-        return survey;
+        return found;
     }
 
     const Tiling& tiling_;

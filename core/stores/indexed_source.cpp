@@ -23,12 +23,14 @@ std::size_t IndexedSource::Index::memory_bytes() const {
     return bytes;
 }
 
-IndexedSource::IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest)
+IndexedSource::IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest,
+                             const Context& context)
     : store_(std::move(store)),
       tiling_(manifest.tiling),
       format_(manifest.format),
       hints_{manifest.metadata_interval, manifest.max_zoom, manifest.bounds},
-      interval_(std::max(1, manifest.metadata_interval)) {}
+      interval_(std::max(1, manifest.metadata_interval)),
+      indices_(context.memory_share(1.0 / 32)) {}
 
 std::optional<Bytes> IndexedSource::read(const TileKey& key, std::size_t limit_bytes) const {
     if (!is_listed(key)) {
@@ -90,7 +92,7 @@ std::vector<TileRegion> IndexedSource::read_listing(const TileKey& key, const By
     return {TileRegion(children)};
 }
 
-DiscoveredTiles IndexedSource::survey(std::size_t most_tiles, const Workers& workers) const {
+DiscoveredTiles IndexedSource::discover(std::size_t most_tiles, const Workers& workers) const {
     const auto list_below = [this](const TileKey& key) -> Listing {
         try {
             const auto found = index(key);

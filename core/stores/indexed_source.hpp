@@ -1,9 +1,11 @@
+// Tiles that no manifest lists, so that they are found through the tiles above them.
 #pragma once
 
 #include <memory>
 #include <vector>
 
 #include "core/base/cache.hpp"
+#include "core/base/context.hpp"
 #include "core/formats/manifest.hpp"
 #include "core/stores/discover_tiles.hpp"
 #include "core/stores/tile_source.hpp"
@@ -14,13 +16,15 @@ namespace cesium_terrain {
 /// n-th level, or else on every level, by a heightmap's child mask or by simply being there.
 class IndexedSource final : public TileSource {
 public:
-    IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest);
+    IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest,
+                  const Context& context = {} /* SHIM default */);
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override { return store_->name(key); }
 
     /// Searches from the roots down, reading about `most_tiles` at most; see discover_tiles().
-    DiscoveredTiles survey(std::size_t most_tiles, const Workers& workers = Workers(1)) const;
+    DiscoveredTiles discover(std::size_t most_tiles, const Workers& workers = Workers(1)) const;
+    DiscoveredTiles survey(std::size_t most_tiles) const { return discover(most_tiles); }  // SHIM
 
 private:
     struct Index {
@@ -39,7 +43,7 @@ private:
     TileFormat format_;
     DiscoveryHints hints_;
     int interval_;
-    mutable Cache<TileKey, Index, TileKeyHash> indices_{std::size_t{16} << 20};
+    mutable Cache<TileKey, Index, TileKeyHash> indices_;
 };
 
 }  // namespace cesium_terrain

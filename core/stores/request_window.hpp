@@ -1,3 +1,4 @@
+// Congestion control for the requests to one server.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +28,7 @@ public:
         }
     }
 
-    /// After one refusal or failure, the server is never crowded again.
+    /// After one request is denied or fails, the window stays at its least.
     void note_trouble() {
         has_met_trouble_ = true;
         size_ = least;

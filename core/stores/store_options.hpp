@@ -20,7 +20,9 @@ struct StoreOptions {
     ArcgisGrid arcgis_grid = ArcgisGrid::origin;
 
     std::optional<std::string> token;
+    std::optional<std::string> query;  ///< Parameters to add to a URL's own.
     std::vector<std::string> headers;
+    std::string ion_server;
     int connections = 100;
 
     /// Overrides what the manifest says with what was given.

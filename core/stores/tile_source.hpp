@@ -1,3 +1,4 @@
+// The least that a reader of tiles needs: a tile's bytes by its key.
 #pragma once
 
 #include <optional>

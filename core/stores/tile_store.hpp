@@ -1,3 +1,4 @@
+// An open store, which may also list its tiles, and helpers that several stores share.
 #pragma once
 
 #include <functional>
@@ -17,6 +18,9 @@ public:
 
     /// Whether find_tiles() can see anything: a server cannot be listed.
     virtual bool can_list() const { return false; }
+
+    /// Whether its requests slow down by themselves when a server is busy.
+    virtual bool paces_requests() const { return true; }
 
     /// Visits the tiles that are there. Returns whether the search was stopped.
     virtual bool find_tiles(const Visit& /*visit*/) const { return false; }

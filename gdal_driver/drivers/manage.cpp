@@ -1,13 +1,11 @@
 #include "gdal_driver/drivers/manage.hpp"
 
-#include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
+#include "core/stores/store_table.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/files.hpp"
+#include "gdal_driver/host/gdal_store_host.hpp"
 #include "gdal_driver/host/staged_output.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/inputs/tilesets/address.hpp"
-#include "gdal_driver/inputs/tilesets/mbtiles_store.hpp"
-#include "gdal_driver/inputs/tilesets/single_tile.hpp"
+#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -24,8 +22,8 @@ CPLErr keep_terrain(const char* name) {
 /// The path of a dataset that is one file. Throws for any other.
 std::string only_file_of(const char* name) {
     std::string path = tileset_path_in(name);
-    if (is_url(path) || is_folder(path) ||
-        !(is_mbtiles(path) || is_zip(path) || is_single_tile(path))) {
+    const StoreKind* store = is_url(path) ? nullptr : store_at(path, gdal_store_host());
+    if (store == nullptr || !(store->is_archive() || store == &single_tile_store)) {
         throw Error(without_secrets(path),
                     ": GDAL moves and copies only files, but this is a tree "
                     "of them; move or copy its folder");

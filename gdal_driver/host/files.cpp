@@ -120,10 +120,6 @@ std::vector<std::string> list_folder(const std::string& path) {
     return entries;
 }
 
-bool is_virtual(const std::string& path) {
-    return path.starts_with("/vsi");
-}
-
 bool exists(const std::string& path) {
     VSIStatBufL status;
     return VSIStatExL(path.c_str(), &status, VSI_STAT_EXISTS_FLAG) == 0;
@@ -133,26 +129,6 @@ bool is_folder(const std::string& path) {
     VSIStatBufL status;
     return VSIStatExL(path.c_str(), &status, VSI_STAT_NATURE_FLAG) == 0 &&
            VSI_ISDIR(status.st_mode);
-}
-
-std::string join_path(const std::string& folder, const std::string& name) {
-    return folder.ends_with('/') ? folder + name : folder + '/' + name;
-}
-
-std::string folder_of(const std::string& path) {
-    return CPLGetDirname(path.c_str());
-}
-
-std::string absolute_path(const std::string& path) {
-    if (is_virtual(path)) {
-        return path;
-    }
-    std::filesystem::path whole;
-    for (const std::filesystem::path& part : std::filesystem::absolute(path)) {
-        // After a link, ".." is the parent of the link's target.
-        whole = part == ".." ? std::filesystem::weakly_canonical(whole / part) : whole / part;
-    }
-    return whole.lexically_normal().generic_string();
 }
 
 }  // namespace cesium_terrain

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/gzip.hpp"
+#include "core/stores/paths.hpp"
 
 namespace cesium_terrain {
 
@@ -27,14 +28,7 @@ void make_folders(const std::string& path);
 /// The names in a folder; none if it is absent or cannot be listed, as on most web servers.
 std::vector<std::string> list_folder(const std::string& path);
 
-bool is_virtual(const std::string& path);
 bool exists(const std::string& path);
 bool is_folder(const std::string& path);
-
-std::string join_path(const std::string& folder, const std::string& name);
-std::string folder_of(const std::string& path);
-
-/// The path from the root, without "." and "..". Virtual paths stay as they are.
-std::string absolute_path(const std::string& path);
 
 }  // namespace cesium_terrain

@@ -4,115 +4,20 @@
 
 #include <algorithm>
 
-#include "core/stores/coverage.hpp"
-#include "core/stores/indexed_source.hpp"
+#include "core/stores/layer_stack.hpp"
 #include "core/stores/request_window.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/inputs/tilesets/folder_store.hpp"
-#include "gdal_driver/inputs/tilesets/single_tile.hpp"
+#include "core/stores/store_table.hpp"
+#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/settings.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-/// Gives each tile from the first layer that has it.
-class LayerStack final : public TileSource {
-public:
-    void add(std::shared_ptr<const TileSource> source, std::vector<TileRegion> levels,
-             std::unique_ptr<CoverageFiles> coverage) {
-        layers_.push_back({std::move(source), std::move(levels), std::move(coverage)});
-    }
-
-    std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override {
-        for (const Entry& layer : layers_) {
-            if (auto file =
-                    may_have(layer, key) ? layer.source->read(key, limit_bytes) : std::nullopt) {
-                return file;
-            }
-        }
-        return std::nullopt;
-    }
-
-    std::string name(const TileKey& key) const override { return layer_of(key).source->name(key); }
-
-    std::optional<Coverage> coverage(const TileKey& key) const override {
-        const auto& files = layer_of(key).coverage;
-        return files ? files->of(key) : std::nullopt;
-    }
-
-private:
-    struct Entry {
-        std::shared_ptr<const TileSource> source;
-        std::vector<TileRegion> levels;
-        std::unique_ptr<CoverageFiles> coverage;
-    };
-
-    const Entry& layer_of(const TileKey& key) const {
-        return *std::find_if(layers_.begin(), layers_.end() - 1,
-                             [&](const Entry& l) { return may_have(l, key); });
-    }
-
-    /// The last layer is asked for whatever is left, which includes roots that nobody lists.
-    bool may_have(const Entry& layer, const TileKey& key) const {
-        return (&layer == &layers_.back() && key.level == 0) ||
-               (key.level < std::ssize(layer.levels) &&
-                layer.levels[key.level].contains(key.x, key.y));
-    }
-
-    std::vector<Entry> layers_;
-};
-
-std::unique_ptr<CoverageFiles> coverage_of(const TileLayer& layer, Context context) {
-    if (!layer.coverage_files) {
-        return nullptr;
-    }
-    // People upload only what Cesium needs, and that still is terrain.
-    context.progress = {};
-    const auto warn = [context](const std::string& file) {
-        context.warn(file,
-                     " is missing, so the fill around the tileset's data reads as ground; copy its "
-                     "coverage folder too, or open it with SHOW_FILL=YES");
-    };
-    return std::make_unique<CoverageFiles>(layer.coverage_files, layer.manifest.coverage, warn);
-}
 
 void inherit(const Manifest& parent, Manifest& top) {
     if (!parent.attribution.empty()) {
         top.attribution += ' ' + parent.attribution;
     }
     top.extensions.insert(top.extensions.end(), parent.extensions.begin(), parent.extensions.end());
-}
-
-struct SurveyedLayer {
-    std::shared_ptr<const TileSource> source;
-    DiscoveredTiles survey;
-};
-
-SurveyedLayer survey_layer(TileLayer& layer, const Workers& workers) {
-    constexpr std::size_t most_tiles_to_fetch = 512;
-    constexpr std::size_t most_tiles_to_read = 4096;
-    const Manifest& manifest = layer.manifest;
-    const TileStore& store = *layer.store;
-    const auto has_root = [&] {
-        return store.may_have_any_of(
-            TileRegion(std::array{TileRange{0, 0, manifest.tiling.columns(0), 1}}), 0);
-    };
-    if (manifest.available.empty() &&
-        (!store.can_list() || (manifest.metadata_interval > 0 && has_root()))) {
-        const std::size_t most = store.can_list() ? most_tiles_to_read : most_tiles_to_fetch;
-        auto source = std::make_unique<IndexedSource>(std::move(layer.store), manifest);
-        DiscoveredTiles survey = source->survey(most, workers);
-        return {std::move(source), std::move(survey)};
-    }
-    DiscoveredTiles survey{manifest.available.empty() ? regions_of(store.all_tiles())
-                                                      : manifest.available};
-    for (int level = 0; level < std::ssize(survey.levels); ++level) {
-        if (!survey.levels[level].empty() && store.may_have_any_of(survey.levels[level], level)) {
-            survey.known_level = level;
-        } else {
-            survey.levels[level] = {};
-        }
-    }
-    return {std::move(layer.store), std::move(survey)};
 }
 
 /// A server's layer.json may list levels that it lacks, too. What is fetched stays in the cache.
@@ -142,15 +47,32 @@ std::vector<std::string> TilesetFiles::list() const {
     return names;
 }
 
-Tileset open_tileset(const std::string& path, const TileOptions& options, const Context& context) {
-    Tileset tileset;
-    std::vector<TileLayer> layers;
-    if (is_single_tile(path)) {
-        layers.push_back(open_single_tile(path, options));
-        tileset.is_placed = !layers.front().manifest.available.empty();
-    } else {
-        layers = open_layers(path, options);
+std::vector<TileLayer> open_layers(std::string path, StoreOptions options, const Context& context) {
+    const StoreHost host = gdal_store_host();
+    // GDAL's own file system for the web costs several requests a tile, but an archive needs it.
+    if (constexpr std::string_view curl = "/vsicurl/";
+        path.starts_with(curl) && is_url(path.substr(curl.size())) &&
+        path.find(".zip") == std::string::npos && !store_named(path, host).is_archive()) {
+        path.erase(0, curl.size());
     }
+    const auto asset = ion_asset_of(path);
+    if (!options.token) {
+        options.token = setting_for(asset ? "ion:" + *asset : path, "CESIUM_TERRAIN_TOKEN");
+    }
+    if (!options.token && asset) {
+        options.token = CPLGetConfigOption("CESIUM_ION_TOKEN", "");
+    }
+    options.query = setting_for(path, "CESIUM_TERRAIN_QUERY");
+    // The server is a setting and no open option, or a VRT could send the user's token anywhere.
+    options.ion_server = CPLGetConfigOption("CESIUM_ION_SERVER", "https://api.cesium.com/");
+    return open_store(path, options, host, context);
+}
+
+Tileset open_tileset(const std::string& path, const TileOptions& options, const Context& context) {
+    const std::vector<TileLayer> layers = open_layers(path, options, context);
+    Tileset tileset;
+    tileset.is_placed =
+        layers.front().kind != &single_tile_store || !layers.front().manifest.available.empty();
     tileset.manifest = layers.front().manifest;
     const std::size_t shared_bytes =
         std::max<std::size_t>(context.memory_share(1.0 / 8), GDALGetCacheMax64() / 4);
@@ -163,18 +85,16 @@ Tileset open_tileset(const std::string& path, const TileOptions& options, const 
     surface_options.threads = context.workers().threads();
     const bool trusts_a_list = !layers.front().store->can_list() &&
                                !tileset.manifest.available.empty() &&
-                               tileset.manifest.format.encoding != Encoding::lerc;
+                               tileset.manifest.format.codec->manifest_format != nullptr;
 
     auto stack = std::make_unique<LayerStack>();
     std::vector<TileRegion> levels;
-    for (TileLayer& layer : layers) {
+    for (const TileLayer& layer : layers) {
         if (!layer.store->can_list()) {
-            // On GDAL's file systems, each thread has connections of its own, and nothing paces
-            // them.
-            const bool is_paced = dynamic_cast<const FolderStore*>(layer.store.get()) == nullptr;
             surface_options.threads =
-                is_paced ? options.connections
-                         : std::min(options.connections, int(RequestWindow::least));
+                layer.store->paces_requests()
+                    ? options.connections
+                    : std::min(options.connections, int(RequestWindow::least));
             surface_options.waits_on_network = true;
         }
         if (!is_url(layer.name)) {
@@ -184,13 +104,12 @@ Tileset open_tileset(const std::string& path, const TileOptions& options, const 
         if (&layer != layers.data()) {
             inherit(layer.manifest, tileset.manifest);
         }
-        auto [source, survey] =
-            survey_layer(layer, Workers(surface_options.threads, surface_options.waits_on_network
-                                                                     ? Workers::Load::waiting
-                                                                     : Workers::Load::computing));
-        tileset.known_level = std::max(tileset.known_level, survey.known_level);
-        unite(levels, survey.levels);
-        stack->add(std::move(source), std::move(survey.levels), coverage_of(layer, context));
+        const auto load =
+            surface_options.waits_on_network ? Workers::Load::waiting : Workers::Load::computing;
+        const DiscoveredTiles found =
+            stack->add(layer, Workers(surface_options.threads, load), context);
+        tileset.known_level = std::max(tileset.known_level, found.known_level);
+        unite(levels, found.levels);
     }
 
     for (const TileRegion& level : levels) {

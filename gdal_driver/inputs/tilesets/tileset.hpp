@@ -1,11 +1,7 @@
+// Opens a tileset with GDAL's files and settings, as its layers or as one surface.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "core/formats/manifest.hpp"
-#include "core/stores/tile_store.hpp"
+#include "core/stores/store.hpp"
 #include "core/terrain/surface.hpp"
 #include "gdal_driver/host/gdal_context.hpp"
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
@@ -30,7 +26,11 @@ struct Tileset {
     bool is_placed = true;  ///< False for a single tile from nobody knows where.
 };
 
-/// Opens a folder, a layer.json, a single tile, an MBTiles file, a URL or an ion asset.
+/// As open_store(). Here, and nowhere behind it, tokens and queries are read from GDAL's settings.
+std::vector<TileLayer> open_layers(std::string path, StoreOptions options,
+                                   const Context& context = gdal_context() /* SHIM */);
+
+/// Opens whatever a store recognises.
 Tileset open_tileset(const std::string& path, const TileOptions& options,
                      const Context& context = gdal_context() /* SHIM */);
 

@@ -1,0 +1,80 @@
+// The writing side of a store. A write keeps its state in a work folder, so that it can be resumed
+// or shared between processes, and what is there already stays whole until publish().
+#pragma once
+
+#include "core/base/error.hpp"
+#include "core/formats/manifest.hpp"
+#include "core/stores/store_host.hpp"
+
+namespace cesium_terrain {
+
+/// A work folder has this name in the tileset's folder, or the archive's name and then this.
+inline constexpr const char* work_folder_name = ".unfinished";
+
+inline Error unfinished_write(const std::string& tileset) {
+    return Error(tileset,
+                 ": the write of this tileset is unfinished; if it is not still running, "
+                 "run it again with RESUME=YES to finish it");
+}
+
+enum class StoredKind { tile, coverage };
+
+/// The receipt for a file that was put. The writer keeps it in its checkpoints.
+struct StoredFile {
+    TileKey key;
+    StoredKind kind = StoredKind::tile;
+    std::size_t size = 0;
+    Bytes bytes;  ///< Empty if it is in its place already.
+};
+
+/// The defaults are those of an archive, whose files wait in their receipts until publish().
+class Destination {
+public:
+    Destination(const StoreHost& host, std::string work_folder)
+        : files_(host.files), work_folder_(std::move(work_folder)) {}
+    virtual ~Destination() = default;
+
+    virtual bool is_folder() const { return false; }
+
+    /// For the checkpoints. It exists for as long as the tileset is unfinished.
+    const std::string& work_folder() const { return work_folder_; }
+
+    /// The file that describes an unfinished write. It is there before any of its tiles.
+    std::string job_path() const;
+
+    /// The manifest of the whole tileset that is there, or an empty one if it has none.
+    virtual std::optional<Manifest> finished_tileset() const = 0;
+
+    /// Whether a run was stopped in the middle of publish(), which finish_swap() completes.
+    virtual bool has_unfinished_swap() const { return false; }
+    virtual void finish_swap() const {}
+
+    /// Makes the work folder if need be.
+    virtual void begin() { files_->make_folders(work_folder_); }
+
+    /// Removes the work and the tiles of an unfinished run.
+    virtual void discard() const { clear_work_folder(); }
+
+    /// For any thread.
+    virtual StoredFile put(const TileKey& key, StoredKind kind, Bytes bytes) const {
+        return {key, kind, bytes.size(), std::move(bytes)};
+    }
+    virtual bool still_has(const StoredFile& file) const { return file.bytes.size() == file.size; }
+
+    using VisitFile = std::function<void(const StoredFile&)>;
+
+    /// Replaces the old tileset. `for_each_file` visits everything that was put.
+    virtual void publish(const Manifest& manifest, const std::string& layer_json,
+                         const std::function<void(const VisitFile&)>& for_each_file) const = 0;
+
+protected:
+    /// Leaves only the lock.
+    void clear_work_folder() const;
+
+    std::shared_ptr<const FileSystem> files_;
+
+private:
+    std::string work_folder_;
+};
+
+}  // namespace cesium_terrain

@@ -1,0 +1,211 @@
+// The store of a tileset that is a folder of files. When a write finds an old tileset in the way,
+// the new tiles wait in the work folder, and are swapped in by steps that a later run can take up.
+
+#include <set>
+
+#include "core/stores/coverage.hpp"
+#include "core/stores/folder_tiles.hpp"
+#include "core/stores/layer_json.hpp"
+#include "core/stores/layout.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr const char* tile_template = "{z}/{x}/{y}.terrain";
+
+Manifest layout_of(const std::string& url_template) {
+    Manifest layout;
+    layout.url_templates = {url_template};
+    return layout;
+}
+
+/// Cesium's assumption stands in for a manifest that is absent or damaged.
+Manifest manifest_or_default(const Resource& file) {
+    try {
+        return parse_manifest(file.read_json_text().value_or(""));
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+void delete_tiles(const Resource& top, Manifest manifest) {
+    const FileSystem& files = *top.host.files;
+    const std::string& folder = top.address;
+    // Templates that leave the folder name files that are not this tileset's to delete.
+    std::erase_if(manifest.url_templates, [&](const std::string& url_template) {
+        return url_template.starts_with('/') || is_url(url_template) ||
+               PathTemplate(url_template, manifest.version).expand({0, 0, 0}).find("..") !=
+                   std::string::npos;
+    });
+    std::set<std::string, std::greater<>> emptied;
+    const auto remove_all = [&](const Manifest& layout) {
+        FolderTiles store(top, layout);
+        store.allow_gzipped_names();
+        for (const TileKey& key : store.all_tiles()) {
+            files.remove(store.name(key));
+            for (std::string path = folder_of(store.name(key));
+                 path.size() > folder.size() + 1 ||
+                 (path.size() > folder.size() && folder.ends_with('/'));
+                 path = folder_of(path)) {
+                emptied.insert(path);
+            }
+        }
+    };
+    remove_all(manifest);
+    for (const std::string own : {tile_template, coverage_template}) {
+        remove_all(layout_of(own));
+        remove_all(layout_of(own + ".partial"));
+    }
+    for (const std::string& path : emptied) {
+        files.remove_if_empty(path);
+    }
+}
+
+/// Moves a file, or all that is in a folder, leaving whatever else is at `to`.
+void merge_into(const FileSystem& files, const std::string& from, const std::string& to) {
+    if (!files.is_folder(from) || (!is_virtual(to) && !files.has(to))) {
+        files.move(from, to);
+        return;
+    }
+    for (const std::string& name : files.list(from)) {
+        merge_into(files, join_path(from, name), join_path(to, name));
+    }
+}
+
+class FolderDestination final : public Destination {
+public:
+    explicit FolderDestination(const StoreName& name)
+        : Destination(name.host, join_path(name.path, work_folder_name)),
+          folder_(name.path),
+          top_{name.host, name.path} {
+        if (files_->has(folder_) && !files_->is_folder(folder_)) {
+            throw Error(folder_, ": is a file; name a folder, or a file that ends in .mbtiles");
+        }
+        const auto text = top_.with(manifest_path()).read_json_text();
+        if (text && !is_terrain_manifest(*text)) {
+            throw Error(manifest_path(),
+                        ": belongs to something other than terrain; choose another folder");
+        }
+    }
+
+    bool is_folder() const override { return true; }
+
+    std::optional<Manifest> finished_tileset() const override {
+        // In this order: another shard writes the job's file before its first tile.
+        const bool is_whole =
+            files_->has(manifest_path()) ||
+            (find_layout(top_) && (!files_->has(job_path()) || files_->has(stage())));
+        return is_whole ? std::optional(manifest_or_default(top_.with(manifest_path())))
+                        : std::nullopt;
+    }
+
+    void begin() override {
+        files_->make_folders(finished_tileset() ? stage() : work_folder());
+        const Resource target = files_->has(stage()) ? top_.with(stage()) : top_;
+        tiles_.emplace(target, layout_of(tile_template));
+        coverage_.emplace(target, layout_of(coverage_template));
+    }
+
+    void discard() const override {
+        if (files_->has(job_path()) && !finished_tileset()) {
+            delete_tiles(top_, {});
+        }
+        clear_work_folder();
+    }
+
+    StoredFile put(const TileKey& key, StoredKind kind, Bytes bytes) const override {
+        StoredFile file{key, kind, bytes.size()};
+        files_->write(path_of(file), bytes);
+        return file;
+    }
+
+    bool still_has(const StoredFile& file) const override {
+        return files_->size_of(path_of(file)) == file.size;
+    }
+
+    void publish(const Manifest& /*manifest*/, const std::string& layer_json,
+                 const std::function<void(const VisitFile&)>& /*for_each_file*/) const override {
+        const bool swaps = files_->has(stage());
+        files_->write(swaps ? new_manifest() : manifest_path(),
+                      Bytes(layer_json.begin(), layer_json.end()));
+        swaps ? finish_swap() : clear_work_folder();
+    }
+
+    bool has_unfinished_swap() const override {
+        return files_->has(new_manifest()) || files_->has(cleared_mark());
+    }
+
+    /// The folder has no layer.json while it holds parts of both tilesets, so it is never read so.
+    void finish_swap() const override {
+        if (!files_->has(cleared_mark())) {
+            const std::string old_manifest = join_path(work_folder(), "old.json");
+            if (files_->has(manifest_path())) {
+                files_->move(manifest_path(), old_manifest);
+            }
+            const bool had_manifest = files_->has(old_manifest);
+            delete_tiles(top_, had_manifest ? manifest_or_default(top_.with(old_manifest))
+                                            : find_layout(top_).value_or(Manifest()));
+            files_->remove(concat(manifest_path(), gzip_suffix));
+            files_->write(cleared_mark(), Bytes(1));
+        }
+        if (files_->has(new_manifest())) {
+            merge_into(*files_, stage(), folder_);
+            files_->move(new_manifest(), manifest_path());
+        }
+        clear_work_folder();
+    }
+
+private:
+    std::string manifest_path() const { return join_path(folder_, manifest_name); }
+
+    std::string stage() const { return join_path(work_folder(), stage_name); }
+    std::string new_manifest() const { return join_path(work_folder(), new_manifest_name); }
+    std::string cleared_mark() const { return join_path(work_folder(), cleared_mark_name); }
+
+    std::string path_of(const StoredFile& file) const {
+        return (file.kind == StoredKind::tile ? tiles_ : coverage_)->name(file.key);
+    }
+
+    std::string folder_;
+    Resource top_;
+    std::optional<FolderTiles> tiles_;
+    std::optional<FolderTiles> coverage_;
+};
+
+/// A file stands for its folder if it is a manifest.
+bool is_folder_or_manifest(const StoreName& name) {
+    const std::size_t first = name.first_bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    return name.type != PathType::file || has_extension(name.path, ".json") ||
+           has_extension(name.path, ".json.gz") ||
+           (first != std::string::npos && name.first_bytes[first] == '{' &&
+            is_manifest({name.host, name.path}));
+}
+
+IsTerrain identify_folder(const StoreName& name) {
+    const Resource place{name.host, name.path};
+    if (name.type == PathType::absent) {
+        const bool awaits_manifest = file_name_of(name.path) == manifest_name &&
+                                     is_unfinished(folder_of(name.path), *place.files);
+        return awaits_manifest ? IsTerrain::maybe : IsTerrain::no;
+    }
+    const bool is_terrain = name.type == PathType::folder
+                                ? holds_tileset(place)
+                                : is_manifest_name(place.name()) && is_manifest(place);
+    return is_terrain ? IsTerrain::yes : IsTerrain::no;
+}
+
+std::vector<TileLayer> open_folder(const StoreName& name, const StoreOptions& options,
+                                   const Context& /*context*/) {
+    return open_layer_json(Resource::named(name.path, options, name.host),
+                           name.type == PathType::file, options);
+}
+
+}  // namespace
+
+const StoreKind folder_store = {.description = "a folder",
+                                .recognises = is_folder_or_manifest,
+                                .identify = identify_folder,
+                                .open = open_folder,
+                                .create = make_destination<FolderDestination>};
+
+}  // namespace cesium_terrain
