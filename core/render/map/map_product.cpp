@@ -6,7 +6,7 @@ namespace cesium_terrain {
 
 // Each is defined in the file of its name, in the folder products.
 extern const MapProduct picture_product, hillshade_product, shadow_product, sun_hours_product,
-    surface_product, building_id_product;
+    surface_product, building_id_product, slope_product, aspect_product;
 
 std::span<const MapProduct* const> map_products() {
     // Stored QGIS models know a product by its place here, so new ones go at the end.
@@ -17,6 +17,8 @@ std::span<const MapProduct* const> map_products() {
         &sun_hours_product,    //
         &surface_product,      //
         &building_id_product,  //
+        &slope_product,        //
+        &aspect_product,       //
     };
     return products;
 }

@@ -1,0 +1,31 @@
+// Which way the surface faces, in degrees clockwise from north, as gdaldem aspect has it. Level
+// ground faces no way, and is nodata.
+
+#include "core/geo/arctangent.hpp"
+#include "core/render/map/products/tile_rows.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr float aspect_nodata = -9999;
+
+TilePixels draw_aspect(MapTile& tile) {
+    return from_normals(tile, aspect_nodata, [](float east, float north, float /*up*/) {
+        const float turned_deg = 180 + atan2_deg(-east, -north);
+        const float aspect_deg = turned_deg < 360 ? turned_deg : 0;
+        return std::abs(east) + std::abs(north) > 0 ? aspect_deg : aspect_nodata;
+    });
+}
+
+}  // namespace
+
+extern const MapProduct aspect_product{
+    .name = "aspect",
+    .draw = draw_aspect,
+    .pixel = MapProduct::Pixel::float32,
+    .nodata = aspect_nodata,
+    .unit = "degree",
+    .uses_grid_metres = true,
+};
+
+}  // namespace cesium_terrain
