@@ -1,11 +1,12 @@
 #include "plugin/cli/python_options.hpp"
 
 #include <iomanip>
+#include <map>
 
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
 #include "gdal_driver/jobs/sample/sample_layers.hpp"
-#include "gdal_driver/jobs/scene/scene_options.hpp"
-#include "gdal_driver/jobs/tile/writer_options.hpp"
+#include "gdal_driver/jobs/shade/shade_job.hpp"
+#include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -48,15 +49,14 @@ std::string python_class(const char* name, const OptionTable& table) {
 std::string python_options_module() {
     return concat(R"("""The functions' keywords. The build writes this from the C++ requests."""
 
-from math import inf
 from typing import Annotated, Literal, TypedDict
 
 from ._keywords import Option, Settings, Text
 )",
-                  python_class("OpenOptions", tile_option_table()),
-                  python_class("DrapeOptions", sampling_option_table()),
-                  python_class("ShadeOptions", shade_option_table()),
-                  python_class("WriteOptions", writer_option_table()));
+                  python_class("OpenOptions", option_table<TileOptions>()),
+                  python_class("DrapeOptions", option_table<SampleRequest>()),
+                  python_class("ShadeOptions", option_table<ShadeRequest>()),
+                  python_class("WriteOptions", option_table<TileRequest>()));
 }
 
 }  // namespace cesium_terrain

@@ -25,15 +25,16 @@ using namespace cesium_terrain;
 
 namespace {
 
-std::vector<Bytes> tile_seeds(Encoding encoding) {
+std::vector<Bytes> tile_seeds(const Codec& codec) {
     const TileKey key{12, 4000, 1000};
     PostGrid posts(tile_posts, tile_posts, 5);
     posts.at(16, 32) = 400;
-    TileRecipe recipe;
-    recipe.encoding = encoding;
-    RimSlopes slopes;
+    TileSettings settings;
+    settings.codec = &codec;
+    BorderSlopes slopes;
     slopes.fill(std::vector<float>(tile_posts));
-    const Bytes tile = LevelEncoder(recipe, key, Posts::from(posts), slopes, 0).encode(key, 0).file;
+    const Bytes tile =
+        LevelEncoder(settings, key, Posts::from(posts), slopes, 0).encode(key, 0).file;
     return {tile, gzip(tile)};
 }
 
@@ -180,7 +181,7 @@ void exercise_height_text(Input input) {
 }
 
 std::vector<Bytes> heightmap_seeds() {
-    std::vector<Bytes> seeds = tile_seeds(Encoding::heightmap);
+    std::vector<Bytes> seeds = tile_seeds(heightmap_codec);
     for (const auto& [type, bytes] :
          {std::pair(ElementType::int16, 2), std::pair(ElementType::float64, 8)}) {
         seeds.emplace_back(3 + 4 * bytes, 0)[1] = std::uint8_t(type);
@@ -260,7 +261,7 @@ std::vector<Bytes> cityjson_seeds() {
 std::vector<Parser> core_parsers() {
     return {
         {"heightmap", heightmap_seeds, exercise_heightmap},
-        {"mesh", [] { return tile_seeds(Encoding::mesh); }, exercise_mesh},
+        {"mesh", [] { return tile_seeds(mesh_codec); }, exercise_mesh},
         {"lerc1", lerc1_seeds, exercise_lerc1},
         {"manifest", manifest_seeds, exercise_manifest},
         {"coverage", coverage_seeds, exercise_coverage},

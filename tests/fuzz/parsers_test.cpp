@@ -9,8 +9,8 @@
 using namespace cesium_terrain;
 
 BOOST_AUTO_TEST_CASE(take_their_seeds_and_keep_their_promises_on_mutations) {
-    std::mt19937 random(1);
     for (const Parser& parser : all_parsers()) {
+        std::mt19937 random(1);
         for (const Bytes& seed : parser.seeds()) {
             BOOST_TEST_CONTEXT(parser.name) {
                 BOOST_TEST(error_of([&] { parser.exercise(seed); }) == "");

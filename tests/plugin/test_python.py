@@ -150,6 +150,15 @@ def test_drape_takes_the_flags_of_the_sample_command(tileset, tmp_path):
     assert float((tmp_path / "out.csv").read_text().split(",")[-1]) == 300
 
 
+def test_errors_and_warnings_spell_options_as_keywords(tower, tmp_path, warnings):
+    odd = write_buildings(tmp_path / "odd.geojson", ([box(90, 90, 20, 20)], {"top_height_x": 30}))
+    with pytest.raises(cesium_terrain.TerrainError, match="`height_field"):
+        cesium_terrain.shade(tower["terrain"], buildings=odd)
+    warnings.clear()
+    cesium_terrain.shade(tower["terrain"], buildings=odd, unknown_fields="warn")
+    assert ["`height_field" in text for text in warnings] == [True]
+
+
 def test_what_progress_raises_comes_out_and_leaves_nothing(tileset, tmp_path_factory):
     folder = tmp_path_factory.mktemp("out")
     terrain = cesium_terrain.open_terrain(tileset)

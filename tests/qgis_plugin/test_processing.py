@@ -61,6 +61,15 @@ def test_sample(run, ridge, tmp_path):
     assert heights == pytest.approx([180, 132])
 
 
+def test_sample_a_dem(run, tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.full((9, 9), 100), 7, 47, step=0.1, epsg=4326)
+    point = {"type": "Point", "coordinates": (7.4, 46.6)}
+    points = write_buildings(tmp_path / "points.geojson", (point, {"name": "a"}), epsg=4326)
+    result = run("sample", INPUT=points, TERRAIN=dem, TERRAIN_UNIT="ft", OUTPUT=tmp_path / "z.gpkg")
+    (feature,) = QgsVectorLayer(result["OUTPUT"]).getFeatures()
+    assert feature["height"] == pytest.approx(30.48)
+
+
 def test_export(run, ridge, serve, tmp_path):
     (west, south), (east, north) = degrees(9.5, 10.5), degrees(10.5, 9.5)
     extent = f"{west},{east},{south},{north} [EPSG:4326]"
@@ -83,7 +92,7 @@ def test_stored_models_keep_their_choices():
     maps, formats = parameters_of("shade")["LAYER"], parameters_of("write")["FORMAT"]
     assert maps.options()[:5] == ["picture", "hillshade", "shadow", "surface", "building-id"]
     assert formats.options()[:2] == ["heightmap", "mesh"]
-    assert (maps.defaultValue() or 0, formats.defaultValue()) == (0, 2)
+    assert (maps.defaultValue(), formats.defaultValue()) == (0, 2)
 
 
 def test_the_drivers_options_are_parameters_and_its_maps_are_in_the_panel(plugin):
@@ -95,6 +104,18 @@ def test_the_drivers_options_are_parameters_and_its_maps_are_in_the_panel(plugin
     assert [box.itemData(i) for i in range(box.count())] == maps
     assert set(parameters["LAYER"].options()) == set(maps) - {"sun-hours"}
     assert parameters["ALTITUDE"].help().startswith(options["ALTITUDE"].get("description"))
+    assert (parameters["ALTITUDE"].minimum(), parameters["ALTITUDE"].maximum()) == (0, 90)
+    assert parameters["LEVEL_HEIGHT"].defaultValue() == float(
+        options["LEVEL_HEIGHT"].get("default")
+    )
+
+
+def test_messages_name_parameters_and_the_usual_default_height_can_be_given(tower):
+    values = {k: str(v) for k, v in tower.items() if k != "HEIGHT_FIELD"} | {"LAYER": "surface"}
+    write_buildings(tower["BUILDINGS"], ([box(90, 90, 20, 20)], {"top_height_x": 30}))
+    with pytest.raises(QgsProcessingException, match=" HEIGHT_FIELD"):
+        processing.run("cesiumterrain:shade", values)
+    assert pixels(processing.run("cesiumterrain:shade", values | {"DEFAULT_HEIGHT": 9})).max() == 9
 
 
 def test_advanced_parameters_reach_the_driver(run, tower):

@@ -1,8 +1,10 @@
 """Times, fields and styles, in the panel and the algorithms."""
 
+import numpy as np
 import processing
 import pytest
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from osgeo import gdal
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsRasterLayer
 from qgis.utils import iface
 
 from qgis_plugin.helpers import messages, render, wait_until
@@ -16,6 +18,7 @@ from qgis_plugin.towers import (
     run_over_site,
     tower,
 )
+from support.scenes import write_dem
 
 
 @pytest.fixture
@@ -116,3 +119,22 @@ def test_sun_hours_have_a_labelled_ramp(project, scene, tmp_path):
     assert labels[-1] in ("12 h", "13 h")
     picture = render(layer, SITE, 200)
     assert picture[98, 30, 2] < 128 < picture[190, 30, 2]
+
+
+@pytest.mark.parametrize(("highest", "last_label"), [(39.5, "40 degree"), (350, "360 degree")])
+def test_any_quantity_is_styled_by_its_unit(tmp_path, highest, last_label):
+    from cesium_terrain_qgis.styles import Styler  # Only once the plugin is installed.
+
+    path = str(write_dem(tmp_path / "angles.tif", np.full((4, 4), highest)))
+    layer, angles = QgsRasterLayer(path), gdal.Translate("", path, options="-of MEM -ot Float32")
+    angles.GetRasterBand(1).SetUnitType("degree")
+    Styler(angles).postProcessLayer(layer)
+    legend = layer.renderer().legendSymbologyItems()
+    assert legend[-1][0] == last_label
+    assert (legend[0][1] == legend[-1][1]) == (highest == 350)  # Directions come full circle.
+
+
+def test_the_panel_styles_a_quantity(plugin, scene):
+    plugin.panel.kind.setCurrentIndex(plugin.panel.kind.findData("sun-hours"))
+    layer = add_shaded(plugin.panel, *scene.values(), "")
+    assert layer.renderer().legendSymbologyItems()[-1][0] in ("12 h", "13 h")

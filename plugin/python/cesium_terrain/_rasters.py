@@ -64,6 +64,8 @@ def shade(
 ) -> NDArray[Any] | gdal.Dataset:
     """Draw terrain and buildings with sun and shadows.
 
+    Unlike in GDAL's tools, `full_size` is off for the array of a whole map.
+
     Args:
         terrain: A tileset, any DEM, "flat" or "flat:HEIGHT".
         as_dataset: Return a georeferenced dataset, which is drawn as it is read.

@@ -29,7 +29,7 @@ Values = dict[str, Any]
 
 
 class Arguments:
-    """The parameters of one run, read as the cesium_terrain package takes them. Unset ones are None."""
+    """The values of one run, read as the cesium_terrain package takes them. Unset ones are None."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Arguments:
         read = getattr(self.algorithm, f"parameterAs{kind}")
         return read(self.values, name, self.context, *more)
 
-    def option(self, option: Option) -> object:
+    def option(self, option: Option) -> Any:  # noqa: ANN401
         """Read the parameter that `parameter_for` made, unless it is at its default."""
         parameter = self.algorithm.parameterDefinition(option.name)
         readers = {"number": "Double", "boolean": "Bool", "enum": "Enum", "string": "String"}

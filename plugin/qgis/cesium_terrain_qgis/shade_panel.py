@@ -77,7 +77,7 @@ class ShadePanel(QgsDockWidget):
             box.setToolTip(SHADE[name].help)
         height = SHADE["DEFAULT_HEIGHT"]
         self.default_height = QDoubleSpinBox(suffix=" m", specialValueText="Not set")
-        self.default_height.setMaximum(height.range[1] if height.range else 2000)  # SHIM
+        self.default_height.setMaximum(height.range[1])
         self.default_height.setToolTip(height.help)
         self.kind = QComboBox(toolTip=SHADE["LAYER"].help)
         titles = {"picture": "A picture", "shadow": "Shadows over the map"}

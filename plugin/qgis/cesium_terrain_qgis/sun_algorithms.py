@@ -45,7 +45,8 @@ def _scene_parameters(
         QgsProcessingParameterField(
             "STOREYS_FIELD", "Storeys field", None, "BUILDINGS", optional=True
         ),
-        parameter_for(SHADE["DEFAULT_HEIGHT"]),
+        # It starts unset, since any height that is given also accepts a layer with unknown fields.
+        parameter_for(SHADE["DEFAULT_HEIGHT"]._replace(default="")),
         QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
         QgsProcessingParameterCrs("CRS", "The map's CRS", optional=True),
         parameter_for(SHADE["RESOLUTION"], "Pixel size, in the units of that CRS"),

@@ -24,7 +24,7 @@ import cesium_terrain
 
 from . import inputs, layers
 from .algorithm import Algorithm, Arguments, Values
-from .parameters import DRAPE, OPEN, WRITE, further_options, parameter_for, without
+from .parameters import DRAPE, OPEN, WRITE, advanced, further_options, parameter_for, without
 
 
 def _terrain_parameters(title: str) -> list[QgsProcessingParameterDefinition]:
@@ -64,6 +64,7 @@ class SampleHeights(Algorithm):
             QgsProcessingParameterFeatureSource("INPUT", "Features"),
             *_terrain_parameters("Terrain or DEM"),
             parameter_for(DRAPE["FIELD"], "Name of the new field"),
+            advanced(parameter_for(DRAPE["TERRAIN_UNIT"])),
             QgsProcessingParameterVectorDestination("OUTPUT", "With heights"),
         ]
 
@@ -79,7 +80,8 @@ class SampleHeights(Algorithm):
             output,
             layer=file.layer,
             crs=file.crs,
-            field=args.get("FIELD", "String"),
+            field=args.option(DRAPE["FIELD"]),
+            terrain_unit=args.option(DRAPE["TERRAIN_UNIT"]),
             overwrite=True,
             progress=args.progress,
         )
