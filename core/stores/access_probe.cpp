@@ -49,8 +49,7 @@ bool AccessProbe::means_absent(const RefusedReply& refused) {
         if (const Fetch file = known()) {
             files = {file};
         }
-        if (const auto file = std::find_if(files.begin(), files.end(), can_be_read);
-            file != files.end()) {
+        if (const auto file = std::ranges::find_if(files, can_be_read); file != files.end()) {
             note(*file, 0);
             absent_kind_ = usual.kind;
         }

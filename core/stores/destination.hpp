@@ -4,7 +4,8 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/manifest.hpp"
-#include "core/stores/store_host.hpp"
+#include "core/stores/paths.hpp"
+#include "core/stores/work_lock.hpp"
 
 namespace cesium_terrain {
 
@@ -40,7 +41,7 @@ public:
     const std::string& work_folder() const { return work_folder_; }
 
     /// The file that describes an unfinished write. It is there before any of its tiles.
-    std::string job_path() const;
+    std::string job_path() const { return join_path(work_folder_, "job"); }
 
     /// The manifest of the whole tileset that is there, or an empty one if it has none.
     virtual std::optional<Manifest> finished_tileset() const = 0;
@@ -69,7 +70,17 @@ public:
 
 protected:
     /// Leaves only the lock.
-    void clear_work_folder() const;
+    void clear_work_folder() const {
+        // Without the job's file, nothing that is left can be taken for work to resume.
+        files_->remove(job_path());
+        for (const std::string& name : files_->list(work_folder())) {
+            if (const std::string path = join_path(work_folder(), name); files_->is_folder(path)) {
+                files_->remove_tree(path);
+            } else if (name != WorkLock::file_name) {
+                files_->remove(path);
+            }
+        }
+    }
 
     std::shared_ptr<const FileSystem> files_;
 

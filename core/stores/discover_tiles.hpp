@@ -2,9 +2,7 @@
 
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <vector>
 
 #include "core/base/workers.hpp"
 #include "core/geo/tile_region.hpp"

@@ -11,14 +11,6 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr const char* tile_template = "{z}/{x}/{y}.terrain";
-
-Manifest layout_of(const std::string& url_template) {
-    Manifest layout;
-    layout.url_templates = {url_template};
-    return layout;
-}
-
 /// Cesium's assumption stands in for a manifest that is absent or damaged.
 Manifest manifest_or_default(const Resource& file) {
     try {
@@ -39,8 +31,7 @@ void delete_tiles(const Resource& top, Manifest manifest) {
     });
     std::set<std::string, std::greater<>> emptied;
     const auto remove_all = [&](const Manifest& layout) {
-        FolderTiles store(top, layout);
-        store.allow_gzipped_names();
+        const FolderTiles store(top, layout);
         for (const TileKey& key : store.all_tiles()) {
             files.remove(store.name(key));
             for (std::string path = folder_of(store.name(key));
@@ -52,7 +43,7 @@ void delete_tiles(const Resource& top, Manifest manifest) {
         }
     };
     remove_all(manifest);
-    for (const std::string own : {tile_template, coverage_template}) {
+    for (const std::string own : {usual_templates[0], coverage_template}) {
         remove_all(layout_of(own));
         remove_all(layout_of(own + ".partial"));
     }
@@ -81,9 +72,9 @@ public:
         if (files_->has(folder_) && !files_->is_folder(folder_)) {
             throw Error(folder_, ": is a file; name a folder, or a file that ends in .mbtiles");
         }
-        const auto text = top_.with(manifest_path()).read_json_text();
+        const auto text = manifest_.read_json_text();
         if (text && !is_terrain_manifest(*text)) {
-            throw Error(manifest_path(),
+            throw Error(manifest_.address,
                         ": belongs to something other than terrain; choose another folder");
         }
     }
@@ -93,17 +84,14 @@ public:
     std::optional<Manifest> finished_tileset() const override {
         // In this order: another shard writes the job's file before its first tile.
         const bool is_whole =
-            files_->has(manifest_path()) ||
-            (find_layout(top_) && (!files_->has(job_path()) || files_->has(stage())));
-        return is_whole ? std::optional(manifest_or_default(top_.with(manifest_path())))
-                        : std::nullopt;
+            files_->has(manifest_.address) ||
+            (find_layout(top_) && (!files_->has(job_path()) || files_->has(stage_)));
+        return is_whole ? std::optional(manifest_or_default(manifest_)) : std::nullopt;
     }
 
     void begin() override {
-        files_->make_folders(finished_tileset() ? stage() : work_folder());
-        const Resource target = files_->has(stage()) ? top_.with(stage()) : top_;
-        tiles_.emplace(target, layout_of(tile_template));
-        coverage_.emplace(target, layout_of(coverage_template));
+        files_->make_folders(finished_tileset() ? stage_ : work_folder());
+        target_ = files_->has(stage_) ? stage_ : folder_;
     }
 
     void discard() const override {
@@ -125,51 +113,51 @@ public:
 
     void publish(const Manifest& /*manifest*/, const std::string& layer_json,
                  const std::function<void(const VisitFile&)>& /*for_each_file*/) const override {
-        const bool swaps = files_->has(stage());
-        files_->write(swaps ? new_manifest() : manifest_path(),
+        const bool swaps = files_->has(stage_);
+        files_->write(swaps ? new_manifest_ : manifest_.address,
                       Bytes(layer_json.begin(), layer_json.end()));
         swaps ? finish_swap() : clear_work_folder();
     }
 
     bool has_unfinished_swap() const override {
-        return files_->has(new_manifest()) || files_->has(cleared_mark());
+        return files_->has(new_manifest_) || files_->has(cleared_mark_);
     }
 
     /// The folder has no layer.json while it holds parts of both tilesets, so it is never read so.
     void finish_swap() const override {
-        if (!files_->has(cleared_mark())) {
+        if (!files_->has(cleared_mark_)) {
             const std::string old_manifest = join_path(work_folder(), "old.json");
-            if (files_->has(manifest_path())) {
-                files_->move(manifest_path(), old_manifest);
+            if (files_->has(manifest_.address)) {
+                files_->move(manifest_.address, old_manifest);
             }
             const bool had_manifest = files_->has(old_manifest);
             delete_tiles(top_, had_manifest ? manifest_or_default(top_.with(old_manifest))
                                             : find_layout(top_).value_or(Manifest()));
-            files_->remove(concat(manifest_path(), gzip_suffix));
-            files_->write(cleared_mark(), Bytes(1));
+            files_->remove(concat(manifest_.address, gzip_suffix));
+            files_->write(cleared_mark_, Bytes(1));
         }
-        if (files_->has(new_manifest())) {
-            merge_into(*files_, stage(), folder_);
-            files_->move(new_manifest(), manifest_path());
+        if (files_->has(new_manifest_)) {
+            merge_into(*files_, stage_, folder_);
+            files_->move(new_manifest_, manifest_.address);
         }
         clear_work_folder();
     }
 
 private:
-    std::string manifest_path() const { return join_path(folder_, manifest_name); }
-
-    std::string stage() const { return join_path(work_folder(), stage_name); }
-    std::string new_manifest() const { return join_path(work_folder(), new_manifest_name); }
-    std::string cleared_mark() const { return join_path(work_folder(), cleared_mark_name); }
-
     std::string path_of(const StoredFile& file) const {
-        return (file.kind == StoredKind::tile ? tiles_ : coverage_)->name(file.key);
+        const PathTemplate& pattern = file.kind == StoredKind::tile ? tiles_ : coverage_;
+        return join_path(target_, pattern.expand(TileNumbers::of(file.key, RowOrder::from_south)));
     }
 
     std::string folder_;
     Resource top_;
-    std::optional<FolderTiles> tiles_;
-    std::optional<FolderTiles> coverage_;
+    Resource manifest_ = top_.with(join_path(folder_, manifest_name));
+    std::string stage_ = join_path(work_folder(), stage_name);
+    std::string new_manifest_ = join_path(work_folder(), new_manifest_name);
+    std::string cleared_mark_ = join_path(work_folder(), cleared_mark_name);
+    std::string target_;  ///< Where the new files go.
+    PathTemplate tiles_{usual_templates[0]};
+    PathTemplate coverage_{coverage_template};
 };
 
 /// A file stands for its folder if it is a manifest.
@@ -202,10 +190,10 @@ std::vector<TileLayer> open_folder(const StoreName& name, const StoreOptions& op
 
 }  // namespace
 
-const StoreKind folder_store = {.description = "a folder",
-                                .recognises = is_folder_or_manifest,
+const StoreKind folder_store = {.recognises = is_folder_or_manifest,
                                 .identify = identify_folder,
                                 .open = open_folder,
-                                .create = make_destination<FolderDestination>};
+                                .create = make_destination<FolderDestination>,
+                                .description = "a folder"};
 
 }  // namespace cesium_terrain

@@ -11,16 +11,13 @@ FolderTiles::FolderTiles(Resource folder, const Manifest& manifest)
     }
 }
 
-void FolderTiles::watch_levels() {
+void FolderTiles::guard_reads(const Manifest& manifest) {
     for (int level = 0; level <= max_level && !is_remote_; ++level) {
         const auto own =
             templates_.size() == 1 ? templates_[0].expand_name(0, {.z = level}) : std::nullopt;
         const std::string path = own ? join_path(folder_.address, *own) : folder_.address;
         level_folders_[level] = folder_.files->has(path) ? path : "";
     }
-}
-
-void FolderTiles::probe_access(const Manifest& manifest) {
     if (!is_remote_) {
         return;
     }
@@ -33,9 +30,8 @@ void FolderTiles::probe_access(const Manifest& manifest) {
             likely.push_back(fetch(key, suffix));
         }
     }
-    probes_access_ = true;
     folder_.access->prepare(fetch(impossible_tile, ""), std::move(likely));
-    can_list_ = !folder_.files->list(folder_.address).empty();
+    can_list_ = folder_.files->can_list(folder_.address);
 }
 
 const PathTemplate& FolderTiles::template_for(const TileNumbers& numbers) const {
@@ -49,42 +45,37 @@ std::string FolderTiles::path_of(const TileKey& key) const {
 
 std::string FolderTiles::name(const TileKey& key) const {
     const std::string path = path_of(key);
-    const bool is_gzipped =
-        allows_gzipped_names_ && can_list_ && !folder_.files->has(path) && has_tile(path);
-    return is_gzipped ? concat(path, gzip_suffix) : path;
+    return can_list_ && !folder_.files->has(path) && has_tile(path) ? concat(path, gzip_suffix)
+                                                                    : path;
 }
 
 bool FolderTiles::has_tile(const std::string& path) const {
-    return folder_.files->has(path) ||
-           (allows_gzipped_names_ && folder_.files->has(concat(path, gzip_suffix)));
-}
-
-std::optional<Bytes> FolderTiles::read_path(const std::string& path, int level,
-                                            std::size_t limit_bytes) const {
-    return probes_access_ ? folder_.with(path).read_tile(level, limit_bytes)
-                          : folder_.files->read(path, limit_bytes);
+    return folder_.files->has(path) || folder_.files->has(concat(path, gzip_suffix));
 }
 
 std::optional<Bytes> FolderTiles::read(const TileKey& key, std::size_t limit_bytes) const {
+    const auto read_at = [&](const std::string& path) {
+        return is_remote_ ? folder_.with(path).read_tile(key.level, limit_bytes)
+                          : folder_.files->read(path, limit_bytes);
+    };
     std::string path = path_of(key);
-    auto file = read_path(path, key.level, limit_bytes);
-    if (!file && allows_gzipped_names_) {
-        file = read_path(path.append(gzip_suffix), key.level, limit_bytes);
-        if (file) {
-            return gzipped_once(std::move(*file), limit_bytes);
-        }
+    if (auto file = read_at(path)) {
+        return file;
+    }
+    if (auto file = read_at(path.append(gzip_suffix))) {
+        return gzipped_once(std::move(*file), limit_bytes);
     }
     if (const std::string& level = level_folders_[key.level];
-        !file && !level.empty() && !folder_.files->has(level)) {
+        !level.empty() && !folder_.files->has(level)) {
         throw Error(level, ": has been moved or deleted since it was opened");
     }
-    return file;
+    return std::nullopt;
 }
 
 bool FolderTiles::may_have_any_of(const TileRegion& listed, int level) const {
     // A few guesses settle nearly every level without a listing.
     const std::vector<TileKey> probes = probes_of(listed, level);
-    return !can_list_ || std::any_of(probes.begin(), probes.end(), [this](const TileKey& key) {
+    return !can_list_ || std::ranges::any_of(probes, [this](const TileKey& key) {
         return has_tile(path_of(key));
     }) || find_tiles({.z = level}, [&](const TileKey& key) {
         return listed.contains(key.x, key.y);
@@ -101,7 +92,7 @@ std::vector<std::string> FolderTiles::files(std::int64_t listed) const {
         })) {
         names.clear();
         for (const std::string& entry : folder_.files->list(folder_.address)) {
-            if (std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
+            if (std::ranges::any_of(templates_, [&](const PathTemplate& pattern) {
                     return match(pattern, 0, entry, {}).has_value();
                 })) {
                 names.push_back(join_path(folder_.address, entry));
@@ -117,8 +108,7 @@ std::optional<TileNumbers> FolderTiles::match(const PathTemplate& pattern, std::
                                               std::string_view entry,
                                               const TileNumbers& known) const {
     auto numbers = pattern.match_name(depth, entry, known);
-    if (!numbers && allows_gzipped_names_ && depth + 1 == pattern.depth() &&
-        entry.ends_with(gzip_suffix)) {
+    if (!numbers && depth + 1 == pattern.depth() && entry.ends_with(gzip_suffix)) {
         entry.remove_suffix(gzip_suffix.size());
         numbers = pattern.match_name(depth, entry, known);
     }
@@ -126,8 +116,7 @@ std::optional<TileNumbers> FolderTiles::match(const PathTemplate& pattern, std::
 }
 
 bool FolderTiles::find_tiles(const TileNumbers& known, const Visit& visit) const {
-    return can_list_ &&
-           std::any_of(templates_.begin(), templates_.end(), [&](const PathTemplate& pattern) {
+    return can_list_ && std::ranges::any_of(templates_, [&](const PathTemplate& pattern) {
                return find_under(folder_.address, pattern, 0, known, visit);
            });
 }
@@ -145,7 +134,7 @@ bool FolderTiles::find_under(const std::string& path, const PathTemplate& patter
                find_under(next, pattern, depth + 1, known, visit);
     }
     const std::vector<std::string> entries = folder_.files->list(path);
-    return std::any_of(entries.begin(), entries.end(), [&](const std::string& entry) {
+    return std::ranges::any_of(entries, [&](const std::string& entry) {
         const auto more = match(pattern, depth, entry, known);
         return more && find_under(join_path(path, entry), pattern, depth + 1, *more, visit);
     });

@@ -8,20 +8,15 @@
 
 namespace cesium_terrain {
 
+/// A tile may have ".gz" after the name that its template gives.
 class FolderTiles final : public TileStore {
 public:
     FolderTiles(Resource folder, const Manifest& manifest);
 
-    /// From now on, a tile is an error and not absent if its level's folder has gone. Only for
-    /// local files, since it looks for each folder.
-    void watch_levels();
-
-    /// From now on, a tile may have ".gz" after its name.
-    void allow_gzipped_names() { allows_gzipped_names_ = true; }
-
-    /// From now on, on cloud storage, the folder's AccessProbe tells absent tiles from refused
-    /// ones. Such a folder may also turn out not to be listable.
-    void probe_access(const Manifest& manifest);
+    /// Call it before reading, so that a failure is not taken for an absent tile. Locally, a tile
+    /// is then an error if its level's folder has gone. On cloud storage, the folder's AccessProbe
+    /// tells absent tiles from refused ones, and the folder may turn out not to be listable.
+    void guard_reads(const Manifest& manifest);
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override;
@@ -35,8 +30,6 @@ public:
 private:
     const PathTemplate& template_for(const TileNumbers& numbers) const;
     std::string path_of(const TileKey& key) const;
-    std::optional<Bytes> read_path(const std::string& path, int level,
-                                   std::size_t limit_bytes) const;
     bool has_tile(const std::string& path) const;
     std::optional<TileNumbers> match(const PathTemplate& pattern, std::size_t depth,
                                      std::string_view entry, const TileNumbers& known) const;
@@ -51,9 +44,7 @@ private:
     RowOrder row_order_;
     std::vector<PathTemplate> templates_;
     std::array<std::string, max_level + 1> level_folders_;  ///< Empty where none is watched.
-    bool allows_gzipped_names_ = false;
     bool can_list_ = true;
-    bool probes_access_ = false;
 };
 
 }  // namespace cesium_terrain

@@ -31,8 +31,8 @@ bool is_web_page(const Bytes& body) {
         return false;
     }
     const std::string text = lower_case(start.substr(first));
-    return std::any_of(openings.begin(), openings.end(),
-                       [&](const char* opening) { return text.starts_with(opening); });
+    return std::ranges::any_of(openings,
+                               [&](const char* opening) { return text.starts_with(opening); });
 }
 
 bool says_absent(const HttpReply& reply) {

@@ -1,9 +1,6 @@
 // Tiles that no manifest lists, so that they are found through the tiles above them.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "core/base/cache.hpp"
 #include "core/base/context.hpp"
 #include "core/formats/manifest.hpp"

@@ -53,7 +53,6 @@ std::vector<TileLayer> open_ion(const StoreName& name, const StoreOptions& optio
 }  // namespace
 
 const StoreKind ion_store = {
-    .description = "a Cesium ion asset",
     .recognises = [](const StoreName& name) { return ion_asset_of(name.path).has_value(); },
     .open = open_ion};
 

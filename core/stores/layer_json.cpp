@@ -14,14 +14,11 @@ constexpr std::size_t most_layers = 16;
 
 std::unique_ptr<TileStore> make_store(const Resource& folder, const Manifest& manifest,
                                       WebTiles::Dialect dialect) {
-    if (folder.http ||
-        std::all_of(manifest.url_templates.begin(), manifest.url_templates.end(), is_url)) {
+    if (folder.http || std::ranges::all_of(manifest.url_templates, is_url)) {
         return std::make_unique<WebTiles>(folder, manifest, dialect);
     }
     auto store = std::make_unique<FolderTiles>(folder, manifest);
-    store->watch_levels();
-    store->allow_gzipped_names();
-    store->probe_access(manifest);
+    store->guard_reads(manifest);
     return store;
 }
 
@@ -79,9 +76,7 @@ TileLayer open_layer(const Resource& folder, const Resource& manifest_file,
                  : layer.name.starts_with(zip_prefix) ? &zip_store
                                                       : &folder_store;
     if (!layer.manifest.coverage.empty()) {
-        Manifest layout;
-        layout.tiling = layer.manifest.tiling;
-        layout.url_templates = {coverage_template};
+        const Manifest layout = layout_of(coverage_template, layer.manifest.tiling);
         layer.coverage_files = make_store(folder, layout, WebTiles::Dialect::plain);
     }
     return layer;
@@ -104,7 +99,7 @@ std::vector<TileLayer> open_layer_json(const Resource& place, bool is_manifest,
             return open_layer(folder, manifest_in(folder), options, dialect);
         });
         const auto is_same = [&](const TileLayer& layer) { return layer.name == parent.name; };
-        if (layers.size() == most_layers || std::any_of(layers.begin(), layers.end(), is_same)) {
+        if (layers.size() == most_layers || std::ranges::any_of(layers, is_same)) {
             throw Error(layers.front().name, ": parentUrl leads in a circle, or through more than ",
                         most_layers, " tilesets");
         }

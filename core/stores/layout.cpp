@@ -55,12 +55,8 @@ void learn_from(const TileStore& store, Manifest& manifest) {
 
 std::optional<Manifest> find_layout(const Resource& folder) {
     for (const char* url_template : usual_templates) {
-        Manifest manifest;
-        manifest.url_templates = {url_template};
-        FolderTiles store(folder, manifest);
-        store.allow_gzipped_names();
-        if (store.find_tiles([](const TileKey&) { return true; })) {
-            return manifest;
+        if (FolderTiles(folder, layout_of(url_template)).find_tiles([](auto&) { return true; })) {
+            return layout_of(url_template);
         }
     }
     return std::nullopt;

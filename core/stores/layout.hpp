@@ -29,6 +29,10 @@ inline constexpr const char* cleared_mark_name = "cleared";
 /// The layouts that are tried when no layer.json gives one. Each may have ".gz" after it.
 inline constexpr std::array usual_templates = {"{z}/{x}/{y}.terrain", "{z}_{x}_{y}.terrain"};
 
+inline Manifest layout_of(const std::string& url_template, const Tiling& tiling = {}) {
+    return {.tiling = tiling, .url_templates = {url_template}};
+}
+
 /// The layout of a folder without a layer.json, if it has tiles.
 std::optional<Manifest> find_layout(const Resource& folder);
 

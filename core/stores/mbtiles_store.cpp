@@ -3,7 +3,6 @@
 // own beside that of the tiles.
 
 #include "core/base/json.hpp"
-#include "core/formats/mesh_placement.hpp"
 #include "core/stores/file_handles.hpp"
 #include "core/stores/layout.hpp"
 #include "core/stores/sqlite.hpp"
@@ -22,7 +21,10 @@ bool is_picture(std::span<const std::uint8_t> file) {
 
 bool is_terrain_tile(std::span<const std::uint8_t> file) {
     try {
-        return try_parse_mesh(file) || decode_heightmap(file, {});
+        // A heightmap without masks is too plain for its codec to recognise.
+        const Codec* codec = codec_of(file);
+        return codec != nullptr ? codec->manifest_format != nullptr
+                                : bool(decode_heightmap(file, {}));
     } catch (const Error&) {
         return false;
     }
@@ -306,12 +308,12 @@ private:
 
 }  // namespace
 
-const StoreKind mbtiles_store = {.description = "an .mbtiles file",
-                                 .extension = ".mbtiles",
+const StoreKind mbtiles_store = {.extension = ".mbtiles",
                                  .recognises = is_mbtiles_name,
                                  .identify = identify_mbtiles,
                                  .open = open_mbtiles,
                                  .create = make_destination<MbtilesDestination>,
+                                 .description = "an .mbtiles file",
                                  .manifest_place = "the JSON in the metadata table",
                                  .expects_gzip = true};
 

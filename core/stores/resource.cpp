@@ -1,5 +1,7 @@
 #include "core/stores/resource.hpp"
 
+#include <cassert>
+
 #include "core/stores/zip_archive.hpp"
 
 namespace cesium_terrain {
@@ -15,10 +17,6 @@ Resource Resource::named(const std::string& path, const StoreOptions& options,
         client->authorize(url, *options.token);
     }
     return {host, url, std::move(client)};
-}
-
-std::string Resource::name() const {
-    return without_secrets(address);
 }
 
 Resource Resource::at(const std::string& reference) const {
@@ -47,11 +45,8 @@ Resource Resource::folder() const {
     return with(http ? derive_url(address, "./") : folder_of(address));
 }
 
-std::optional<Bytes> Resource::read(std::size_t limit_bytes, const std::string& accept) const {
-    return fetch(limit_bytes, accept)(Caching::allowed);
-}
-
 Fetch Resource::fetch(std::size_t limit_bytes, const std::string& accept) const {
+    assert(is_url(address) == (http != nullptr));
     // The probe keeps these functions, so capturing it would make a cycle.
     return [address = address, http = http, files = files, system = host.files, limit_bytes,
             accept](Caching caching) {

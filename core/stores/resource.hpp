@@ -27,7 +27,7 @@ struct Resource {
     Resource as_folder() const { return with(http ? as_folder_url(address) : address); }
 
     /// What to call it in messages.
-    std::string name() const;
+    std::string name() const { return without_secrets(address); }
 
     /// What `reference` names from this folder. A folder on a server never leads to a local file.
     Resource at(const std::string& reference) const;
@@ -39,7 +39,9 @@ struct Resource {
     Resource folder() const;
 
     /// Nothing if it is plainly absent. On some hosts an absent file throws a RefusedReply.
-    std::optional<Bytes> read(std::size_t limit_bytes, const std::string& accept = "*/*") const;
+    std::optional<Bytes> read(std::size_t limit_bytes, const std::string& accept = "*/*") const {
+        return fetch(limit_bytes, accept)(Caching::allowed);
+    }
 
     /// The same, to be called later.
     Fetch fetch(std::size_t limit_bytes, const std::string& accept = "*/*") const;

@@ -138,9 +138,7 @@ IsTerrain identify_tile(const StoreName& name) {
 
 }  // namespace
 
-const StoreKind single_tile_store = {.description = "a single tile",
-                                     .recognises = is_tile_name,
-                                     .identify = identify_tile,
-                                     .open = open_single_tile};
+const StoreKind single_tile_store = {
+    .recognises = is_tile_name, .identify = identify_tile, .open = open_single_tile};
 
 }  // namespace cesium_terrain

@@ -8,15 +8,12 @@
 #include "core/stores/paths.hpp"
 
 namespace cesium_terrain {
-namespace {
 
 #ifdef _WIN32
 constexpr const char* lockless_files = "win32-none";
 #else
 constexpr const char* lockless_files = "unix-none";
 #endif
-
-}  // namespace
 
 /// An SQLite file system that reads one database through the host, as if it could never change.
 struct HostVfs : sqlite3_vfs {

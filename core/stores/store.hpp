@@ -52,8 +52,7 @@ struct StoreName {
 enum class IsTerrain { no, maybe, yes };
 
 struct StoreKind {
-    const char* description = "";  ///< As in "a tileset is written to a folder".
-    const char* extension = "";    ///< Empty unless a whole tileset is one file.
+    const char* extension = "";  ///< Empty unless a whole tileset is one file.
 
     bool (*recognises)(const StoreName& name) = nullptr;
     /// Strict, and cheap for other programs' files. If it is null, the store is never guessed.
@@ -64,7 +63,8 @@ struct StoreKind {
     /// Null if the store is only read. It throws if something else is in the way.
     std::unique_ptr<Destination> (*create)(const StoreName& name) = nullptr;
 
-    // The rest is for advice on how to mend a tileset.
+    // The rest is for messages, and for advice on how to mend a tileset.
+    const char* description = "";  ///< As in "a tileset is written to a folder".
     const char* manifest_place = "layer.json";
     const char* how_to_gunzip = "store them unzipped";
     bool expects_gzip = false;  ///< Its servers declare gzip by themselves.

@@ -25,6 +25,9 @@ public:
     /// The names in a folder; none if it is absent or cannot be listed, as on most web servers.
     virtual std::vector<std::string> list(const std::string& folder) const = 0;
 
+    /// A bucket may deny listing, and still give its files.
+    virtual bool can_list(const std::string& folder) const { return !list(folder).empty(); }
+
     /// Whether a file or a folder is there.
     virtual bool has(const std::string& path) const = 0;
 };

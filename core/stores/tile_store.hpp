@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "core/base/error.hpp"
 #include "core/geo/tile_region.hpp"

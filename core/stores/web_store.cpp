@@ -6,7 +6,6 @@
 namespace cesium_terrain {
 
 const StoreKind web_store = {
-    .description = "a web server",
     .recognises = [](const StoreName& name) { return is_url(name.path); },
     .identify =
         [](const StoreName& name) {

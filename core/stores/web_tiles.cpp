@@ -25,7 +25,7 @@ WebTiles::WebTiles(Resource folder, const Manifest& manifest, Dialect dialect)
     // Normals would only make the tiles larger.
     std::vector<std::string> wanted = {"watermask", "metadata"};
     std::erase_if(wanted, [&](const std::string& extension) {
-        return std::count(manifest.extensions.begin(), manifest.extensions.end(), extension) == 0;
+        return std::ranges::count(manifest.extensions, extension) == 0;
     });
     const std::string extensions = wanted.empty() ? "" : "extensions=" + join(wanted, "-");
     const bool in_header = dialect == Dialect::plain && !extensions.empty();
@@ -81,7 +81,7 @@ Resource WebTiles::resource_of(const TileKey& key, Naming naming) const {
 /// Names with ".gz" are tried only if none of the likely tiles is there without it.
 WebTiles::Naming WebTiles::settle_naming(std::size_t limit_bytes) const {
     const auto has_any = [&](Naming naming) {
-        return std::any_of(likely_.begin(), likely_.end(), [&](const TileKey& key) {
+        return std::ranges::any_of(likely_, [&](const TileKey& key) {
             return resource_of(key, naming).read_tile(key.level, limit_bytes, accept_).has_value();
         });
     };

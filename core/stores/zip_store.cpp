@@ -26,7 +26,7 @@ std::optional<Resource> find_zipped_tileset(Resource top) {
     std::vector<Resource> folders = {std::move(top)};
     for (int depth = 0; depth <= deepest && folders.size() <= most_folders; ++depth) {
         std::vector<Resource> found;
-        std::copy_if(folders.begin(), folders.end(), std::back_inserter(found), holds_tileset);
+        std::ranges::copy_if(folders, std::back_inserter(found), holds_tileset);
         if (found.size() > 1) {
             throw Error(found[0].name(), " and ", found[1].name(),
                         " are both tilesets; name one of them");
@@ -64,7 +64,6 @@ std::vector<TileLayer> open_zip(const StoreName& name, const StoreOptions& optio
 }  // namespace
 
 const StoreKind zip_store = {
-    .description = "a .zip file",
     .extension = ".zip",
     .recognises = is_zip,
     // To tell, its directory must be read, which is most of the work of opening it.

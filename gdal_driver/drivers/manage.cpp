@@ -3,8 +3,8 @@
 #include "core/stores/store_table.hpp"
 #include "core/stores/url.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
 #include "gdal_driver/host/staged_output.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 
 namespace cesium_terrain {

@@ -6,8 +6,6 @@
 #include <cpl_vsi_error.h>
 
 #include <cerrno>
-#include <filesystem>
-#include <memory>
 
 #include "gdal_driver/host/errors.hpp"
 

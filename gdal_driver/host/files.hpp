@@ -1,10 +1,6 @@
 // Files on any of GDAL's virtual file systems.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "core/base/gzip.hpp"
 #include "core/stores/paths.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "core/stores/layout.hpp"
 #include "core/stores/store_table.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/tilesets/tileset.hpp"
 
 namespace cesium_terrain {

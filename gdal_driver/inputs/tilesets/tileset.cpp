@@ -7,8 +7,8 @@
 #include "core/stores/layer_stack.hpp"
 #include "core/stores/request_window.hpp"
 #include "core/stores/store_table.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
 #include "gdal_driver/host/settings.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/stores/layout.hpp"
 #include "core/stores/store_table.hpp"
 #include "core/stores/work_lock.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/jobs/tile/checkpoint.hpp"
 
 namespace cesium_terrain {

@@ -1,4 +1,4 @@
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 
 #include <cpl_vsi_error.h>
 #include <gdal_priv.h>
@@ -7,7 +7,6 @@
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/http/gdal_transport.hpp"
 #include "gdal_driver/host/settings.hpp"
 
 namespace cesium_terrain {
@@ -31,8 +30,12 @@ public:
     }
 
     std::vector<std::string> list(const std::string& folder) const override {
-        const ErrorTrap trap;  // A bucket may deny this, and still give its files.
         return list_folder(whole(folder));
+    }
+
+    bool can_list(const std::string& folder) const override {
+        const ErrorTrap trap;
+        return !list(folder).empty();
     }
 
     bool has(const std::string& path) const override {
@@ -73,12 +76,10 @@ public:
         };
     }
 
-    bool is_remote(const std::string& path) const override {
-        return is_virtual(path) && !VSIIsLocal(path.c_str());
-    }
+    bool is_remote(const std::string& path) const override { return !VSIIsLocal(path.c_str()); }
 
     void forget(const std::string& path) const override {
-        if (is_remote(path)) {
+        if (is_virtual(path) && is_remote(path)) {
             const BorrowedConfig borrowed(config_);
             VSICurlPartialClearCache(path.c_str());
         }

@@ -5,6 +5,9 @@
 
 namespace cesium_terrain {
 
+/// HTTP with GDAL's settings for `home`, as they are on the calling thread now.
+std::unique_ptr<HttpTransport> gdal_transport(const std::string& home);
+
 /// Its files keep the calling thread's settings and the working folder, as they are now.
 StoreHost gdal_store_host();
 

@@ -1,4 +1,4 @@
-#include "gdal_driver/host/http/transfers.hpp"
+#include "gdal_driver/host/stores/transfers.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,7 +1,8 @@
+// HTTP for the stores, with GDAL's libcurl and settings. CPLHTTPFetch will not do: it follows
+// redirects with the caller's headers, and tells the status only in its error text.
+//
 // GDAL sets up a model handle for each kind of origin, and requests are copies of those. Asking it
 // for each request would take the settings of whichever thread makes that request.
-
-#include "gdal_driver/host/http/gdal_transport.hpp"
 
 #include <cpl_http.h>
 
@@ -11,8 +12,9 @@
 
 #include "core/stores/url.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/http/transfers.hpp"
 #include "gdal_driver/host/settings.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/transfers.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -3,15 +3,12 @@
 
 #include <condition_variable>
 #include <deque>
-#include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "core/base/thread_pool.hpp"
 #include "core/stores/request_window.hpp"
-#include "gdal_driver/host/http/gdal_curl.hpp"
+#include "gdal_driver/host/stores/gdal_curl.hpp"
 
 namespace cesium_terrain {
 
