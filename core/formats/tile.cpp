@@ -4,6 +4,12 @@
 
 namespace cesium_terrain {
 
+Bytes shortened_mask(Bytes mask) {
+    const bool is_even = std::count(mask.begin(), mask.end(), mask.front()) == std::ssize(mask);
+    mask.resize(is_even && mask.front() % 255 == 0 ? 1 : mask.size());
+    return mask;
+}
+
 std::string describe_if_text(ByteSpan file) {
     const auto is_text = [](std::uint8_t c) {
         return (c >= ' ' && c <= '~') || c == '\n' || c == '\r';

@@ -27,6 +27,9 @@ struct TileMasks {
     bool has_water() const { return water.size() > 1 || (!water.empty() && water.front() != 0); }
 };
 
+/// The water mask, or one byte if it is all land or all water.
+Bytes shortened_mask(Bytes mask);
+
 /// For an error about a file that holds a server's message: "; it holds text that begins ...".
 std::string describe_if_text(ByteSpan file);
 

@@ -100,7 +100,7 @@ void LevelEncoder::fill_outside() {
     const Codec& codec = *settings_.codec;
     std::transform(posts_.begin(), posts_.end(), datum_m.begin(), posts_.begin(),
                    [&](float height_m, double zero_m) {
-                       const auto fill_m = float(zero_m + settings_.fill_m);
+                       const auto fill_m = float(zero_m + settings_.fill_m.value_or(0));
                        return std::isnan(height_m)
                                   ? std::clamp(fill_m, codec.lowest_m, codec.highest_m)
                                   : height_m;

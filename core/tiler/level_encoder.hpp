@@ -19,7 +19,9 @@ struct TileSettings {
         const Codec* encoding;  // SHIM
     };                          // SHIM
     int deepest_level = 0;
-    float fill_m = 0;  ///< For posts that are outside, above the source's datum.
+    /// The height of all nodata, above the source's datum. Without it, voids are bridged and the
+    /// outside is at 0.
+    std::optional<float> fill_m;
     bool gzip = false;
     bool normals = false;
     std::optional<double> max_error_m;
@@ -30,6 +32,10 @@ struct TileSettings {
     /// How high the source's datum lies above the ellipsoid, on so many posts a side from a tile's
     /// north-west corner. It is empty where the two are the same.
     std::function<Grid<double>(const TileKey&, int)> datum_heights_m;
+
+    /// Moves the source's heights to the ellipsoid, for posts of a level from the post `first` on.
+    /// It is empty if they are above the ellipsoid already.
+    std::function<void(int level, Vec2 first, GridView<float> heights_m)> to_ellipsoid;
 };
 
 using TileRecipe = TileSettings;  // SHIM

@@ -1,21 +1,32 @@
-#include <iostream>
-#include <set>
+// cesium-terrain check: prints the check job's report, as text or as JSON.
 
+#include <iostream>
+
+#include "gdal_driver/host/gdal_context.hpp"
 #include "gdal_driver/jobs/check/check_tileset.hpp"
 #include "plugin/cli/command.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-const OptionTable report_table = {{"JSON", OptionType::flag, "Print the findings as JSON"}};
+struct CheckFlags {
+    bool as_json = false;
+    CheckRequest request;
+
+    void declare(OptionSet& options) {
+        options.group("Output");
+        options.flag("JSON", as_json, "Print the findings as JSON");
+        options.group("Tileset");
+        request.declare(options);
+    }
+};
 
 int run_check(const Invocation& given) {
-    const Report report =
-        check_tileset(given.operands[0], TileOptions::parse(given.options.List()), {});
+    const auto flags =
+        parse_request<CheckFlags>(given.options.List(), {.request = {given.operands[0]}});
+    const Report report = check_tileset(flags.request, gdal_context());
     if (!given.quiet) {
-        const bool as_json =
-            Options(report_table, given.options.List()).flag("JSON").value_or(false);
-        std::cout << (as_json ? report.json() : report.text());
+        std::cout << (flags.as_json ? report.json() : report.text());
     }
     return report.has_faults() ? 1 : 0;
 }
@@ -23,14 +34,10 @@ int run_check(const Invocation& given) {
 }  // namespace
 
 Command check_command() {
-    OptionTable access = tile_option_table();
-    const std::set<std::string> relevant = {"PROJECTION", "SCHEME", "TOKEN", "HEADER",
-                                            "CONNECTIONS"};
-    std::erase_if(access, [&](const OptionSpec& spec) { return !relevant.contains(spec.name); });
     return {.name = "check",
             .summary = "Why a tileset fails in Cesium, and how to mend it",
             .operands = {{"TILESET", "A folder, layer.json, MBTiles file or URL"}},
-            .groups = {{"Output", report_table}, {"Tileset", access}},
+            .options = option_table<CheckFlags>(),
             .examples = {"tiles", "https://example.com/terrain/ --json"},
             .task = Task::checking,
             .run = run_check};

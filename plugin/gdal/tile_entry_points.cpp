@@ -21,8 +21,9 @@ EXPORTED const char* CesiumTerrainCheck(const char* name, CSLConstList open_opti
                                         GDALProgressFunc progress, const char** json_report) {
     return error_of(Task::checking, name, [&] {
         thread_local std::string json;
-        json =
-            check_tileset(name, TileOptions::parse(open_options), gdal_progress(progress)).json();
+        // Python may also describe a heightmap's structure, which is among the open options.
+        const CheckRequest request{name, parse_request<TileOptions>(open_options)};
+        json = check_tileset(request, gdal_context(gdal_progress(progress))).json();
         *json_report = json.c_str();
     });
 }

@@ -1,14 +1,20 @@
+// The check job: says why a tileset would fail in Cesium, and how to mend it.
 #pragma once
 
-#include <string>
-
-#include "gdal_driver/host/gdal_context.hpp"
+#include "core/base/context.hpp"
+#include "core/tiler/check/report.hpp"
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
-#include "gdal_driver/jobs/check/report.hpp"
 
 namespace cesium_terrain {
 
-/// Reads every tile, and reports what would go wrong in Cesium. Throws if there is no tileset.
-Report check_tileset(const std::string& name, const TileOptions& options, Progress progress);
+struct CheckRequest {
+    std::string tileset;
+    AccessOptions access;
+
+    void declare(OptionSet& options) { access.declare(options); }
+};
+
+/// Throws if there is no tileset.
+Report check_tileset(const CheckRequest& request, const Context& context);
 
 }  // namespace cesium_terrain

@@ -34,6 +34,22 @@ struct PostDegrees {
     }
 };
 
+/// Moves posts from a datum, which may be null, to the ellipsoid. A `sign` of -1 moves them back.
+void shift_posts(const VerticalDatum* datum, const Tiling& tiling, int level, glm::dvec2 first,
+                 GridView<float> heights_m, double sign) {
+    if (datum == nullptr || !has_any_height(heights_m.read_only())) {
+        return;
+    }
+    const PostDegrees posts(tiling, level, first, heights_m.width, heights_m.height);
+    const Grid<double> datum_m = posts.heights_of(*datum);
+    for (int y = 0; y < heights_m.height; ++y) {
+        for (int x = 0; x < heights_m.width; ++x) {
+            heights_m.at(x, y) = float(datum->shifted(heights_m.at(x, y), sign * datum_m.at(x, y),
+                                                      posts.lons[x], posts.lats[y]));
+        }
+    }
+}
+
 /// Null where PROJ lacks the grid.
 std::shared_ptr<const VerticalDatum> worldwide_geoid() {
     try {
@@ -71,7 +87,7 @@ bool is_srtm_or_dted(GDALDataset& dataset, int nestings_left = 8) {
 }
 
 /// What the DEM itself says that its heights are above. The empty text is the ellipsoid.
-std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const Sheets& sheets) {
+std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const VrtSources& sources) {
     const OGRSpatialReference* crs = dem.GetSpatialRef();
     const char* tag = dem.GetMetadataItem(datum_tag);
     const TaggedHeights since = tag != nullptr ? compare_with_samples(dem) : TaggedHeights::unknown;
@@ -102,7 +118,7 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const Sheets&
         })) {
         return "";
     }
-    return is_srtm_or_dted(sheets.innermost()) ? std::optional("EGM96") : std::nullopt;
+    return is_srtm_or_dted(sources.innermost()) ? std::optional("EGM96") : std::nullopt;
 }
 
 double unit_of(GDALDataset& dem, const TileRequest& request, const VerticalDatum* given_datum) {
@@ -110,7 +126,7 @@ double unit_of(GDALDataset& dem, const TileRequest& request, const VerticalDatum
         return *request.unit_m;
     }
     const HeightUnit unit = height_unit_of(dem);
-    // A geoid is often named for its place alone, so only a vertical CRS in feet tells the unit.
+    // A CRS in metres may have been given only for its geoid, so only another unit is believed.
     if (given_datum != nullptr && given_datum->unit_m() != 1 &&
         *dem.GetRasterBand(1)->GetUnitType() == '\0') {
         return given_datum->unit_m();
@@ -135,11 +151,11 @@ SourceHeights SourceHeights::above(std::string vertical_crs) {
     return {.vertical_crs = std::move(vertical_crs), .datum = std::move(datum)};
 }
 
-SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets,
+SourceHeights SourceHeights::of(GDALDataset& dem, const VrtSources& sources,
                                 const TileRequest& request) {
     check_value_type(dem);
     const auto given = request.vertical_crs;
-    const auto known = given ? given : declared_vertical_crs(dem, sheets);
+    const auto known = given ? given : declared_vertical_crs(dem, sources);
     SourceHeights heights;
     try {
         heights = above(known.value_or(""));
@@ -154,22 +170,16 @@ SourceHeights SourceHeights::of(GDALDataset& dem, const Sheets& sheets,
     return heights;
 }
 
-void SourceHeights::convert(const Tiling& tiling, int level, glm::dvec2 first,
-                            GridView<float> heights_m, double sign) const {
-    if (!datum || !has_any_height(heights_m.read_only())) {
-        return;
+void SourceHeights::apply_to(TileSettings& settings,
+                             std::shared_ptr<const VerticalDatum> read_above) const {
+    if (datum || read_above) {
+        settings.to_ellipsoid = [own = datum, read_above = std::move(read_above),
+                                 tiling = settings.tiling](int level, Vec2 first,
+                                                           GridView<float> heights_m) {
+            shift_posts(read_above.get(), tiling, level, first, heights_m, -1);
+            shift_posts(own.get(), tiling, level, first, heights_m, 1);
+        };
     }
-    const PostDegrees posts(tiling, level, first, heights_m.width, heights_m.height);
-    const Grid<double> datum_m = posts.heights_of(*datum);
-    for (int y = 0; y < heights_m.height; ++y) {
-        for (int x = 0; x < heights_m.width; ++x) {
-            heights_m.at(x, y) = float(datum->shifted(heights_m.at(x, y), sign * datum_m.at(x, y),
-                                                      posts.lons[x], posts.lats[y]));
-        }
-    }
-}
-
-void SourceHeights::set_sea_level(TileSettings& settings) const {
     if (!datum) {
         return;
     }
@@ -196,10 +206,7 @@ void SourceHeights::set_sea_level(TileSettings& settings) const {
     };
 }
 
-std::string SourceHeights::advice(const LonLatBox& bounds) const {
-    if (is_datum_known) {
-        return "";
-    }
+std::string unknown_datum_warning(const LonLatBox& bounds) {
     const double across = bounds.west_deg > bounds.east_deg ? 180 : 0;
     const std::array lon{std::remainder((bounds.west_deg + bounds.east_deg) / 2 + across, 360)};
     const std::array lat{(bounds.south_deg + bounds.north_deg) / 2};

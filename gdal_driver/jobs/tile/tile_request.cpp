@@ -80,7 +80,7 @@ TileSettings TileRequest::applied_to(TileSettings settings,
         throw Error("FILL is \"", *fill_m, "\", but must be a number from ", chosen.lowest_m,
                     " to ", chosen.highest_m);
     }
-    settings.fill_m = float(fill_m.value_or(0));
+    settings.fill_m = fill_m;
     settings.gzip = gzip.value_or(settings.gzip);
     settings.normals = normals.value_or(settings.normals && chosen.is_mesh);
     settings.max_error_m = max_error_m;

@@ -1,8 +1,7 @@
 // What a user asks of the tile job: the creation options of the CesiumTerrain driver.
 #pragma once
 
-#include "core/tiler/level_encoder.hpp"
-#include "core/tiler/shard.hpp"
+#include "core/tiler/tileset_writer.hpp"
 #include "gdal_driver/host/options.hpp"
 
 namespace cesium_terrain {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "core/base/error.hpp"
-#include "core/formats/tile.hpp"
+#include "core/terrain/source_window.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
-#include "gdal_driver/inputs/rasters/dataset_source.hpp"
+#include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 
@@ -67,19 +67,13 @@ double water_value(GDALDataset& raster) {
 
 }  // namespace
 
-Bytes shortened_mask(Bytes mask) {
-    const bool is_even = std::count(mask.begin(), mask.end(), mask.front()) == std::ssize(mask);
-    mask.resize(is_even && mask.front() % 255 == 0 ? 1 : mask.size());
-    return mask;
-}
-
 std::function<Bytes(const TileKey&)> open_water_mask(const std::string& name,
                                                      const Tiling& tiling) {
     const std::shared_ptr<GDALDataset> raster = open_raster(name);
     const auto source = about(name, [&] {
-        return std::make_shared<DatasetSource>(raster, 1, 255 / water_value(*raster),
-                                               level_grid(tiling, 0, water_mask_side),
-                                               GRIORA_Average);
+        return std::make_shared<RasterField>(
+            raster, level_grid(tiling, 0, water_mask_side),
+            RasterReading{.unit = 255 / water_value(*raster), .shrinking = GRIORA_Average});
     });
     return [source](const TileKey& key) {
         const Vec2 step(1 / tiles_per_root(key.level));

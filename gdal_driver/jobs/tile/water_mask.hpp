@@ -2,10 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
-#include "core/base/grid.hpp"
-#include "core/base/gzip.hpp"
+#include "core/formats/tile.hpp"
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
@@ -13,8 +11,5 @@ namespace cesium_terrain {
 /// Gives each tile's mask, for any thread. Throws unless the raster's values plainly mean land and
 /// water.
 std::function<Bytes(const TileKey&)> open_water_mask(const std::string& name, const Tiling& tiling);
-
-/// A whole mask, or its one byte if it is all land or all water.
-Bytes shortened_mask(Bytes mask);
 
 }  // namespace cesium_terrain

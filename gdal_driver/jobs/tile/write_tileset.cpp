@@ -1,21 +1,25 @@
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 
-#include <filesystem>
-#include <mutex>
-#include <thread>
-#include <unordered_set>
-
-#include "gdal_driver/host/datasets.hpp"
-#include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/map_grid.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/jobs/tile/destination.hpp"
-#include "gdal_driver/jobs/tile/tile_maker.hpp"
-#include "gdal_driver/jobs/tile/work_lock.hpp"
+#include "core/stores/layout.hpp"
+#include "core/stores/paths.hpp"
+#include "core/stores/store_table.hpp"
+#include "core/stores/url.hpp"
+#include "core/stores/work_lock.hpp"
+#include "core/tiler/retiling.hpp"
+#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/inputs/rasters/datum_tag.hpp"
+#include "gdal_driver/inputs/rasters/raster_field.hpp"
+#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
+#include "gdal_driver/jobs/tile/dem_extent.hpp"
+#include "gdal_driver/jobs/tile/source_heights.hpp"
 
 namespace cesium_terrain {
 namespace {
+
+struct OpenedSource {
+    SourceHeights heights;
+    std::unique_ptr<TileMaker> maker;
+};
 
 /// Whether any of a dataset's files belongs to the tileset at `path`.
 bool has_file_of(const std::vector<std::string>& files, const std::string& path) {
@@ -29,330 +33,97 @@ bool has_file_of(const std::vector<std::string>& files, const std::string& path)
     });
 }
 
-/// What layer.json needs to know of the files that were written.
-class Inventory {
-public:
-    void add(const std::vector<WrittenFile>& files, bool has_water) {
-        for (const WrittenKind kind : {WrittenKind::tile, WrittenKind::coverage}) {
-            std::vector<TileKey> keys;
-            for (const WrittenFile& file : files) {
-                keys.insert(keys.end(), file.kind == kind ? 1 : 0, file.key);
-            }
-            const std::vector<TileRegion> regions = regions_of(keys);
-            auto& levels = ranges_[int(kind)];
-            levels.resize(std::max(levels.size(), regions.size()));
-            for (std::size_t level = 0; level < regions.size(); ++level) {
-                std::ranges::copy(regions[level].ranges(), std::back_inserter(levels[level]));
-            }
-        }
-        has_water_ = has_water_ || has_water;
+void check_is_dem(GDALDataset& dem) {
+    const bool has_alpha = dem.GetRasterCount() == 2 &&
+                           dem.GetRasterBand(2)->GetColorInterpretation() == GCI_AlphaBand;
+    if (dem.GetRasterCount() != 1 && !has_alpha) {
+        throw Error("has ", dem.GetRasterCount(), " bands, but terrain is one; choose it with -b");
     }
-
-    std::vector<TileRegion> levels_of(WrittenKind kind) const {
-        return {ranges_[int(kind)].begin(), ranges_[int(kind)].end()};
+    if (GDALDataTypeIsComplex(dem.GetRasterBand(1)->GetRasterDataType()) != 0) {
+        throw Error("has complex values, which are no heights");
     }
-    bool has_water() const { return has_water_; }
+}
 
-private:
-    std::array<std::vector<std::vector<TileRange>>, 2> ranges_;
-    bool has_water_ = false;
-};
+OpenedSource from_dem(GDALDataset& dem, const VrtSources& sources, const TileRequest& request,
+                      bool gzip, const Context& context) {
+    check_is_dem(dem);
+    TileSettings settings = request.applied_to(
+        {.gzip = gzip}, [&](const Tiling& tiling) { return lossless_level(dem, tiling); });
+    const LonLatBox bounds = bounds_on_globe(dem);
+    const SourceHeights heights = SourceHeights::of(dem, sources, request);
+    heights.apply_to(settings);
+    auto field = std::make_unique<RasterField>(
+        std::shared_ptr<GDALDataset>(&dem, [](GDALDataset*) {}),
+        level_grid(settings.tiling, settings.deepest_level, tile_cells),
+        RasterReading{.unit = heights.unit_m, .shrinking = GRIORA_Average, .sources = &sources});
+    return {heights, tile_field(std::move(field), bounds, std::move(settings), context)};
+}
 
-class Job {
-public:
-    Job(GDALDataset& dem, const TileRequest& request, const TileMaker& maker,
-        Destination& destination, const Context& context)
-        : dem_(dem),
-          request_(request),
-          maker_(maker),
-          destination_(destination),
-          context_(context) {}
+/// The rectangle that is `inset` pixels inside a raster's edge, on the map of a tiling in its CRS.
+Extent extent_within(GDALDataset& dem, const Tiling& tiling, double inset) {
+    const MapGrid grid = MapGrid::of(dem);
+    const auto position = [&](Vec2 pixel) {
+        const Vec2 place = grid.to_crs(pixel);
+        return Position{(place.x - tiling.x_of(0)) / tiling.root_width(),
+                        (tiling.y_of(0) - place.y) / tiling.root_height()};
+    };
+    return {position(Vec2(inset)), position(Vec2(grid.width, grid.height) - inset)};
+}
 
-    /// Returns whether the tileset is finished.
-    bool run() {
-        context_.progress.report(0);
-        if (keeps_earlier_work_ && shard_.kind != Shard::Kind::one_of_many &&
-            !exists(destination_.job_path())) {
-            if (const std::optional<Manifest> old = destination_.finished_tileset()) {
-                confirm_is_own(*old);
-                context_.progress.allows(1);
-                return true;
-            }
-        }
-        open_work_folder();
-        const std::vector<TileKey> to_do = unfinished_parts();
-        if (shard_.kind == Shard::Kind::finish && !to_do.empty()) {
-            throw Error(to_do.size(), " of ", parts_.size(),
-                        " subtrees are missing; run every shard first");
-        }
-        write_parts(to_do);
-        if (shard_.kind != Shard::Kind::one_of_many) {
-            finish();
-        } else {
-            context_.progress.report(0.99);
-        }
-        context_.progress.allows(1);
-        return shard_.kind != Shard::Kind::one_of_many;
-    }
-
-private:
-    std::string checkpoint_path(const TileKey& part) const {
-        return join_path(destination_.work_folder(), concat(part.level, '-', part.y, '/', part.x));
-    }
-
-    /// Everything that the bytes depend on, as far as that is cheap to know.
-    Bytes sign() const {
-        constexpr int writer_version = 2;
-        const MapGrid grid = MapGrid::of(dem_);
-        std::string text =
-            concat("version ", writer_version, '\n', grid.width, ' ', grid.height, ' ',
-                   parts_.size(), ' ', settings_.deepest_level, ' ', settings_.tiling.epsg_code(),
-                   ' ', std::ranges::find(codecs(), settings_.codec) - codecs().begin(), ' ',
-                   settings_.gzip, ' ', settings_.normals, ' ', settings_.max_error_m.value_or(-1),
-                   ' ', request_.fill_m ? concat(settings_.fill_m) : "-", ' ',
-                   maker_.heights().unit_m, ' ', maker_.heights().vertical_crs);
-        for (const double term : grid.transform) {
-            text += concat(' ', std::hexfloat, term);
-        }
-        text += concat('\n', request_.water_mask.has_value());
-        text += concat('\n', request_.name.value_or(""), '\n', request_.attribution.value_or(""));
-        text += concat('\n', maker_.fingerprint());
-        return {text.begin(), text.end()};
-    }
-
-    /// One number for the source and the options, from the checksum of each part.
-    std::string checksum_from(const std::map<TileKey, std::uint32_t>& of_parts) const {
-        std::string text(signature_.begin(), signature_.end());
-        for (const auto& [part, checksum] : of_parts) {
-            text += ' ' + std::to_string(checksum);
-        }
-        return concat(std::hex, crc32(Bytes(text.begin(), text.end())));
-    }
-
-    /// There is nothing to resume. That is no failure if the tileset is this very job's.
-    void confirm_is_own(const Manifest& finished) const {
-        std::map<TileKey, std::uint32_t> of_parts;
-        std::mutex mutex;
-        const auto measure = [&](const TileKey& part) {
-            const std::uint32_t checksum = maker_.source_checksum(part);
-            const std::lock_guard lock(mutex);
-            of_parts[part] = checksum;
-        };
-        in_turn(finished.checksum.empty() ? std::vector<TileKey>() : parts_, measure, true);
-        if (finished.checksum != checksum_from(of_parts)) {
-            throw Error(
-                "there is no write to resume, but a finished tileset from another source "
-                "or other options; to replace it, write without RESUME");
-        }
-    }
-
-    [[noreturn]] void refuse_to_mix(const char* what) const {
-        throw Error("the unfinished run in ", destination_.work_folder(), " had ", what,
-                    "; repeat it as it was, or start again without RESUME and SHARD");
-    }
-
-    void open_work_folder() {
-        const std::string path = destination_.job_path();
-        const auto check_earlier = [&] {
-            const auto earlier = read_file(path, std::size_t{1} << 20);
-            if (earlier && *earlier != signature_) {
-                refuse_to_mix("another source, other options or another release");
-            }
-            return earlier.has_value();
-        };
-        const bool has_earlier = keeps_earlier_work_ && check_earlier();
-        if (!has_earlier && shard_.kind == Shard::Kind::finish) {
-            throw Error("no shard has been written there");
-        }
-        if (!has_earlier && shard_.kind == Shard::Kind::whole) {
-            destination_.discard();
-        }
-        destination_.begin();
-        if (!has_earlier) {
-            // Shards may start at the same moment, so each has a draft of its own.
-            write_file(concat(path, '-', shard_.index), signature_);
-            check_earlier();
-            move_file(concat(path, '-', shard_.index), path);
-        }
-    }
-
-    /// Threads take the parts in order, so that they share the rows that GDAL has just read.
-    void in_turn(const std::vector<TileKey>& parts, const std::function<void(const TileKey&)>& work,
-                 bool reports) const {
-        const std::thread::id caller = std::this_thread::get_id();
-        context_.workers().for_each_in_turn(parts.size(), [&](std::size_t i) {
-            work(parts[i]);
-            if (std::this_thread::get_id() == caller) {
-                context_.progress.report(reports ? 0.99 * double(i + 1) / double(parts.size()) : 0);
-            }
+/// `dem` is `terrain` itself, or a plain window of it.
+OpenedSource from_tileset(GDALDataset& dem, TilesetDataset& terrain, const TileRequest& request,
+                          bool gzip) {
+    const Surface& surface = terrain.placed_surface();
+    const Codec& codec = *surface.options().format.codec;
+    TileSettings settings = request.applied_to(
+        {.tiling = codec.manifest_format != nullptr ? surface.tiling() : Tiling(),
+         .codec = codec.encode != nullptr ? &codec : &heightmap_codec,
+         .gzip = gzip,
+         .normals = terrain.declares("octvertexnormals") || terrain.declares("vertexnormals")},
+        [&](const Tiling& tiling) {
+            return terrain.level() + Retiling::level_shift(surface, tiling);
         });
-    }
 
-    /// This run's parts, less those that an earlier one finished from the same heights.
-    std::vector<TileKey> unfinished_parts() const {
-        const auto first_of = [this](std::size_t shard) {
-            return parts_.begin() + std::ptrdiff_t(parts_.size() * shard / shard_.count);
-        };
-        std::vector<TileKey> own(first_of(shard_.index), first_of(shard_.index + 1));
-        std::unordered_set<TileKey, TileKeyHash> finished;
-        std::mutex mutex;
-        const auto verify = [&](const TileKey& part) {
-            const auto checkpoint = Checkpoint::load(checkpoint_path(part));
-            const auto is_there = [this](const WrittenFile& file) {
-                return destination_.still_has(file);
-            };
-            if (!checkpoint || !std::ranges::all_of(checkpoint->files, is_there)) {
-                return;
-            }
-            // The last step of many shards must not have to read the whole source again.
-            if (shard_.kind != Shard::Kind::finish &&
-                checkpoint->source_checksum != maker_.source_checksum(part)) {
-                refuse_to_mix("a source with other heights or water");
-            }
-            const std::lock_guard lock(mutex);
-            finished.insert(part);
-        };
-        if (keeps_earlier_work_) {
-            in_turn(own, verify, false);
-        }
-        std::erase_if(own, [&](const TileKey& part) { return finished.contains(part); });
-        return own;
+    // The surface is above the ellipsoid whatever it was opened as, unless the user says that the
+    // dataset's heights are above something else.
+    SourceHeights heights;
+    if (const OGRSpatialReference& crs = *dem.GetSpatialRef();
+        request.vertical_crs || crs.IsVertical() != 0) {
+        const char* opened = dem.GetMetadataItem(datum_tag);
+        heights = SourceHeights::above(request.vertical_crs ? *request.vertical_crs : to_wkt(crs));
+        heights.apply_to(settings, SourceHeights::above(opened != nullptr ? opened : "").datum);
     }
+    heights.is_datum_known = !codec.is_above_sea_level || request.vertical_crs;
 
-    void write_parts(const std::vector<TileKey>& parts) const {
-        std::atomic<bool> has_finished_work = keeps_earlier_work_;
-        try {
-            const auto write = [&](const TileKey& part) {
-                if (write_part(part)) {
-                    has_finished_work = true;
-                }
-            };
-            in_turn(parts, write, true);
-        } catch (const HeightOutOfRange& error) {
-            if (!has_finished_work) {
-                destination_.discard();
-                throw;
-            }
-            throw Error(error.what(), ". What is finished is kept for RESUME=YES");
-        }
+    SourceTileset source{surface, terrain.level(), extent_within(dem, surface.tiling(), 0.5)};
+    source.may_have_water = codec.has_masks || terrain.declares("watermask");
+    if (terrain.has_given_extent() || dem.GetRasterXSize() != terrain.GetRasterXSize() ||
+        dem.GetRasterYSize() != terrain.GetRasterYSize()) {
+        source.window = extent_within(dem, surface.tiling(), 0);
     }
+    return {heights, copy_tileset(source, std::move(settings))};
+}
 
-    /// Returns whether the part has any tile.
-    bool write_part(const TileKey& part) const {
-        Checkpoint checkpoint;
-        CoverageByTile coverage;
-        TileMaker::Summary summary = maker_.make_part(part, [&](EncodedTile tile) {
-            checkpoint.has_water = checkpoint.has_water || tile.has_water;
-            put(std::move(tile), coverage, checkpoint.files);
-        });
-        put_coverage(part, coverage, checkpoint.files);
-        checkpoint.source_checksum = summary.source_checksum;
-        checkpoint.top = std::move(summary.top);
-        checkpoint.save(checkpoint_path(part));
-        return !checkpoint.files.empty();
+/// Everything that the bytes depend on, as far as that is cheap to know. Unfinished writes store
+/// this text, so any change to it makes them impossible to resume.
+std::string signature_of(GDALDataset& dem, const OpenedSource& source, const TileRequest& request) {
+    const TileSettings& settings = source.maker->settings();
+    constexpr int writer_version = 2;
+    const MapGrid grid = MapGrid::of(dem);
+    std::string text = concat(
+        "version ", writer_version, '\n', grid.width, ' ', grid.height, ' ',
+        source.maker->parts().size(), ' ', settings.deepest_level, ' ', settings.tiling.epsg_code(),
+        ' ', std::ranges::find(codecs(), settings.codec) - codecs().begin(), ' ', settings.gzip,
+        ' ', settings.normals, ' ', settings.max_error_m.value_or(-1), ' ',
+        settings.fill_m ? concat(*settings.fill_m) : "-", ' ', source.heights.unit_m, ' ',
+        source.heights.vertical_crs);
+    for (const double term : grid.transform) {
+        text += concat(' ', std::hexfloat, term);
     }
-
-    void put(EncodedTile tile, CoverageByTile& coverage, std::vector<WrittenFile>& files) const {
-        files.push_back(destination_.put(tile.key, WrittenKind::tile, std::move(tile.file)));
-        if (tile.coverage) {
-            coverage.emplace(tile.key, std::move(*tile.coverage));
-        }
-    }
-
-    void put_coverage(const TileKey& key, const CoverageByTile& coverage,
-                      std::vector<WrittenFile>& files) const {
-        if (!coverage.empty()) {
-            files.push_back(
-                destination_.put(key, WrittenKind::coverage, encode_coverage(key, coverage)));
-        }
-    }
-
-    Checkpoint load(const TileKey& part) const {
-        auto checkpoint = Checkpoint::load(checkpoint_path(part));
-        if (!checkpoint) {
-            throw Error(checkpoint_path(part), ": has gone missing; run again with RESUME=YES");
-        }
-        return std::move(*checkpoint);
-    }
-
-    void finish() const {
-        Inventory inventory;
-        std::map<TileKey, std::uint32_t> checksums;
-        const auto top_of = [&](const TileKey& part) {
-            Checkpoint checkpoint = load(part);
-            if (checksums.emplace(part, checkpoint.source_checksum).second) {
-                inventory.add(checkpoint.files, checkpoint.has_water);
-            }
-            return std::move(checkpoint.top);
-        };
-        std::vector<WrittenFile> upper;
-        maker_.make_top(top_of, [&](EncodedTile tile) {
-            const TileKey key = tile.key;
-            CoverageByTile coverage;
-            put(std::move(tile), coverage, upper);
-            put_coverage(key, coverage, upper);
-        });
-        inventory.add(upper, false);
-        Manifest manifest = describe(inventory);
-        manifest.checksum = checksum_from(checksums);
-        if (settings_.deepest_level > 0 && manifest.available.size() == 1) {
-            destination_.discard();
-            throw Error("has no height on any post of level ", settings_.deepest_level,
-                        ": it is all nodata, off the tiling, or too small for that MAXZOOM");
-        }
-        context_.progress.report(
-            0.99);  // The last chance to cancel before an old tileset is replaced.
-        destination_.publish(manifest, write_manifest(manifest, settings_.fill_m),
-                             [&](const Destination::VisitFile& visit) {
-                                 std::ranges::for_each(upper, visit);
-                                 for (const TileKey& part : parts_) {
-                                     std::ranges::for_each(load(part).files, visit);
-                                 }
-                             });
-        if (settings_.gzip && destination_.is_folder()) {
-            context_.warn(
-                "The tiles are gzipped: Cesium can read them only if the server sends "
-                "\"Content-Encoding: gzip\" with each .terrain file");
-        }
-        if (const std::string advice = maker_.heights().advice(maker_.bounds()); !advice.empty()) {
-            context_.warn(advice);
-        }
-    }
-
-    Manifest describe(const Inventory& inventory) const {
-        Manifest manifest;
-        manifest.format.codec = settings_.codec;
-        manifest.tiling = settings_.tiling;
-        manifest.url_templates = {"{z}/{x}/{y}.terrain"};
-        manifest.available = inventory.levels_of(WrittenKind::tile);
-        manifest.coverage = inventory.levels_of(WrittenKind::coverage);
-        manifest.name = request_.name.value_or("terrain");
-        const char* credit = dem_.GetMetadataItem("ATTRIBUTION");
-        manifest.attribution = request_.attribution.value_or(credit != nullptr ? credit : "");
-        const double limit_deg = settings_.tiling.lat_deg(0);
-        manifest.bounds = maker_.bounds();
-        manifest.bounds->south_deg = std::max(manifest.bounds->south_deg, -limit_deg);
-        manifest.bounds->north_deg = std::min(manifest.bounds->north_deg, limit_deg);
-        if (settings_.normals) {
-            manifest.extensions.emplace_back("octvertexnormals");
-        }
-        if (settings_.codec->is_mesh && (inventory.has_water() || request_.water_mask)) {
-            manifest.extensions.emplace_back("watermask");
-        }
-        return manifest;
-    }
-
-    GDALDataset& dem_;
-    const TileRequest& request_;
-    const TileMaker& maker_;
-    Destination& destination_;
-    const Context& context_;
-    const Shard& shard_ = request_.shard;
-    const bool keeps_earlier_work_ = request_.resume || shard_.kind != Shard::Kind::whole;
-    const TileSettings& settings_ = maker_.settings();
-    const std::vector<TileKey>& parts_ = maker_.parts();
-    const Bytes signature_ = sign();
-};
+    text += concat('\n', request.water_mask.has_value());
+    text += concat('\n', request.name.value_or(""), '\n', request.attribution.value_or(""));
+    return concat(text, '\n', source.maker->fingerprint());
+}
 
 }  // namespace
 
@@ -362,24 +133,43 @@ TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRe
     if (has_file_of(files_of(dem), path)) {
         throw Error(path, ": is the source too; choose another place for the new tileset");
     }
-    const std::unique_ptr<Destination> destination = Destination::at(path);
+    const StoreHost host = gdal_store_host();
+    const std::unique_ptr<Destination> destination = destination_at(path, host);
     return about(concat("writing ", name.empty() ? "the source" : name, " to ", path), [&] {
         if (dem.GetRasterCount() == 0) {
             throw Error("has 0 bands; name one of its subdatasets");
         }
-        const WorkLock lock(destination->work_folder(), request.shard.index, request.shard.count);
+        const WorkLock lock(host.files, destination->work_folder(), request.shard.index,
+                            request.shard.count);
         if (destination->has_unfinished_swap()) {
             lock.claim_all();
             destination->finish_swap();
         }
-        // Takes back GDAL's notice of a whole copy: only what has data is read, within our own
-        // limit.
+        // GDAL has told the source to expect one read of everything. This takes that back.
         dem.AdviseRead(0, 0, 1, 1, 1, 1, GDT_Float32, 1, nullptr, nullptr);
-        const Sheets sheets(dem);
+        const VrtSources sources(dem);
+        auto* terrain = dynamic_cast<TilesetDataset*>(&sources.innermost());
+        const bool is_tileset =
+            terrain != nullptr && sources.is_plain_window() && dem.GetRasterCount() == 1 &&
+            terrain->GetRasterBand(1)->GetRasterDataType() != GDT_Byte && !request.unit_m;
         const bool gzip = !destination->is_folder();
-        auto maker = copy_tileset(dem, sheets, request, gzip);
-        maker = maker ? std::move(maker) : tile_dem(dem, sheets, request, gzip, context);
-        return TileResult{Job(dem, request, *maker, *destination, context).run()};
+        const OpenedSource source = is_tileset ? from_tileset(dem, *terrain, request, gzip)
+                                               : from_dem(dem, sources, request, gzip, context);
+
+        const char* credit = dem.GetMetadataItem("ATTRIBUTION");
+        const WriteRun run{
+            .shard = request.shard,
+            .resume = request.resume,
+            .signature = signature_of(dem, source, request),
+            .name = request.name.value_or("terrain"),
+            .attribution = request.attribution.value_or(credit != nullptr ? credit : ""),
+            .declares_water = request.water_mask.has_value()};
+        const TileResult result =
+            write_tiles(*source.maker, run, *destination, *host.files, context);
+        if (result.was_published && !source.heights.is_datum_known) {
+            context.warn(unknown_datum_warning(source.maker->bounds()));
+        }
+        return result;
     });
 }
 

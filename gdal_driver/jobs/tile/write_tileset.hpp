@@ -3,16 +3,10 @@
 
 #include <gdal_priv.h>
 
-#include <string>
-
 #include "gdal_driver/host/gdal_context.hpp"
 #include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
-
-struct TileResult {
-    bool is_finished = false;  ///< False after one shard of many, which leaves no tileset yet.
-};
 
 TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
                          const Context& context);

@@ -1,15 +1,10 @@
-#include "gdal_driver/jobs/check/advice.hpp"
+#include "core/tiler/check/advice.hpp"
 
-#include <algorithm>
-
-#include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/inputs/tilesets/mbtiles_store.hpp"
+#include "core/stores/paths.hpp"
+#include "core/stores/url.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-using Store = Circumstances::Store;
 
 constexpr const char* gzip_header = "\"Content-Encoding: gzip\"";
 
@@ -23,52 +18,40 @@ std::string shell_word(const std::string& text) {
 }
 
 /// The command that writes a sound copy, in the same format and kind of store.
-std::string rewrite(const Circumstances& at_hand) {
-    const Manifest& manifest = at_hand.layer.manifest;
+std::string rewrite(const LayerFacts& facts) {
+    const Manifest& manifest = facts.layer.manifest;
+    const StoreOptions& options = facts.tileset.options;
+    const StoreKind& kind = *facts.layer.kind;
     const Codec& codec = *manifest.format.codec;
     const char* projection = manifest.tiling.is_geographic() ? "" : " -co PROJECTION=EPSG:3857";
     std::string command =
         concat("gdal_translate -of CesiumTerrain -co FORMAT=",
                (codec.encode != nullptr ? codec : heightmap_codec).keyword, projection);
-    if (at_hand.options.projection) {
+    if (options.projection) {
         command += concat(" -oo PROJECTION=EPSG:", manifest.tiling.epsg_code());
     }
-    if (at_hand.options.row_order) {
-        command += concat(" -oo SCHEME=",
-                          at_hand.options.row_order == RowOrder::from_south ? "tms" : "slippyMap");
+    if (options.row_order) {
+        command +=
+            concat(" -oo SCHEME=", options.row_order == RowOrder::from_south ? "tms" : "slippyMap");
     }
-    const char* extension = at_hand.store == Store::mbtiles ? ".mbtiles" : "";
+    const char* extension = kind.create != nullptr ? kind.extension : "";
     std::string copy = concat("mended", extension);
-    for (int number = 2; exists(copy); ++number) {
+    for (int number = 2; facts.tileset.files->has(copy); ++number) {
         copy = concat("mended-", number, extension);
     }
-    const std::string source = without_secrets(at_hand.path);
+    const std::string source = without_secrets(facts.tileset.path);
     const bool has_secrets =
-        source != at_hand.path || at_hand.options.token || !at_hand.options.headers.empty();
+        source != facts.tileset.path || options.token || !options.headers.empty();
     return concat("the tileset again", has_secrets ? ", adding your credentials" : "", ": ",
                   command, ' ', shell_word("CesiumTerrain:" + source), ' ', copy);
 }
 
-std::string manifest_place(const Circumstances& at_hand) {
-    switch (at_hand.store) {
-        case Store::mbtiles:
-            return "the JSON in the metadata table";
-        case Store::zip:
-            return "the zip file's layer.json";
-        case Store::server:
-            return "the server's layer.json";
-        default:
-            return "layer.json";
-    }
-}
-
 /// How to unzip the tiles, without changing a height.
-std::string unzip(const Circumstances& at_hand) {
-    if (at_hand.store != Store::folder) {
-        return at_hand.store == Store::zip ? "gunzip the tiles once the zip file is unpacked"
-                                           : "store them unzipped";
+std::string unzip(const LayerFacts& facts) {
+    const TileLayer& layer = facts.layer;
+    if (layer.kind != &folder_store || is_virtual(layer.name)) {
+        return layer.kind->how_to_gunzip;
     }
-    const TileLayer& layer = at_hand.layer;
     const std::string& pattern = layer.manifest.url_templates.front();
     const std::string file = pattern.substr(0, pattern.find('?'));
     // gunzip would refuse their names, and -f lets a raw tile through.
@@ -79,97 +62,86 @@ std::string unzip(const Circumstances& at_hand) {
                   " sh {} +");
 }
 
-Advice on_gzip(const Circumstances& at_hand) {
-    if (at_hand.gzipped_tiles < at_hand.sound_tiles) {
+Advice on_gzip(const LayerFacts& facts) {
+    if (facts.gzipped_tiles < facts.sound_tiles) {
         return {"Only some tiles are gzipped, so no one setting of a server suits them all",
-                concat("Send ", gzip_header, " with these alone, or ", unzip(at_hand))};
+                concat("Send ", gzip_header, " with these alone, or ", unzip(facts))};
     }
     return {"The tiles are gzipped",
-            concat("Have the server send ", gzip_header, " with them, or ", unzip(at_hand))};
+            concat("Have the server send ", gzip_header, " with them, or ", unzip(facts))};
 }
 
-Advice on_wrong_format(const Circumstances& at_hand) {
-    const std::string& found = at_hand.other_format;
+Advice on_wrong_format(const LayerFacts& facts) {
+    const std::string& found = facts.other_format;
     const std::string effect = concat("Tiles are ", found, ", but Cesium reads them as ",
-                                      at_hand.layer.manifest.format.name());
-    const bool is_mesh = found.starts_with("quantized-mesh");
-    if (!is_mesh && !found.starts_with("heightmap")) {
+                                      facts.layer.manifest.format.name());
+    const auto own = std::ranges::find(codecs(), found, &Codec::name);
+    if (own == codecs().end() || (*own)->manifest_format == nullptr) {
         return {effect,
                 "Decode them to a DEM, and write that with gdal_translate -of CesiumTerrain"};
     }
-    if (at_hand.sound_tiles > 0) {
+    if (facts.sound_tiles > 0) {
         return {effect, "Cesium takes one format for all, so write these again from their source"};
     }
-    const bool needs_list = is_mesh && at_hand.layer.manifest.available.empty();
-    return {effect, concat("Set \"format\": \"", found, "\" in ", manifest_place(at_hand),
+    const bool needs_list = (*own)->is_mesh && facts.layer.manifest.available.empty();
+    return {effect, concat("Set \"format\": \"", found, "\" in ", facts.layer.kind->manifest_place,
                            needs_list ? ", and list the tiles in \"available\"" : "")};
 }
 
 /// For tiles that the tileset does not list rightly.
-std::string list_them(const Circumstances& at_hand) {
-    const Manifest& manifest = at_hand.layer.manifest;
+std::string list_them(const LayerFacts& facts) {
+    const Manifest& manifest = facts.layer.manifest;
     if (manifest.metadata_interval > 0) {
-        return "The lists are in the tiles' own metadata, so write " + rewrite(at_hand);
+        return "The lists are in the tiles' own metadata, so write " + rewrite(facts);
     }
-    if (!at_hand.layer.has_manifest) {
+    if (!facts.layer.has_manifest) {
         return concat("Add a layer.json with \"format\": \"", manifest.format.name(),
-                      "\", \"tiles\" and \"available\", or write ", rewrite(at_hand));
+                      "\", \"tiles\" and \"available\", or write ", rewrite(facts));
     }
-    return concat("Make \"available\" in ", manifest_place(at_hand),
-                  " list the tiles that are there, or write ", rewrite(at_hand));
+    return concat("Make \"available\" in ", facts.layer.kind->manifest_place,
+                  " list the tiles that are there, or write ", rewrite(facts));
 }
 
-std::string mend_headers(const Circumstances& at_hand) {
-    return at_hand.true_grid.empty() ? "Write " + rewrite(at_hand)
-                                     : concat("They were made for another place; set ",
-                                              at_hand.true_grid, " in ", manifest_place(at_hand));
+std::string mend_headers(const LayerFacts& facts) {
+    return facts.true_grid.empty()
+               ? "Write " + rewrite(facts)
+               : concat("They were made for another place; set ", facts.true_grid, " in ",
+                        facts.layer.kind->manifest_place);
 }
 
 }  // namespace
 
-Circumstances::Circumstances(std::string path, const TileLayer& layer, const TileOptions& options)
-    : path(std::move(path)), layer(layer), options(options) {
-    if (!layer.store->can_list()) {
-        store = Store::server;
-    } else if (is_mbtiles(layer.name)) {
-        store = Store::mbtiles;
-    } else if (is_virtual(layer.name) || !exists(layer.name) ||
-               (!layer.has_manifest && !is_folder(layer.name))) {
-        store =
-            lower_case(layer.name).find("zip") != std::string::npos ? Store::zip : Store::bucket;
-    }
-}
-
-Advice advice_on(Problem problem, const Circumstances& at_hand) {
+Advice advice_on(Problem problem, const LayerFacts& facts) {
     switch (problem) {
         case Problem::missing_root:
             return {"A root tile is missing, so Cesium cannot draw that part of the globe",
-                    "Add a flat tile there, or write " + rewrite(at_hand)};
+                    "Add a flat tile there, or write " + rewrite(facts)};
         case Problem::missing_parent:
             return {"Tiles have no parent, so Cesium never reaches them",
-                    "Add the coarser levels, or write " + rewrite(at_hand)};
+                    "Add the coarser levels, or write " + rewrite(facts)};
         case Problem::listed_but_absent:
             return {"Tiles are listed as available but absent, so their requests fail",
-                    "Add them if they were lost. " + list_them(at_hand)};
+                    "Add them if they were lost. " + list_them(facts)};
         case Problem::present_but_unlisted:
             return {"Tiles are not listed as available, so Cesium never asks for them",
-                    list_them(at_hand)};
+                    list_them(facts)};
         case Problem::past_max_zoom:
             return {"Tiles are deeper than \"maxzoom\", so Cesium never asks for them",
-                    concat("Set \"maxzoom\": ", at_hand.deepest_level, " in ",
-                           manifest_place(at_hand))};
+                    concat("Set \"maxzoom\": ", facts.deepest_level, " in ",
+                           facts.layer.kind->manifest_place)};
         case Problem::outside_grid:
-            return {"Tiles lie outside the grid of EPSG:3857, so Cesium never asks for them",
-                    concat("Set \"projection\": \"EPSG:4326\" in ", manifest_place(at_hand),
-                           ", if that is what they were made for")};
+            return {
+                "Tiles lie outside the grid of EPSG:3857, so Cesium never asks for them",
+                concat("Set \"projection\": \"EPSG:4326\" in ", facts.layer.kind->manifest_place,
+                       ", if that is what they were made for")};
         case Problem::no_availability:
             return {"Nothing tells Cesium that these are meshes and which of them exist",
-                    list_them(at_hand)};
+                    list_them(facts)};
         case Problem::wrong_child_mask:
             return {"Child masks disagree with the files, so Cesium misses tiles or asks in vain",
-                    "A list overrides the masks. " + list_them(at_hand)};
+                    "A list overrides the masks. " + list_them(facts)};
         case Problem::wrong_format:
-            return on_wrong_format(at_hand);
+            return on_wrong_format(facts);
         case Problem::damaged:
             return {"Tiles cannot be read", "Write or copy them again"};
         case Problem::undeclared_gzip:
@@ -180,11 +152,11 @@ Advice advice_on(Problem problem, const Circumstances& at_hand) {
         case Problem::wrong_sphere:
             return {
                 "Bounding spheres miss their tiles, so Cesium leaves holes where those are in view",
-                mend_headers(at_hand)};
+                mend_headers(facts)};
         case Problem::wrong_horizon_point:
             return {
                 "Horizon points are wrong, so Cesium takes tiles in view to be behind the globe",
-                mend_headers(at_hand)};
+                mend_headers(facts)};
         case Problem::crack:
             return {"Neighbours disagree on their shared edge",
                     "Write them in one run from one mosaic"};
@@ -200,7 +172,7 @@ Advice advice_on(Problem problem, const Circumstances& at_hand) {
         case Problem::gzip_needs_header:
             break;
     }
-    return on_gzip(at_hand);
+    return on_gzip(facts);
 }
 
 }  // namespace cesium_terrain

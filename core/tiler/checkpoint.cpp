@@ -1,9 +1,8 @@
-#include "gdal_driver/jobs/tile/checkpoint.hpp"
+#include "core/tiler/checkpoint.hpp"
 
 #include <cstring>
 
 #include "core/base/json.hpp"
-#include "gdal_driver/host/files.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -35,20 +34,20 @@ std::uint32_t checksum_of(const Grid<float>& values) {
     return crc32(bytes_of(values));
 }
 
-void Checkpoint::save(const std::string& path) const {
+void Checkpoint::save(const FileSystem& disk, const std::string& path) const {
     Json listed = Json::array();
-    for (const WrittenFile& file : files) {
+    for (const StoredFile& file : files) {
         listed.push_back({file.key.level, file.key.x, file.key.y, file.kind, file.size,
                           Json::binary(file.bytes)});
     }
-    write_file(path, Json::to_cbor({source_checksum, binary_of(top.posts.heights_m),
+    disk.write(path, Json::to_cbor({source_checksum, binary_of(top.posts.heights_m),
                                     binary_of(top.posts.kinds), has_water, listed}));
 }
 
-std::optional<Checkpoint> Checkpoint::load(const std::string& path) {
+std::optional<Checkpoint> Checkpoint::load(const FileTree& disk, const std::string& path) {
     constexpr std::size_t limit_bytes = std::size_t{1} << 30;
     try {
-        Json record = Json::from_cbor(read_file(path, limit_bytes).value_or(Bytes{}));
+        Json record = Json::from_cbor(disk.read(path, limit_bytes).value_or(Bytes{}));
         Checkpoint loaded;
         loaded.source_checksum = record.at(0);
         if (!restore(record.at(1), loaded.top.posts.heights_m) ||

@@ -1,3 +1,4 @@
+// What a check has found, by kind of problem, as text or as JSON.
 #pragma once
 
 #include <functional>
@@ -34,7 +35,6 @@ struct Advice {
     std::string remedy;  ///< If it has a command, that is its end, after ": ".
 };
 
-/// What `cesium-terrain check` found.
 class Report {
 public:
     struct Case {

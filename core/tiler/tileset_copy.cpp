@@ -6,21 +6,16 @@
 #include <utility>
 
 #include "core/formats/mesh_format.hpp"
-#include "core/terrain/sample_grid.hpp"
 #include "core/tiler/retiling.hpp"
-#include "gdal_driver/host/map_grid.hpp"
-#include "gdal_driver/inputs/rasters/datum_tag.hpp"
-#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
-#include "gdal_driver/jobs/tile/tile_maker.hpp"
-#include "gdal_driver/jobs/tile/water_mask.hpp"
+#include "core/tiler/tile_maker.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// Another surface's tiles.
-class Borrowed final : public TileSource {
+/// Another surface's tiles without their coverage, so that the fill counts as ground.
+class BorrowedTiles final : public TileSource {
 public:
-    explicit Borrowed(const TileSource& source) : source_(source) {}
+    explicit BorrowedTiles(const TileSource& source) : source_(source) {}
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override {
         return source_.read(key, limit_bytes);
@@ -38,53 +33,27 @@ bool is_plain_heightmap(const HeightmapFormat& f) {
            f.scale.metres_per_unit == plain.scale.metres_per_unit;
 }
 
-/// The rectangle that is `inset` pixels inside a raster's edge, on the map of a tiling in its CRS.
-Extent extent_within(GDALDataset& dem, const Tiling& tiling, double inset) {
-    const MapGrid grid = MapGrid::of(dem);
-    const auto position = [&](Vec2 pixel) {
-        const Vec2 place = grid.to_crs(pixel);
-        return Position{(place.x - tiling.x_of(0)) / tiling.root_width(),
-                        (tiling.y_of(0) - place.y) / tiling.root_height()};
-    };
-    return {position(Vec2(inset)), position(Vec2(grid.width, grid.height) - inset)};
-}
-
 class TilesetCopy final : public TileMaker {
 public:
-    TilesetCopy(GDALDataset& dem, TilesetDataset& terrain, const TileRequest& request, bool gzip)
-        : surface_(terrain.placed_surface()),
+    TilesetCopy(const SourceTileset& source, TileSettings settings)
+        : surface_(source.surface),
           filled_(surface_.tiling(), surface_.availability(),
-                  std::make_unique<Borrowed>(surface_.source()), surface_.options()),
-          source_level_(terrain.level()) {
+                  std::make_unique<BorrowedTiles>(surface_.source()), surface_.options()),
+          source_level_(source.level),
+          retiling_(surface_, source.level, settings.tiling, settings.deepest_level,
+                    source.window) {
+        settings_ = std::move(settings);
+        bounds_ = retiling_.degrees_of(source.extent);
+        check_part_count(retiling_.block_count());
+        parts_ = retiling_.blocks();
+
         const TileFormat& format = surface_.options().format;
-        const Codec& codec = *format.codec;
-        settings_ = request.applied_to(
-            {.tiling = codec.manifest_format != nullptr ? surface_.tiling() : Tiling(),
-             .codec = codec.encode != nullptr ? &codec : &heightmap_codec,
-             .gzip = gzip,
-             .normals = terrain.declares("octvertexnormals") || terrain.declares("vertexnormals")},
-            [&](const Tiling& tiling) {
-                return source_level_ + Retiling::level_shift(surface_, tiling);
-            });
-        choose_datums(dem, request);
-        heights_.is_datum_known = !codec.is_above_sea_level || request.vertical_crs;
-
-        const bool is_cropped = terrain.has_given_extent() ||
-                                dem.GetRasterXSize() != terrain.GetRasterXSize() ||
-                                dem.GetRasterYSize() != terrain.GetRasterYSize();
-        retiling_.emplace(
-            surface_, source_level_, settings_.tiling, settings_.deepest_level,
-            is_cropped ? std::optional(extent_within(dem, surface_.tiling(), 0)) : std::nullopt);
-        bounds_ = retiling_->degrees_of(extent_within(dem, surface_.tiling(), 0.5));
-        check_part_count(retiling_->block_count());
-        parts_ = retiling_->blocks();
-
-        keeps_files_ = retiling_->keeps_keys() && !is_cropped && !heights_.datum &&
-                       !opened_.datum && !settings_.water_mask && !settings_.max_error_m &&
-                       !request.fill_m && settings_.codec == &codec &&
-                       (codec.is_mesh ? settings_.normals == has_stored_normals()
-                                      : is_plain_heightmap(format.heightmap));
-        if (!settings_.water_mask && (terrain.declares("watermask") || codec.has_masks)) {
+        keeps_files_ = retiling_.keeps_keys() && !source.window && !settings_.to_ellipsoid &&
+                       !settings_.water_mask && !settings_.max_error_m && !settings_.fill_m &&
+                       settings_.codec == format.codec &&
+                       (format.codec->is_mesh ? settings_.normals == has_stored_normals()
+                                              : is_plain_heightmap(format.heightmap));
+        if (!settings_.water_mask && source.may_have_water) {
             settings_.water_mask = [this](const TileKey& key) { return water_of(key); };
         }
     }
@@ -112,20 +81,6 @@ public:
     }
 
 private:
-    /// The surface is above the ellipsoid whatever it was opened as, unless the user says that the
-    /// dataset's heights are above something else.
-    void choose_datums(GDALDataset& dem, const TileRequest& request) {
-        const char* opened = dem.GetMetadataItem(datum_tag);
-        const OGRSpatialReference* crs = dem.GetSpatialRef();
-        auto stated = request.vertical_crs;
-        stated = !stated && crs->IsVertical() != 0 ? to_wkt(*crs) : stated;
-        if (stated) {
-            opened_ = SourceHeights::above(opened != nullptr ? opened : "");
-            heights_ = SourceHeights::above(*stated);
-            heights_.set_sea_level(settings_);
-        }
-    }
-
     std::optional<Bytes> stored_file(const TileKey& key) const {
         return surface_.source().read(key, surface_.options().format.limit_bytes());
     }
@@ -160,22 +115,22 @@ private:
         std::optional<LevelEncoder> encoder;
         for (int i = 0; i < 1 << 2 * depth; ++i) {
             const TileKey key{first.level, first.x + (i >> depth), first.y + i % (1 << depth)};
-            if (!retiling_->contains(key)) {
+            if (!retiling_.contains(key)) {
                 continue;
             }
             if (auto file = keeps_files_ ? stored_file(key) : std::nullopt) {
                 emit(copy_of(key, std::move(*file)));
-            } else if (key.level == 0 || !retiling_->keeps_keys() || has_tile_at_or_below(key)) {
+            } else if (key.level == 0 || !retiling_.keeps_keys() || has_tile_at_or_below(key)) {
                 if (!encoder) {
                     const int side = (tile_cells << depth) + 1;
                     std::optional<BorderSlopes> slopes;
                     posts = sample(first, side, slopes);
                     encoder.emplace(settings_, first, *posts, std::move(slopes),
-                                    retiling_->has_leaf_in(first, 1 << depth)
+                                    retiling_.has_leaf_in(first, 1 << depth)
                                         ? 0
                                         : settings_.deepest_level - first.level);
                 }
-                emit(encoder->encode(key, retiling_->child_mask(key)));
+                emit(encoder->encode(key, retiling_.child_mask(key)));
             }
         }
     }
@@ -186,19 +141,19 @@ private:
         const std::optional<Bytes> inflated = gunzip(file, format.limit_bytes());
         const Bytes& old = inflated ? *inflated : file;
         Bytes mended = format.codec->mend(
-            old, {.tiling = settings_.tiling, .key = key, .masks = {retiling_->child_mask(key)}});
+            old, {.tiling = settings_.tiling, .key = key, .masks = {retiling_.child_mask(key)}});
         if (inflated.has_value() != settings_.gzip || mended != old) {
             file = settings_.gzip ? gzip(mended) : std::move(mended);
         }
         return {key, std::move(file), surface_.source().coverage(key), tile->has_water()};
     }
 
-    /// So many posts a side from a tile's corner, and for normals the slopes across their border.
+    /// A square of `side` posts from a tile's corner. For normals, it also sets `slopes`.
     Posts sample(const TileKey& first, int side, std::optional<BorderSlopes>& slopes) const {
         // One post more on each side tells which of the border's are held, and how it slopes.
         const Vec2 corner = Vec2(first.x, first.y) * double(tile_cells) - 1.0;
-        Lattice lattice = retiling_->lattice(first.level, corner, tile_cells, side + 2);
-        const Grid<std::uint8_t> kept = retiling_->crop(lattice, first.level, corner);
+        Lattice lattice = retiling_.lattice(first.level, corner, tile_cells, side + 2);
+        const Grid<std::uint8_t> kept = retiling_.crop(lattice, first.level, corner);
         const auto kept_heights_on = [&](const Surface& surface) {
             PostGrid heights_m = heights_on(surface, lattice, first.level);
             std::ranges::transform(
@@ -214,8 +169,9 @@ private:
         // Past its real data, the old tileset's own fill and bridges are the best there is.
         std::ranges::transform(filled_m, wider.heights_m, wider.heights_m.begin(),
                                [](float old, float own) { return std::isnan(old) ? own : old; });
-        opened_.convert(settings_.tiling, first.level, corner, wider.heights_m.view(), -1);
-        heights_.convert(settings_.tiling, first.level, corner, wider.heights_m.view());
+        if (settings_.to_ellipsoid) {
+            settings_.to_ellipsoid(first.level, corner, wider.heights_m.view());
+        }
         if (settings_.normals) {
             slopes = slopes_inside(wider.heights_m);
         }
@@ -232,22 +188,22 @@ private:
         for (const auto& [x, width] : {std::pair(0, 1), {1, side - 2}, {side - 1, 1}}) {
             const auto east = lattice.easts.begin() + x;
             sample_heights(surface, {{east, east + width}, lattice.souths},
-                           retiling_->detail_for(level), no_value,
+                           retiling_.detail_for(level), no_value,
                            heights_m.view().part(x, 0, width, side));
         }
         return heights_m;
     }
 
     Bytes water_of(const TileKey& key) const {
-        if (const auto tile = retiling_->keeps_keys() ? filled_.tile(key) : nullptr) {
+        if (const auto tile = retiling_.keeps_keys() ? filled_.tile(key) : nullptr) {
             return tile->masks().water.empty() ? Bytes(1) : tile->masks().water;
         }
         Bytes mask(std::size_t{water_mask_side} * water_mask_side);
         sample_water(
             filled_,
-            retiling_->lattice(key.level, Vec2(key.x, key.y) * double(water_mask_side) + 0.5,
-                               water_mask_side, water_mask_side),
-            retiling_->detail_for(key.level),
+            retiling_.lattice(key.level, Vec2(key.x, key.y) * double(water_mask_side) + 0.5,
+                              water_mask_side, water_mask_side),
+            retiling_.detail_for(key.level),
             {mask.data(), water_mask_side, water_mask_side, water_mask_side});
         return shortened_mask(std::move(mask));
     }
@@ -255,21 +211,14 @@ private:
     const Surface& surface_;
     Surface filled_;  ///< As Cesium sees it, with heights where it has no real data.
     int source_level_;
-    SourceHeights opened_;  ///< What the dataset was opened as, if that matters.
-    std::optional<Retiling> retiling_;
+    Retiling retiling_;
     bool keeps_files_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<TileMaker> copy_tileset(GDALDataset& dem, const Sheets& sheets,
-                                        const TileRequest& request, bool gzip) {
-    auto* terrain = dynamic_cast<TilesetDataset*>(&sheets.innermost());
-    if (terrain == nullptr || !sheets.is_plain_window() || dem.GetRasterCount() != 1 ||
-        terrain->GetRasterBand(1)->GetRasterDataType() == GDT_Byte || request.unit_m) {
-        return nullptr;
-    }
-    return std::make_unique<TilesetCopy>(dem, *terrain, request, gzip);
+std::unique_ptr<TileMaker> copy_tileset(const SourceTileset& source, TileSettings settings) {
+    return std::make_unique<TilesetCopy>(source, std::move(settings));
 }
 
 }  // namespace cesium_terrain

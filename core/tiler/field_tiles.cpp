@@ -1,45 +1,26 @@
-// A DEM as a pyramid of tiles: sampled on the deepest level's posts, subtree by subtree.
+// A height field as a pyramid of tiles: sampled on the deepest level's posts, subtree by subtree.
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "core/terrain/source_window.hpp"
+#include "core/tiler/checkpoint.hpp"
+#include "core/tiler/tile_maker.hpp"
 #include "core/tiler/voids.hpp"
-#include "gdal_driver/inputs/rasters/dataset_source.hpp"
-#include "gdal_driver/jobs/tile/checkpoint.hpp"
-#include "gdal_driver/jobs/tile/dem_extent.hpp"
-#include "gdal_driver/jobs/tile/tile_maker.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-void check_is_dem(GDALDataset& dem) {
-    const bool has_alpha = dem.GetRasterCount() == 2 &&
-                           dem.GetRasterBand(2)->GetColorInterpretation() == GCI_AlphaBand;
-    if (dem.GetRasterCount() != 1 && !has_alpha) {
-        throw Error("has ", dem.GetRasterCount(), " bands, but terrain is one; choose it with -b");
-    }
-    if (GDALDataTypeIsComplex(dem.GetRasterBand(1)->GetRasterDataType()) != 0) {
-        throw Error("has complex values, which are no heights");
-    }
-}
-
-class DemTiles final : public TileMaker {
+class FieldTiles final : public TileMaker {
 public:
-    DemTiles(GDALDataset& dem, const Sheets& sheets, const TileRequest& request, bool gzip,
-             const Context& context) {
-        check_is_dem(dem);
-        settings_ = request.applied_to(
-            {.gzip = gzip}, [&](const Tiling& tiling) { return lossless_level(dem, tiling); });
-        bounds_ = bounds_on_globe(dem);
-        heights_ = SourceHeights::of(dem, sheets, request);
-        heights_.set_sea_level(settings_);
-        source_.emplace(std::shared_ptr<GDALDataset>(&dem, [](GDALDataset*) {}), 1, heights_.unit_m,
-                        level_grid(settings_.tiling, level(), tile_cells), GRIORA_Average);
-        source_->limit_to(sheets);
+    FieldTiles(std::unique_ptr<const HeightField> field, const LonLatBox& bounds,
+               TileSettings settings, const Context& context)
+        : field_(std::move(field)) {
+        settings_ = std::move(settings);
+        bounds_ = bounds;
         parts_ = find_roots();
-        // Whoever names a fill wants it in every void.
-        if (!request.fill_m) {
+        if (!settings_.fill_m) {
             const std::int64_t columns = settings_.tiling.columns(subtree_level(level()));
             const std::vector<TileKey> gaps = gaps_among(parts_, columns);
             parts_.insert(parts_.end(), gaps.begin(), gaps.end());
@@ -49,7 +30,7 @@ public:
         std::ranges::sort(parts_, {}, [](const TileKey& key) { return std::pair(key.y, key.x); });
     }
 
-    /// Only a few posts count, so that mending a pixel does not make it another source.
+    /// Only a few posts count, so that a write can be resumed after a bad pixel has been mended.
     std::uint32_t fingerprint() const override {
         if (parts_.empty()) {
             return 0;
@@ -104,7 +85,7 @@ private:
 
     int level() const { return settings_.deepest_level; }
 
-    /// Along a side of a subtree.
+    /// How many cells of the deepest level lie along a side of a subtree.
     int cells() const { return tile_cells << (level() - subtree_level(level())); }
 
     Window border_line(Border::Side side) const {
@@ -113,7 +94,8 @@ private:
                                                     : glm::ivec2(cells() + 1, 1)};
     }
 
-    /// Each side and then each corner, which is sampled on its own, exactly as the neighbours do.
+    /// The four sides, then the four corners. Neighbours sample the very same windows, and so get
+    /// the same bits.
     std::vector<Window> border_windows() const {
         std::vector<Window> windows(8);
         for (const Border::Side side : Border::sides) {
@@ -150,14 +132,14 @@ private:
             !(meets(-world) || meets(0) || meets(world))) {
             return false;
         }
-        // A tile that spans much of the globe may fold over in the DEM's projection.
+        // A tile that spans much of the globe may fold over in the field's projection.
         constexpr int first_small_level = 5;
         const double side = tiles_per_root(level() - key.level) * tile_cells;
         return key.level < first_small_level ||
-               source_->may_have_data({Vec2(key.x, key.y) * side, Vec2(side / 8), 9, 9});
+               field_->post_spacing_in({Vec2(key.x, key.y) * side, Vec2(side / 8), 9, 9});
     }
 
-    /// The subtrees that the DEM may touch.
+    /// The subtrees that the field may touch.
     std::vector<TileKey> find_roots() const {
         std::vector<TileKey> keys = {{0, 0, 0}, {0, 1, 0}};
         keys.resize(settings_.tiling.columns(0));
@@ -177,16 +159,16 @@ private:
         return keys;
     }
 
-    /// The DEM's own heights, with `first` in the posts of the deepest level.
+    /// The field's own heights, with `first` in the posts of the deepest level.
     void resample(Vec2 first, GridView<float> heights_m) const {
         const SampleWindow window{first, Vec2(1), heights_m.width, heights_m.height};
-        const SourceWindow source_window = source_->source_window(window);
+        const SourceWindow source_window = field_->source_window(window);
         resample_heights(source_window, heights_m);
         if (!source_window.is_thinned) {
             return;
         }
         const Grid<Vec2> places = window.places();
-        const auto exact_m = source_->heights_at({places.begin(), places.end()}, Workers(1));
+        const auto exact_m = field_->heights_at({places.begin(), places.end()}, Workers(1));
         for (int y = 0; y < window.height; ++y) {
             // On the raster's very edge, only the source window has a height.
             std::transform(
@@ -204,7 +186,9 @@ private:
         const glm::ivec2 size = window.size + 2 * margin;
         auto heights_m = PostGrid::unfilled(size.x, size.y);
         resample(first, heights_m.view());
-        heights_.convert(settings_.tiling, level(), first, heights_m.view());
+        if (settings_.to_ellipsoid) {
+            settings_.to_ellipsoid(level(), first, heights_m.view());
+        }
         return heights_m;
     }
 
@@ -249,7 +233,7 @@ private:
         }
     }
 
-    /// A pixel's centre can lie in the tile only if the DEM reaches over half a cell into it.
+    /// A pixel's centre can lie in the tile only if the field reaches over half a cell into it.
     bool reaches_into(const TileKey& key) const {
         constexpr double half_cell = 0.51;
         const Vec2 corner = Vec2(key.x, key.y) * double(tile_cells);
@@ -260,15 +244,16 @@ private:
         });
     }
 
-    std::optional<DatasetSource> source_;
+    std::unique_ptr<const HeightField> field_;
     std::optional<VoidBridge> bridge_;
 };
 
 }  // namespace
 
-std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
-                                    const TileRequest& request, bool gzip, const Context& context) {
-    return std::make_unique<DemTiles>(dem, sheets, request, gzip, context);
+std::unique_ptr<TileMaker> tile_field(std::unique_ptr<const HeightField> field,
+                                      const LonLatBox& bounds, TileSettings settings,
+                                      const Context& context) {
+    return std::make_unique<FieldTiles>(std::move(field), bounds, std::move(settings), context);
 }
 
 }  // namespace cesium_terrain

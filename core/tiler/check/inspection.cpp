@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/check/inspection.hpp"
+#include "core/tiler/check/inspection.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -60,7 +60,6 @@ std::shared_ptr<const Tile> decode(const Bytes& file, const Manifest& manifest, 
 }
 
 void measure(const Tile& tile, const Manifest& manifest, int level, Inspection& found) {
-    using enum Inspection::Side;
     const auto places = [](int cells, int count) {
         std::vector<double> spread(count + 1);
         std::generate(spread.begin(), spread.end(),
@@ -69,12 +68,12 @@ void measure(const Tile& tile, const Manifest& manifest, int level, Inspection& 
     };
     const int across = manifest.format.cells_across();
     const int down = manifest.format.cells_down();
-    for (const Inspection::Side side : {west, north, east, south}) {
-        const bool is_vertical = side == west || side == east;
-        const auto columns = is_vertical ? std::vector<double>(1, side == west ? 0 : across)
+    for (const Border::Side side : Border::sides) {
+        const bool is_vertical = Border::is_vertical(side);
+        const auto columns = is_vertical ? std::vector<double>(1, side == Border::west ? 0 : across)
                                          : places(across, across);
-        const auto rows =
-            is_vertical ? places(down, down) : std::vector<double>(1, side == north ? 0 : down);
+        const auto rows = is_vertical ? places(down, down)
+                                      : std::vector<double>(1, side == Border::north ? 0 : down);
         found.edges[side].resize(columns.size() * rows.size());
         tile.fill(
             columns, rows, NAN,
@@ -84,7 +83,7 @@ void measure(const Tile& tile, const Manifest& manifest, int level, Inspection& 
     tile.fill(places(across, tile_cells), places(down, tile_cells), NAN, heights_m.view());
     const auto [lowest, highest] = std::minmax_element(heights_m.begin(), heights_m.end());
     found.range_m = std::fmax(0.0F, *highest - *lowest);
-    // Steeper than 45° and higher than 50 m is no shore.
+    // A real shore is seldom both steeper than 45° and higher than 50 m.
     found.fill_m =
         suspected_fill(heights_m, std::max(50.0, 4 * cesium_error_m(manifest.tiling, level)));
 }

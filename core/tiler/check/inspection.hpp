@@ -1,20 +1,13 @@
 // What can be learnt from one tile by itself.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "core/formats/culling.hpp"
-#include "gdal_driver/inputs/tilesets/layer.hpp"
+#include "core/stores/store.hpp"
+#include "core/tiler/post_grid.hpp"
 
 namespace cesium_terrain {
 
-/// What the checks need of one tile.
 struct Inspection {
-    enum Side { west, north, east, south };
-
     bool is_present = false;
     bool is_gzipped = false;
     std::string damage;
@@ -22,9 +15,9 @@ struct Inspection {
     CullingFaults culling;
     std::string true_grid;  ///< Members of layer.json under which a wrong sphere would be right.
     std::optional<std::uint8_t> child_mask;
-    std::array<std::vector<float>, 4> edges;
+    std::array<std::vector<float>, 4> edges;  ///< The heights along each Border::Side.
     float range_m = 0;
-    std::optional<float> fill_m;
+    std::optional<float> fill_m;  ///< The height of flat ground that looks like nodata.
 };
 
 Inspection inspect(const TileLayer& layer, const TileKey& key);

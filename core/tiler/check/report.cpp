@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/check/report.hpp"
+#include "core/tiler/check/report.hpp"
 
 #include <algorithm>
 #include <array>

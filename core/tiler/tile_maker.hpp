@@ -1,23 +1,14 @@
-// Where a write's tiles come from: a DEM, or another tileset.
+// Where a write's tiles come from: a height field, or another tileset.
 #pragma once
 
-#include <gdal_priv.h>
-
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <vector>
-
 #include "core/base/context.hpp"
+#include "core/terrain/height_field.hpp"
+#include "core/terrain/surface.hpp"
 #include "core/tiler/pyramid.hpp"
-#include "gdal_driver/inputs/rasters/sheets.hpp"
-#include "gdal_driver/jobs/tile/source_heights.hpp"
-#include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
 
-/// Makes a tileset in parts that wait for nothing of each other. A part gives the same bytes on any
-/// thread and in any run.
+/// Makes a tileset in independent parts. A part gives the same bytes on any thread and in any run.
 class TileMaker {
 public:
     /// What is kept of a finished part.
@@ -29,7 +20,6 @@ public:
     virtual ~TileMaker() = default;
 
     const TileSettings& settings() const { return settings_; }
-    const SourceHeights& heights() const { return heights_; }
 
     /// West is greater than east if the source crosses the antimeridian.
     const LonLatBox& bounds() const { return bounds_; }
@@ -37,7 +27,7 @@ public:
     /// A part's tiles are at or under its key, within coverage_depth.
     const std::vector<TileKey>& parts() const { return parts_; }
 
-    /// Tells most other sources from this one, and reads little of it.
+    /// A checksum of a small piece of the source, which tells most other sources from it.
     virtual std::uint32_t fingerprint() const = 0;
 
     virtual Summary make_part(const TileKey& part, const EmitTile& emit) const = 0;
@@ -61,19 +51,26 @@ protected:
     }
 
     TileSettings settings_;
-    SourceHeights heights_;
     LonLatBox bounds_;
     std::vector<TileKey> parts_;
 };
 
-// In both, `gzip` is the default of COMPRESS, and `dem` and `sheets` outlive the maker.
+/// Tiles of one depth from a field that lies within `bounds`. The field's coordinates are the posts
+/// of the deepest level, counted from the tiling's north-west corner.
+std::unique_ptr<TileMaker> tile_field(std::unique_ptr<const HeightField> field,
+                                      const LonLatBox& bounds, TileSettings settings,
+                                      const Context& context);
 
-/// Tiles of one depth from any raster.
-std::unique_ptr<TileMaker> tile_dem(GDALDataset& dem, const Sheets& sheets,
-                                    const TileRequest& request, bool gzip, const Context& context);
+/// A tileset, or a window of one, that is to be written again.
+struct SourceTileset {
+    const Surface& surface;  ///< It outlives the maker.
+    int level = 0;           ///< The deepest that is read.
+    Extent extent;           ///< Between the outermost posts.
+    std::optional<Extent> window;
+    bool may_have_water = false;
+};
 
-/// Tiles that follow those of a tileset. Null unless `dem` is one, or a plain window of one.
-std::unique_ptr<TileMaker> copy_tileset(GDALDataset& dem, const Sheets& sheets,
-                                        const TileRequest& request, bool gzip);
+/// Tiles that are as deep as the source's at each place.
+std::unique_ptr<TileMaker> copy_tileset(const SourceTileset& source, TileSettings settings);
 
 }  // namespace cesium_terrain

@@ -1,0 +1,38 @@
+// Puts a TileMaker's tiles into a Destination. Each finished part leaves a checkpoint, so threads,
+// resumed runs and shards on several machines are one mechanism.
+#pragma once
+
+#include "core/stores/destination.hpp"
+#include "core/tiler/tile_maker.hpp"
+
+namespace cesium_terrain {
+
+/// Which of the parts one run writes.
+struct Shard {
+    enum class Kind { whole, one_of_many, finish };
+
+    Kind kind = Kind::whole;
+    std::size_t index = 0;  ///< From 0.
+    std::size_t count = 1;
+};
+
+struct WriteRun {
+    Shard shard;
+    bool resume = false;
+    /// Stands for the source and the options. Earlier work is kept only if it had the same.
+    std::string signature;
+    std::string name;
+    std::string attribution;
+    bool declares_water = false;  ///< Even if no tile has any.
+};
+
+struct TileResult {
+    bool is_finished = false;    ///< False after one shard of many, which leaves no tileset yet.
+    bool was_published = false;  ///< False too if an earlier run had left nothing to do.
+};
+
+/// The caller holds the destination's WorkLock. `files` reaches its work folder.
+TileResult write_tiles(const TileMaker& maker, const WriteRun& run, Destination& destination,
+                       const FileSystem& files, const Context& context);
+
+}  // namespace cesium_terrain
