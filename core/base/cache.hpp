@@ -1,3 +1,4 @@
+// The one cache, for decoded tiles and for whatever else is costly to make again.
 #pragma once
 
 #include <cstddef>

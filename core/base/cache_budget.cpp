@@ -26,16 +26,16 @@ std::mutex budgets_mutex;
 
 void CacheBudget::join(Member& member, std::size_t capacity_bytes) {
     const std::lock_guard lock(budgets_mutex);
-    shares_.push_back({&member, capacity_bytes});
+    entries_.push_back({&member, capacity_bytes});
     capacity_bytes_ = std::max(capacity_bytes_.load(), capacity_bytes);
 }
 
 void CacheBudget::leave(Member& member) {
     const std::lock_guard lock(budgets_mutex);
-    std::erase_if(shares_, [&](const Share& share) { return share.member == &member; });
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.member == &member; });
     std::size_t largest = 0;
-    for (const Share& share : shares_) {
-        largest = std::max(largest, share.capacity_bytes);
+    for (const Entry& entry : entries_) {
+        largest = std::max(largest, entry.capacity_bytes);
     }
     capacity_bytes_ = largest;
 }
@@ -48,10 +48,10 @@ void CacheBudget::enforce() {
     while (used_bytes_ > capacity_bytes_) {
         Member* stalest = nullptr;
         std::uint64_t earliest = std::numeric_limits<std::uint64_t>::max();
-        for (const Share& share : shares_) {
-            if (const auto use = share.member->oldest_use(); use && *use < earliest) {
+        for (const Entry& entry : entries_) {
+            if (const auto use = entry.member->oldest_use(); use && *use < earliest) {
                 earliest = *use;
-                stalest = share.member;
+                stalest = entry.member;
             }
         }
         if (stalest == nullptr) {

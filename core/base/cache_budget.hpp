@@ -43,12 +43,12 @@ public:
     void enforce();
 
 private:
-    struct Share {
+    struct Entry {
         Member* member;
         std::size_t capacity_bytes;
     };
 
-    std::vector<Share> shares_;
+    std::vector<Entry> entries_;
     std::atomic<std::size_t> capacity_bytes_ = 0;
     std::atomic<std::size_t> used_bytes_ = 0;
     std::atomic<std::uint64_t> clock_ = 0;

@@ -1,6 +1,8 @@
+// Colours as amounts of light, and ramps of them.
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -38,7 +40,7 @@ class Ramp {
 public:
     /// Plain white.
     Ramp() : stops_(1, Colour(1)) {}
-    explicit Ramp(std::vector<Colour> stops) : stops_(std::move(stops)) {}
+    explicit Ramp(std::vector<Colour> stops) : stops_(std::move(stops)) { assert(!stops_.empty()); }
 
     /// Beyond the ends, and for NaN, an end's colour.
     Colour at(float fraction) const {

@@ -1,3 +1,4 @@
+// The errors that users read.
 #pragma once
 
 #include <stdexcept>

@@ -1,6 +1,8 @@
+// Rectangles of values, such as heights and pixels.
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -21,13 +23,15 @@ struct GridView {
     T& at(int x, int y) const { return row(y)[x]; }
 
     GridView part(int x, int y, int part_width, int part_height) const {
+        assert(part_width <= 0 || part_height <= 0 ||
+               (x >= 0 && y >= 0 && x + part_width <= width && y + part_height <= height));
         return {row(y) + x, part_width, part_height, row_stride};
     }
 
     GridView<const T> read_only() const { return {data, width, height, row_stride}; }
 
-    /// `other` is at least as large.
     void copy_to(const GridView<std::remove_const_t<T>>& other) const {
+        assert(other.width >= width && other.height >= height);
         for (int y = 0; y < height; ++y) {
             std::copy_n(row(y), width, other.row(y));
         }
@@ -59,6 +63,7 @@ public:
 
     /// For a caller that writes every value.
     static Grid unfilled(int width, int height) {
+        assert(width >= 0 && height >= 0);
         Grid grid;
         grid.width_ = width;
         grid.height_ = height;

@@ -1,3 +1,4 @@
+// Gzip and deflate, through libdeflate.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Reading JSON from files that may be damaged or hostile.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -1,3 +1,4 @@
+// A vector for arrays of many megabytes.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,5 @@
+// Connections, or the like, that one thread at a time may use, kept between uses. A forked child
+// makes its own.
 #pragma once
 
 #include <functional>
@@ -9,8 +11,6 @@
 
 namespace cesium_terrain {
 
-/// Connections, or the like, that one thread at a time may use, kept between uses. A forked child
-/// makes its own.
 template <class Connection>
 class Pool {
 public:

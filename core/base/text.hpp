@@ -1,3 +1,4 @@
+// Joining, splitting and parsing text, whatever the host program's locale.
 #pragma once
 
 #include <cstdint>

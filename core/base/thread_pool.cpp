@@ -41,7 +41,7 @@ public:
         std::unique_lock lock(mutex_);
         loops_.push_back(&loop);
         const int wanted =
-            int(std::min<std::size_t>(loop.count_, loop.share_.most_helpers - loop.share_.helpers));
+            int(std::min<std::size_t>(loop.count_, loop.quota_.most_helpers - loop.quota_.helpers));
         try {
             for (; idle_ < wanted; ++idle_) {
                 std::thread(&ThreadPool::serve, this).detach();
@@ -79,7 +79,7 @@ private:
     SharedLoop* find_work() const {
         const auto found = std::find_if(loops_.rbegin(), loops_.rend(), [this](SharedLoop* loop) {
             return loop->next_ < loop->count_ && !must_rest(*loop) &&
-                   loop->share_.helpers < loop->share_.most_helpers;
+                   loop->quota_.helpers < loop->quota_.most_helpers;
         });
         return found != loops_.rend() ? *found : nullptr;
     }
@@ -87,7 +87,7 @@ private:
     void count_helper(SharedLoop& loop, int change) {
         idle_ -= change;
         loop.helpers_ += change;
-        loop.share_.helpers += change;
+        loop.quota_.helpers += change;
         in_background_ += loop.kind_ == SharedLoop::Kind::background ? change : 0;
     }
 
@@ -162,9 +162,9 @@ bool ForkWatch::has_forked() {
     return std::exchange(seen_, forks()) != forks();
 }
 
-SharedLoop::SharedLoop(ThreadQuota& share, std::size_t count, std::size_t run_length,
+SharedLoop::SharedLoop(ThreadQuota& quota, std::size_t count, std::size_t chunk_size,
                        const std::function<void(std::size_t)>& work, Kind kind)
-    : share_(share), count_(count), run_length_(run_length), work_(work), kind_(kind) {
+    : quota_(quota), count_(count), chunk_size_(chunk_size), work_(work), kind_(kind) {
     ThreadPool::instance().open(*this);
 }
 
@@ -185,11 +185,11 @@ std::exception_ptr SharedLoop::finish() {
 }
 
 bool SharedLoop::advance() {
-    const std::size_t begin = next_.fetch_add(run_length_);
+    const std::size_t begin = next_.fetch_add(chunk_size_);
     const SharedLoop* const outer = std::exchange(current_loop, this);
     bool has_worked = begin < count_;
     try {
-        for (std::size_t i = begin; i < std::min(count_, begin + run_length_); ++i) {
+        for (std::size_t i = begin; i < std::min(count_, begin + chunk_size_); ++i) {
             work_(i);
         }
     } catch (...) {

@@ -58,7 +58,7 @@ public:
     /// A fork waits until the helpers of background loops have stepped out.
     enum class Kind { awaited, background };
 
-    SharedLoop(ThreadQuota& share, std::size_t count, std::size_t run_length,
+    SharedLoop(ThreadQuota& quota, std::size_t count, std::size_t chunk_size,
                const std::function<void(std::size_t)>& work, Kind kind);
 
     /// Cancels what has not begun, and waits for the rest.
@@ -71,12 +71,12 @@ private:
     friend class ThreadPool;
     friend Need current_need();
 
-    /// Does the next run of indices. False if there was none, or it failed.
+    /// Does the next chunk of indices. False if there was none, or it failed.
     bool advance();
 
-    ThreadQuota& share_;
+    ThreadQuota& quota_;
     const std::size_t count_;
-    const std::size_t run_length_;
+    const std::size_t chunk_size_;
     const std::function<void(std::size_t)>& work_;
     const Kind kind_;
     std::atomic<std::size_t> next_ = 0;

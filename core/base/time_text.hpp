@@ -1,3 +1,4 @@
+// Dates and times as users write them.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Loops that run on several threads, in the foreground or the background.
 #pragma once
 
 #include <algorithm>
@@ -21,10 +22,10 @@ public:
     /// `threads` counts the caller's own; 0 means every core.
     explicit Workers(int threads = 0, Load load = Load::computing);
 
-    int threads() const { return share_.most_helpers + 1; }
+    int threads() const { return quota_.most_helpers + 1; }
 
-    /// Calls `work(i)` for each i below `count`, and rethrows what it throws. Threads take runs of
-    /// indices, from the lowest up.
+    /// Calls `work(i)` for each i below `count`, and rethrows what it throws. Threads take chunks
+    /// of indices, from the lowest up.
     void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
 
     /// As for_each, but one index at a time, so that the threads stay close together.
@@ -42,12 +43,12 @@ public:
 private:
     friend class BackgroundJob;
 
-    std::size_t run_length(std::size_t count) const;
-    void run(std::size_t count, std::size_t run_length,
+    std::size_t chunk_size(std::size_t count) const;
+    void run(std::size_t count, std::size_t chunk_size,
              const std::function<void(std::size_t)>& work) const;
 
     Load load_;
-    mutable ThreadQuota share_;
+    mutable ThreadQuota quota_;
 };
 
 /// Optional work that runs while the caller does something else. Its failures are dropped, since

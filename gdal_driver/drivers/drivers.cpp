@@ -1,18 +1,16 @@
 #include "gdal_driver/drivers/drivers.hpp"
 
+#include "core/stores/store_table.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/drivers/manage.hpp"
 #include "gdal_driver/drivers/shade/shade_dataset.hpp"
 #include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
 #include "gdal_driver/drivers/vrt/stored_grids.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/inputs/tilesets/address.hpp"
-#include "gdal_driver/inputs/tilesets/layer.hpp"
-#include "gdal_driver/inputs/tilesets/layout.hpp"
+#include "gdal_driver/host/gdal_store_host.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
-#include "gdal_driver/jobs/tile/writer_options.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -33,21 +31,20 @@ bool may_be_destination(const GDALOpenInfo& info) {
 int recognize_terrain(GDALOpenInfo* info) {
     return guarded(GDAL_IDENTIFY_FALSE, [info] {
         note_if_vrt(*info);
-        const bool is_folder = info->bIsDirectory != 0;
-        if (without_prefix(info->pszFilename, TerrainDataset::driver_name)) {
+        const std::string path = info->pszFilename;
+        if (without_prefix(path, TerrainDataset::driver_name)) {
             return GDAL_IDENTIFY_TRUE;
         }
-        if (!is_folder && info->fpL == nullptr && !is_url(info->pszFilename)) {
-            // It is not there, and opening it says why. To a writer it must not seem to be there.
-            return info->eAccess != GA_Update && is_unfinished(info->pszFilename)
-                       ? GDAL_IDENTIFY_UNKNOWN
-                       : GDAL_IDENTIFY_FALSE;
+        const PathType type = info->bIsDirectory != 0 ? PathType::folder
+                              : is_url(path)          ? PathType::remote
+                              : info->fpL != nullptr  ? PathType::file
+                                                      : PathType::absent;
+        const IsTerrain answer = identify_tileset({gdal_store_host(), path, type});
+        // To a writer, an unfinished tileset must not seem to be there.
+        if (answer == IsTerrain::maybe && info->eAccess != GA_Update) {
+            return GDAL_IDENTIFY_UNKNOWN;
         }
-        // To tell, its list of files must be read, which is most of the work of opening it.
-        if (is_zip(info->pszFilename)) {
-            return info->eAccess == GA_Update ? GDAL_IDENTIFY_FALSE : GDAL_IDENTIFY_UNKNOWN;
-        }
-        return is_tileset(info->pszFilename, is_folder) ? GDAL_IDENTIFY_TRUE : GDAL_IDENTIFY_FALSE;
+        return answer == IsTerrain::yes ? GDAL_IDENTIFY_TRUE : GDAL_IDENTIFY_FALSE;
     });
 }
 
@@ -116,7 +113,9 @@ GDALDataset* create_copy(const char* name, GDALDataset* source, int /*strict*/, 
         // write, Python would take the error that is left for this call's.
         CPLErrorReset();
         const std::string path = tileset_path_in(name);
-        if (write_tileset(*source, path, options, gdal_progress(progress, progress_data))) {
+        if (write_tileset(*source, path, parse_request<TileRequest>(options),
+                          gdal_context(gdal_progress(progress, progress_data)))
+                .is_finished) {
             return TerrainDataset::open(path, nullptr).release();
         }
         // A shard is no tileset yet, but GDAL takes null for failure.
@@ -131,15 +130,16 @@ void register_drivers() {
     if (GDALGetDriverByName(TerrainDataset::driver_name) != nullptr) {
         return;
     }
-    auto terrain =
-        make_driver<TerrainDataset, identify_terrain>("Cesium terrain tiles", tile_option_table());
+    auto terrain = make_driver<TerrainDataset, identify_terrain>("Cesium terrain tiles",
+                                                                 option_table<TileOptions>());
     terrain->SetMetadataItem(GDAL_DMD_EXTENSION, "terrain");
     terrain->SetMetadataItem(GDAL_DCAP_VIRTUALIO, "YES");
     terrain->SetMetadataItem(GDAL_DMD_SUBDATASETS, "YES");
     terrain->SetMetadataItem(GDAL_DMD_CREATIONDATATYPES,
                              "Byte Int16 UInt16 Int32 UInt32 Float32 Float64");
-    terrain->SetMetadataItem(GDAL_DMD_CREATIONOPTIONLIST,
-                             option_list_xml(writer_option_table(), "CreationOptionList").c_str());
+    terrain->SetMetadataItem(
+        GDAL_DMD_CREATIONOPTIONLIST,
+        option_list_xml(option_table<TileRequest>(), "CreationOptionList").c_str());
     terrain->pfnCreateCopy = create_copy;
     manage_tilesets_with(*terrain);
     auto shade = make_driver<ShadeDataset, identify_shade>(

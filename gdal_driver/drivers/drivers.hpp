@@ -1,3 +1,4 @@
+// The two GDAL drivers: what they claim, and how they open and create datasets.
 #pragma once
 
 namespace cesium_terrain {

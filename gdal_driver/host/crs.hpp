@@ -1,3 +1,4 @@
+// Coordinate reference systems, and moving points between them.
 #pragma once
 
 #include <ogr_spatialref.h>

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include <gdal_utils.h>
-#include <ogrsf_frmts.h>
 
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -133,7 +132,7 @@ GDALDriver& output_driver(const std::string& path, const std::string& format,
             }
         }
     }
-    throw Error(path, ": the name does not tell the format; add an extension or give --format");
+    throw Error(path, ": the name does not tell the format; add an extension or give `FORMAT`");
 }
 
 std::string layer_names(const std::vector<OGRLayer*>& layers) {
@@ -159,6 +158,22 @@ std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& na
         throw Error("has no layer \"", name, "\", only ", layer_names(all));
     }
     return chosen;
+}
+
+OGRFeatureUniquePtr first_feature(OGRLayer& layer) {
+    OGRFeatureUniquePtr feature(layer.GetNextFeature());
+    layer.ResetReading();
+    return feature;
+}
+
+bool takes_condition(OGRLayer& layer, const std::string& where) {
+    const ErrorTrap trap;
+    const bool is_taken = layer.SetAttributeFilter(where.c_str()) == OGRERR_NONE;
+    if (is_taken) {
+        first_feature(layer);  // A database only looks at a condition when it is read.
+    }
+    layer.SetAttributeFilter(nullptr);
+    return is_taken && !trap.failed();
 }
 
 int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names) {

@@ -1,7 +1,7 @@
 // Opening and creating other drivers' datasets, with failures as exceptions.
 #pragma once
 
-#include <gdal_priv.h>
+#include <ogrsf_frmts.h>
 
 #include <optional>
 #include <string>
@@ -40,6 +40,12 @@ std::string layer_names(const std::vector<OGRLayer*>& layers);
 
 /// The layer called `name` or, if that is empty, every layer.
 std::vector<OGRLayer*> chosen_layers(GDALDataset& dataset, const std::string& name);
+
+/// Null for an empty layer. Reading then begins anew.
+OGRFeatureUniquePtr first_feature(OGRLayer& layer);
+
+/// Whether the layer has what an SQL condition needs. It is left without a filter.
+bool takes_condition(OGRLayer& layer, const std::string& where);
 
 /// The first field that has one of `names`, in any letter case and with any spaces around; or -1.
 int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names);

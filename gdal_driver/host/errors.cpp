@@ -1,35 +1,12 @@
 #include "gdal_driver/host/errors.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/thread_pool.hpp"
-#include "gdal_driver/host/url.hpp"
+#include "core/stores/url.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-std::string lack_of_memory(Task task, std::string_view name) {
-    struct Words {
-        const char* doing;
-        const char* way_out;
-    };
-    // In the order of Task.
-    constexpr std::array<Words, 8> words = {{
-        {"opening", "choose a smaller EXTENT, or fewer buildings if there are any"},
-        {"reading", "read a smaller window or lower CACHE_MB"},
-        {"drawing a map of", "choose a smaller extent, a coarser resolution or fewer buildings"},
-        {"drawing a view of", "choose a smaller size, no antialiasing or fewer buildings"},
-        {"sampling", "split the input or choose a coarser level"},
-        {"checking", "use fewer connections if it is on a server"},
-        {"saving", "choose a smaller extent or write a .tif"},
-        {"writing tiles to", "lower MAXZOOM or split the work with SHARD"},
-    }};
-    const Words& own = words.at(int(task));
-    return concat("out of memory while ", own.doing, ' ',
-                  name.empty() ? "the terrain" : without_secrets(name), "; ", own.way_out,
-                  ", lower GDAL_NUM_THREADS or GDAL_CACHEMAX, or allow more memory");
-}
 
 /// A driver may warn of each block or feature, so repeats are left out, and the list has an end.
 void hold_warning(std::vector<std::string>& held, const char* message) noexcept {
@@ -70,7 +47,21 @@ void warn_through_gdal(const std::string& message) {
     CPLError(CE_Warning, CPLE_AppDefined, "%s", message.c_str());
 }
 
-OutOfMemory::OutOfMemory(Task task, std::string_view name) : message_(lack_of_memory(task, name)) {}
+const Task Task::opening{"opening", "choose a smaller EXTENT, or fewer buildings if there are any"};
+const Task Task::reading{"reading", "read a smaller window or lower CACHE_MB"};
+const Task Task::drawing{"drawing a map of",
+                         "choose a smaller extent, a coarser resolution or fewer buildings"};
+const Task Task::viewing{"drawing a view of",
+                         "choose a smaller size, no antialiasing or fewer buildings"};
+const Task Task::sampling{"sampling", "split the input or choose a coarser level"};
+const Task Task::checking{"checking", "use fewer connections if it is on a server"};
+const Task Task::saving{"saving", "choose a smaller extent or write a .tif"};
+const Task Task::tiling{"writing tiles to", "lower MAXZOOM or split the work with SHARD"};
+
+OutOfMemory::OutOfMemory(Task task, std::string_view name)
+    : message_(concat("out of memory while ", task.doing, ' ',
+                      name.empty() ? "the terrain" : without_secrets(name), "; ", task.way_out,
+                      ", lower GDAL_NUM_THREADS or GDAL_CACHEMAX, or allow more memory")) {}
 
 ErrorTrap::ErrorTrap(Warnings warnings) : warnings_(warnings) {
     CPLPushErrorHandlerEx(&ErrorTrap::handle, this);

@@ -18,8 +18,13 @@ namespace cesium_terrain {
 /// Gives a warning to this thread's handler, and leaves GDAL's last error as it is.
 void warn_through_gdal(const std::string& message);
 
-/// What was being done with a dataset. Each has its own ways to need less memory.
-enum class Task { opening, reading, drawing, viewing, sampling, checking, saving, tiling };
+/// What was being done with a dataset, and how that could need less memory.
+struct Task {
+    const char* doing;
+    const char* way_out;
+
+    static const Task opening, reading, drawing, viewing, sampling, checking, saving, tiling;
+};
 
 /// A lack of memory that names the job and the way out. It is no Error, since those are sometimes
 /// taken for a damaged file and passed over.

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/caller.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -1,3 +1,4 @@
+// Refuses copies that are too large to be meant.
 #pragma once
 
 #include <gdal_priv.h>

@@ -116,7 +116,7 @@ void refuse_to_replace(const std::string& path, bool overwrite,
         throw Error(path, ": is a folder; name the file to write");
     }
     if (!overwrite) {
-        throw Error(path, ": exists; give --overwrite to replace it");
+        throw Error(path, ": exists; give `OVERWRITE` to replace it");
     }
 }
 

@@ -1,3 +1,4 @@
+// Writes an output so that a failure or a cancelled run loses nothing.
 #pragma once
 
 #include <gdal_priv.h>

@@ -1,3 +1,4 @@
+// Geoids and other vertical datums, through PROJ.
 #pragma once
 
 #include <ogr_spatialref.h>

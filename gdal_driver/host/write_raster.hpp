@@ -1,3 +1,4 @@
+// Saves a map or a view as a file, in any of GDAL's formats.
 #pragma once
 
 #include <gdal_priv.h>

@@ -61,7 +61,7 @@ class RoughGround {
 public:
     RoughGround(const HeightField& terrain, const Box& box)
         : window_{box.low, Vec2(box.size()) / (side - 1.0), side, side}, heights_m_(side, side) {
-        resample_heights(terrain.source_window(window_), heights_m_.view());
+        terrain.heights_on(window_, heights_m_.view());
     }
 
     float at(Vec2 pixel) const {

@@ -6,11 +6,11 @@
 #include <memory>
 
 #include "core/base/error.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/drivers/vrt/secrets.hpp"
 #include "gdal_driver/drivers/vrt/stored_grids.hpp"
 #include "gdal_driver/host/caller.hpp"
 #include "gdal_driver/host/datasets.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 

@@ -9,9 +9,9 @@
 #include <random>
 
 #include "core/base/error.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/caller.hpp"
-#include "gdal_driver/host/url.hpp"
-#include "gdal_driver/inputs/tilesets/http_client.hpp"
+#include "gdal_driver/host/settings.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -30,11 +30,11 @@ struct Secrets {
 
 /// The secrets that this process has withheld, filed under the name that they belong to, so that
 /// no VRT can send them anywhere else.
-class Safe {
+class SecretStore {
 public:
-    static Safe& instance() {
-        static Safe safe;
-        return safe;
+    static SecretStore& instance() {
+        static SecretStore store;
+        return store;
     }
 
     std::string deposit(const std::string& name, const Secrets& secrets) {
@@ -157,7 +157,7 @@ OpenRequest withhold_secrets(const OpenRequest& request) {
                     "give it as the setting CESIUM_TERRAIN_TOKEN, GDAL_HTTP_HEADERS, "
                     "CESIUM_TERRAIN_QUERY or GDAL_HTTP_USERPWD");
     }
-    clean.options.push_back("@WITHHELD=" + Safe::instance().deposit(clean.name, secrets));
+    clean.options.push_back("@WITHHELD=" + SecretStore::instance().deposit(clean.name, secrets));
     return clean;
 }
 
@@ -174,7 +174,7 @@ RestoredRequest restore_secrets(OpenRequest request) {
     if (!own.empty() || (!ticket && !is_opened_by_vrt())) {
         return {std::move(request)};
     }
-    const auto secrets = Safe::instance().find(request.name, ticket);
+    const auto secrets = SecretStore::instance().find(request.name, ticket);
     if (!secrets) {
         if (ticket && ticket->starts_with(query_mark)) {
             warn_of_lost_query(request.name);

@@ -8,6 +8,7 @@
 #include "core/city/building_schemas.hpp"
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/length_unit.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -32,14 +33,6 @@ std::string tag_value(std::string_view tags, const std::string& opening) {
 bool affirms(const std::string& value) {
     const std::string word = lower_case(value);
     return !word.empty() && word != "no" && word != "0" && word != "false";
-}
-
-/// In metres. A field of `units` may count dwellings instead.
-std::optional<double> unit_named(const std::string& text) {
-    const std::string word = lower_case(text);
-    return word == "ft" || word == "feet" || word == "foot" ? std::optional(metres_per_foot)
-           : word == "m" || word.starts_with("met")         ? std::optional(1.0)
-                                                            : std::nullopt;
 }
 
 /// A hash will do, since a part must also touch its outline.
@@ -196,7 +189,8 @@ std::optional<double> BuildingFields::length_m(const OGRFeature& feature,
         return parse_number_with_any_decimal_mark(feature.GetFieldAsString(field))
             .value_or(no_value);
     };
-    const auto stated_m = unit_.empty() ? std::nullopt : unit_named(first_text(feature, unit_));
+    const auto stated_m =
+        unit_.empty() ? std::nullopt : metres_per_unit(first_text(feature, unit_));
     for (const Column& column : source) {
         const double unit_m = column.has_unit ? column.unit_m : stated_m.value_or(column.unit_m);
         double value_m = 0;
@@ -256,7 +250,7 @@ bool BuildingFields::assumes_metres(const OGRFeature& feature) const {
         height_, [&](const Column& column) { return !text(feature, column).empty(); });
     return read != height_.end() && !read->has_unit &&
            parse_number(text(feature, *read)).value_or(0) > 0 &&
-           !unit_named(first_text(feature, unit_));
+           !metres_per_unit(first_text(feature, unit_));
 }
 
 std::vector<std::string> BuildingFields::unused() const {

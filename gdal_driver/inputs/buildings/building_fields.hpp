@@ -1,3 +1,4 @@
+// Reads what a layer's fields say about its buildings.
 #pragma once
 
 #include <ogr_feature.h>
@@ -13,7 +14,6 @@
 
 namespace cesium_terrain {
 
-/// Reads what a layer's fields say about its buildings.
 class BuildingFields {
 public:
     /// Throws if an option names a field that the layer lacks.

@@ -9,10 +9,8 @@
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/memory_file.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
-#include "gdal_driver/inputs/buildings/city_files.hpp"
-#include "gdal_driver/inputs/buildings/dxf_files.hpp"
 #include "gdal_driver/inputs/buildings/face_layers.hpp"
-#include "gdal_driver/inputs/buildings/mesh_files.hpp"
+#include "gdal_driver/inputs/buildings/model_files.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 
 namespace cesium_terrain {

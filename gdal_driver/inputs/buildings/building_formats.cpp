@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 namespace {

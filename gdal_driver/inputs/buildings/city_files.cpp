@@ -1,4 +1,4 @@
-#include "gdal_driver/inputs/buildings/city_files.hpp"
+// CityJSON and CityGML files as they are published: their encodings, CRS names and axis orders.
 
 #include <algorithm>
 #include <array>
@@ -12,6 +12,7 @@
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/inputs/buildings/citygml.hpp"
 #include "gdal_driver/inputs/buildings/memory_layers.hpp"
+#include "gdal_driver/inputs/buildings/model_files.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/inputs/rasters/height_unit.hpp"
+#include "gdal_driver/host/length_unit.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -81,10 +81,7 @@ std::optional<double> metres_in_uom(std::string_view uom) {
     if (const auto unit = epsg_units.find(name); unit != epsg_units.end()) {
         return unit->second;
     }
-    const bool is_plain = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
-        return (c >= 'A' && c <= 'z') || c == '-' || c == ' ';
-    });
-    return is_plain && !name.starts_with("sq") ? metres_in(name) : std::nullopt;
+    return metres_per_unit(name);
 }
 
 /// Doors and windows count, since a model may have them at a finer level than its walls.

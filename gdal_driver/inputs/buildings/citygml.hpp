@@ -1,3 +1,4 @@
+// Reads CityGML into a CityModel.
 #pragma once
 
 #include <optional>

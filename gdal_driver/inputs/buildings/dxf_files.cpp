@@ -1,4 +1,4 @@
-#include "gdal_driver/inputs/buildings/dxf_files.hpp"
+// Drawings in DXF that are models, made of 3DFACEs and polyface meshes, in blocks or not.
 
 #include <algorithm>
 #include <map>
@@ -9,6 +9,7 @@
 #include "gdal_driver/host/memory_file.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
 #include "gdal_driver/inputs/buildings/face_layers.hpp"
+#include "gdal_driver/inputs/buildings/model_files.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -8,7 +8,6 @@
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
 #include "gdal_driver/inputs/buildings/memory_layers.hpp"
-#include "gdal_driver/inputs/buildings/option_scope.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -55,23 +55,23 @@ FeatureRanges::FeatureRanges(GDALDataset& file, OGRLayer& layer, int most,
     if (most > 1 && can_begin_anywhere(file, layer)) {
         constexpr GIntBig worth_opening_again = 20'000;
         features_ = layer.GetFeatureCount(FALSE);
-        shares_ = std::clamp<GIntBig>(features_ / worth_opening_again, 1, most);
+        ranges_ = std::clamp<GIntBig>(features_ / worth_opening_again, 1, most);
     }
 }
 
-void FeatureRanges::read(std::size_t share,
+void FeatureRanges::read(std::size_t range,
                          const std::function<void(const OGRFeature&)>& visit) const {
     const ErrorTrap trap;
-    const GDALDatasetUniquePtr again = share > 0 ? open_dataset(path_, GDAL_OF_VECTOR) : nullptr;
+    const GDALDatasetUniquePtr again = range > 0 ? open_dataset(path_, GDAL_OF_VECTOR) : nullptr;
     OGRLayer& layer = again ? *chosen_layers(*again, layer_name_).front() : layer_;
     layer.SetIgnoredFields(const_cast<const char**>(ignored_fields_.List()));
-    const GIntBig begin = share > 0 ? first_id(share) : GINTBIG_MIN;
-    const GIntBig last = share + 1 < shares_ ? first_id(share + 1) - 1 : GINTBIG_MAX;
-    if (shares_ > 1 && *layer.GetFIDColumn() != '\0') {
+    const GIntBig begin = range > 0 ? first_id(range) : GINTBIG_MIN;
+    const GIntBig last = range + 1 < ranges_ ? first_id(range + 1) - 1 : GINTBIG_MAX;
+    if (ranges_ > 1 && *layer.GetFIDColumn() != '\0') {
         const std::string filter = concat('"', escaped(layer.GetFIDColumn(), CPLES_SQLI),
                                           "\" BETWEEN ", begin, " AND ", last);
         trap.check(layer.SetAttributeFilter(filter.c_str()) == OGRERR_NONE);
-    } else if (share > 0) {
+    } else if (range > 0) {
         trap.check(layer.SetNextByIndex(begin) == OGRERR_NONE);
     }
     // An index has an order of its own, which would change with the filter.
@@ -105,7 +105,7 @@ bool narrow_to(const Box& box, double turn, GDALDataset& file, OGRLayer& layer) 
         const Vec2 high(all.MaxX, all.MaxY);
         const Vec2 shared =
             glm::max(glm::min(high, Vec2(box.high)) - glm::max(low, Vec2(box.low)), 0.0);
-        // Much of a layer is read sooner in shares.
+        // Much of a layer is read sooner in ranges.
         if (4 * shared.x * shared.y > (high.x - low.x) * (high.y - low.y) ||
             (turn > 0 && (high.x >= box.low.x + turn || low.x <= box.high.x - turn))) {
             return false;

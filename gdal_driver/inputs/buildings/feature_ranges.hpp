@@ -1,3 +1,4 @@
+// Reads a large layer on several threads, or only the part of it that a map needs.
 #pragma once
 
 #include <ogrsf_frmts.h>
@@ -10,7 +11,7 @@
 
 namespace cesium_terrain {
 
-/// A layer's features in consecutive shares, which threads can read side by side. Only a large
+/// A layer's features in consecutive ranges, which threads can read side by side. Only a large
 /// GeoPackage table or Shapefile has several, since they can begin at any feature.
 class FeatureRanges {
 public:
@@ -18,15 +19,15 @@ public:
     FeatureRanges(GDALDataset& file, OGRLayer& layer, int most,
                   const std::vector<std::string>& ignored_fields);
 
-    std::size_t size() const { return shares_; }
+    std::size_t size() const { return ranges_; }
 
-    /// Visits one share's features in order, also under a spatial filter. Throws if any cannot be
+    /// Visits one range's features in order, also under a spatial filter. Throws if any cannot be
     /// read.
-    void read(std::size_t share, const std::function<void(const OGRFeature&)>& visit) const;
+    void read(std::size_t range, const std::function<void(const OGRFeature&)>& visit) const;
 
 private:
-    GIntBig first_id(std::size_t share) const {
-        return features_ / GIntBig(shares_) * GIntBig(share);
+    GIntBig first_id(std::size_t range) const {
+        return features_ / GIntBig(ranges_) * GIntBig(range);
     }
 
     OGRLayer& layer_;
@@ -34,7 +35,7 @@ private:
     std::string layer_name_;
     CPLStringList ignored_fields_;
     GIntBig features_ = 0;
-    std::size_t shares_ = 1;
+    std::size_t ranges_ = 1;
 };
 
 /// Has the source itself pass over the features outside `box`, if that is quicker than reading

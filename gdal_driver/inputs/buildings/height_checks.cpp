@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/city/height_text.hpp"
-#include "gdal_driver/host/url.hpp"
+#include "core/stores/url.hpp"
 
 namespace cesium_terrain {
 

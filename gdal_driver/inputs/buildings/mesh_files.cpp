@@ -1,4 +1,6 @@
-#include "gdal_driver/inputs/buildings/mesh_files.hpp"
+// Models in OBJ, glTF and GLB. Assimp reads their meshes, but in single precision, which holds a
+// UTM northing only to half a metre. So the large offsets are kept from it, and are added
+// afterwards.
 
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
@@ -15,6 +17,7 @@
 #include "gdal_driver/inputs/buildings/assimp_scene.hpp"
 #include "gdal_driver/inputs/buildings/face_layers.hpp"
 #include "gdal_driver/inputs/buildings/memory_layers.hpp"
+#include "gdal_driver/inputs/buildings/model_files.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -201,8 +204,7 @@ GDALDatasetUniquePtr open_mesh(const BuildingSource& source, const BuildingReque
         if (ModelPlacement(request).crs().IsEmpty()) {
             throw Error(
                 "does not say where it stands; give `MODEL_POSITION=LON,LAT`, or `BUILDINGS_CRS` "
-                "if "
-                "it is in map coordinates");
+                "if it is in map coordinates");
         }
         const bool is_obj = source.format == BuildingFormat::obj;
         CityModel model;

@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/crs.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/url.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-OGRFeatureUniquePtr first_feature(OGRLayer& layer) {
-    OGRFeatureUniquePtr feature(layer.GetNextFeature());
-    layer.ResetReading();
-    return feature;
-}
 
 /// A GeoJSON file without a CRS claims degrees, whatever its coordinates are.
 bool lacks_crs(const BuildingFile& file, OGRLayer& layer) {
@@ -32,16 +26,6 @@ bool lacks_crs(const BuildingFile& file, OGRLayer& layer) {
 }
 
 }  // namespace
-
-bool takes_condition(OGRLayer& layer, const std::string& where) {
-    const ErrorTrap trap;
-    const bool is_taken = layer.SetAttributeFilter(where.c_str()) == OGRERR_NONE;
-    if (is_taken) {
-        first_feature(layer);  // A database only looks at a condition when it is read.
-    }
-    layer.SetAttributeFilter(nullptr);
-    return is_taken && !trap.failed();
-}
 
 BuildingRequest OptionScope::request_for(const std::string& path, const BuildingFile& file,
                                          OGRLayer& layer) {

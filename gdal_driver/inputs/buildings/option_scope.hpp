@@ -10,9 +10,6 @@
 
 namespace cesium_terrain {
 
-/// Whether the layer has what an SQL condition needs. It is left without a filter.
-bool takes_condition(OGRLayer& layer, const std::string& where);
-
 class OptionScope {
 public:
     OptionScope(const BuildingRequest& request, const Context& context)

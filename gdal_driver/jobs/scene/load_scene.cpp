@@ -5,46 +5,17 @@
 
 #include "core/city/building_colours.hpp"
 #include "core/geo/tiling.hpp"
-#include "gdal_driver/host/crs_geometry.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
 #include "gdal_driver/inputs/buildings/building_reader.hpp"
-#include "gdal_driver/inputs/rasters/dataset_source.hpp"
 #include "gdal_driver/inputs/rasters/drape_image.hpp"
-#include "gdal_driver/inputs/rasters/height_unit.hpp"
-#include "gdal_driver/inputs/tables/open_dataset.hpp"
-#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
+#include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-std::optional<double> flat_height(const std::string& terrain) {
-    const std::string word = lower_case(terrain);
-    if (word == "flat" && !exists(terrain)) {
-        return 0;
-    }
-    return word.starts_with("flat:") ? parse_number(word.substr(word.find(':') + 1)) : std::nullopt;
-}
-
-/// A name that still holds after the program has changed its working folder.
-std::string from_any_folder(const std::string& name) {
-    return !is_virtual(name) && exists(name) ? absolute_path(name) : name;
-}
-
-double height_unit_m(GDALDataset& dem, const Context& context) {
-    check_value_type(dem);
-    const HeightUnit unit = height_unit_of(dem);
-    if (!unit.doubt.empty()) {
-        context.warn(without_secrets(dem.GetDescription()), ": ", unit.doubt,
-                     ". Its heights are drawn in units of ", unit.metres,
-                     " m; `TERRAIN_UNIT` settles that");
-    }
-    return unit.metres;
-}
 
 /// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.
 void fit_tint(LoadedScene& loaded) {
@@ -100,20 +71,6 @@ void light(const SceneRequest& request, const Context& context, LoadedScene& loa
     }
 }
 
-std::shared_ptr<GDALDataset> open_terrain(const std::string& terrain, const SceneRequest& request) {
-    if (flat_height(terrain)) {
-        return nullptr;
-    }
-    std::vector<std::string> given = request.terrain_options;
-    std::shared_ptr<GDALDataset> dem = open_raster(terrain, given);
-    const auto* tiles = dynamic_cast<const TilesetDataset*>(dem.get());
-    if (tiles != nullptr && tiles->depends_on_grid_version() && request.grid.version == 1) {
-        given.emplace_back("GRID_VERSION=1");
-        dem = open_raster(terrain, given);
-    }
-    return dem;
-}
-
 /// GDAL would pass over a misspelt one with a warning at most.
 void check_open_options(GDALDataset& dem, const std::vector<std::string>& given) {
     GDALDriver* const driver = given.empty() ? nullptr : dem.GetDriver();
@@ -152,38 +109,43 @@ std::vector<std::string> input_files(GDALDataset* dem, const std::vector<Buildin
     return files;
 }
 
+TerrainInput open_terrain(const SceneRequest& request, const Context& context) {
+    std::vector<std::string> given = request.terrain_options;
+    TerrainInput terrain =
+        TerrainInput::open(request.terrain, given, request.terrain_unit_m, context);
+    if (terrain.dataset) {
+        check_open_options(*terrain.dataset, given);
+    }
+    if (terrain.tiles() != nullptr && terrain.tiles()->depends_on_grid_version() &&
+        request.grid.version == 1) {
+        given.emplace_back("GRID_VERSION=1");
+        return TerrainInput::open(request.terrain, given, request.terrain_unit_m, context);
+    }
+    return terrain;
+}
+
 void lay_ground(const MapGrid& grid, const SceneRequest& request, const Context& context,
                 LoadedScene& loaded) {
-    const std::shared_ptr<GDALDataset>& dem = loaded.dem;
     Scene& scene = loaded.scene;
-    const auto* tiles = dynamic_cast<const TilesetDataset*>(dem.get());
-    if (dem) {
-        auto source = about(without_secrets(request.terrain), [&] {
-            loaded.unit_m = loaded.unit_m ? *loaded.unit_m : height_unit_m(*dem, context);
-            return std::make_unique<DatasetSource>(dem, 1, *loaded.unit_m, grid);
-        });
-        if (tiles == nullptr) {
-            source->reopen_with([whole = from_any_folder(request.terrain), request] {
-                return open_terrain(whole, request);
-            });
-        }
-        scene.terrain = std::move(source);
-    } else {
-        scene.terrain = std::make_unique<FlatGround>(flat_height(request.terrain).value());
-    }
+    scene.terrain = loaded.terrain.height_field(grid, context);
     if (!request.product->is_in_colour()) {
         return;
     }
-    if (tiles != nullptr) {
-        scene.water = std::make_unique<DatasetSource>(tiles->water_mask(), 1, 1, grid);
+    if (const TilesetDataset* tiles = loaded.terrain.tiles()) {
+        scene.water = std::make_unique<RasterField>(tiles->water_mask(), grid);
     }
-    if (const auto& drape = request.drape) {
-        const auto open = [whole = from_any_folder(*drape)] { return open_drape(whole); };
+    if (const auto& name = request.drape) {
+        // The name must still hold after the host has changed its working folder.
+        const auto open = [path = exists(*name) ? absolute_path(*name) : *name] {
+            return open_drape(path);
+        };
         loaded.drape = loaded.drape ? loaded.drape : open();
-        auto source = about(
-            *drape, [&] { return std::make_unique<DatasetSource>(loaded.drape, 4, 1, grid); });
-        source->reopen_with(open);
-        scene.drape = std::move(source);
+        auto image = about(*name, [&] {
+            return std::make_unique<RasterField>(loaded.drape, grid,
+                                                 RasterReading{.band_count = 4});
+        });
+        image->reopen_with(open, context);
+        scene.drape = std::move(image);
     }
 }
 
@@ -212,21 +174,16 @@ PlacementOptions placement_for(const SceneRequest& request) {
 }  // namespace
 
 LoadedScene load_scene(const SceneRequest& request, const Context& context) {
-    const std::shared_ptr<GDALDataset> dem =
-        open_terrain(from_any_folder(request.terrain), request);
-    if (dem) {
-        check_open_options(*dem, request.terrain_options);
-    }
-    const auto terrain_grid = dem ? std::optional(MapGrid::of(*dem)) : std::nullopt;
+    LoadedScene loaded{.terrain = open_terrain(request, context)};
+    GDALDataset* const dem = loaded.terrain.dataset.get();
+    const auto terrain_grid = dem != nullptr ? std::optional(MapGrid::of(*dem)) : std::nullopt;
     const SceneChecks checks{request, context};
     BuildingCounts counts;
     std::vector<BuildingLayer> layers =
         read_buildings(request.buildings, context, counts, reach_of(request, terrain_grid));
     const bool has_buildings = checks.buildings_read(layers, counts);
 
-    LoadedScene loaded{.files = input_files(dem.get(), layers, request),
-                       .dem = dem,
-                       .unit_m = request.terrain_unit_m};
+    loaded.files = input_files(dem, layers, request);
     set_grid(choose_grid(request.grid, terrain_grid, layers, context), request, context, loaded);
 
     const Workers& workers = context.workers();
@@ -261,11 +218,12 @@ void move_to_grid(const MapGrid& grid, const SceneRequest& request, const Contex
 
 void lay_whole_ground(const MapGrid& grid, const SceneRequest& request, const Context& context,
                       LoadedScene& loaded) {
-    if (const auto* tiles = dynamic_cast<const TilesetDataset*>(loaded.dem.get())) {
-        loaded.dem = tiles->widened();
+    TerrainInput& terrain = loaded.terrain;
+    if (terrain.tiles() != nullptr) {
+        terrain.dataset = terrain.tiles()->widened();
     }
-    if (loaded.dem) {
-        const MapGrid own = MapGrid::of(*loaded.dem);
+    if (terrain.dataset) {
+        const MapGrid own = MapGrid::of(*terrain.dataset);
         loaded.scene.is_worldwide = own.circles_globe() && own.height > 0.44 * own.width;
     }
     lay_ground(grid, request, context, loaded);

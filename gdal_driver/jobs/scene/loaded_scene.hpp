@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/render/scene.hpp"
-#include "gdal_driver/host/map_grid.hpp"
+#include "gdal_driver/inputs/rasters/terrain_input.hpp"
 
 namespace cesium_terrain {
 
@@ -13,9 +13,8 @@ struct LoadedScene {
     MapGrid grid;                                 ///< Its pixels are the scene's coordinates.
     std::map<std::string, std::string> metadata;  ///< The sun used, and the count of buildings.
     std::vector<std::string> files;
-    std::shared_ptr<GDALDataset> dem;  ///< Null for flat ground.
+    TerrainInput terrain;
     std::shared_ptr<GDALDataset> drape;
-    std::optional<double> unit_m;  ///< Of the DEM's heights.
 
     /// Samples, `side` by `side`, spread evenly over the map.
     SampleWindow spread(int side) const {
@@ -25,7 +24,7 @@ struct LoadedScene {
 
     Grid<float> ground_m(const SampleWindow& window) const {
         auto heights_m = Grid<float>::unfilled(window.width, window.height);
-        resample_heights(scene.terrain->source_window(window), heights_m.view());
+        scene.terrain->heights_on(window, heights_m.view());
         return heights_m;
     }
 };

@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "gdal_driver/host/url.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 
 namespace cesium_terrain {
@@ -92,7 +92,8 @@ void SceneChecks::drape(const LoadedScene& loaded, Sight sight) const {
     if (meet(image, loaded.grid)) {
         return;
     }
-    const bool is_on_terrain = loaded.dem && meet(image, MapGrid::of(*loaded.dem));
+    const bool is_on_terrain =
+        loaded.terrain.dataset && meet(image, MapGrid::of(*loaded.terrain.dataset));
     if (is_on_terrain && sight == Sight::whole_terrain) {
         return;
     }

@@ -1,15 +1,12 @@
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 
 #include "core/render/map/shadow_frame.hpp"
-#include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-constexpr const char* extent_form = "xmin,ymin,xmax,ymax";
 
 std::optional<Box> parse_extent(std::string_view text) {
     const auto sides = parse_numbers(text, 4);
@@ -21,7 +18,7 @@ std::optional<Box> parse_extent(std::string_view text) {
 
 /// The scene's grid, widened for the buildings' shadows, or shrunk to the size of a picture. Grid
 /// version 1 did neither.
-MapGrid fitted_grid(const LoadedScene& loaded, bool is_tileset, const ShadeRequest& request,
+MapGrid fitted_grid(const LoadedScene& loaded, const ShadeRequest& request,
                     const Context& context) {
     const Scene& scene = loaded.scene;
     const MapGrid& first = loaded.grid;
@@ -34,7 +31,7 @@ MapGrid fitted_grid(const LoadedScene& loaded, bool is_tileset, const ShadeReque
             }
         }
     } else if (!wanted.is_full_size && !wanted.resolution && !wanted.like &&
-               (request.product->is_in_colour() || is_tileset)) {
+               (request.product->is_in_colour() || loaded.terrain.tiles() != nullptr)) {
         MapGrid grid = handy_grid(first);
         if (grid.transform != first.transform) {
             context.warn("The map has ", grid.width, " by ", grid.height,
@@ -58,7 +55,7 @@ void ShadeRequest::declare(OptionSet& options) {
     options.text("LIKE", grid.like, "A raster whose grid to take");
     options.text("CRS", grid.crs,
                  "The map's CRS. Default: the terrain's, or UTM if that would squash buildings");
-    options.parsed("EXTENT", grid.extent, parse_extent, extent_form,
+    options.parsed("EXTENT", grid.extent, parse_extent, "xmin,ymin,xmax,ymax",
                    "xmin,ymin,xmax,ymax in CRS if that is given, else in LIKE's or the terrain's");
     options.number("RESOLUTION", grid.resolution, {1e-12, 1e9},
                    "The side of a pixel, in the units of the map's CRS");
@@ -79,10 +76,9 @@ void ShadeRequest::declare(OptionSet& options) {
 
 ShadedMap shade_map(const ShadeRequest& request, const Context& context) {
     LoadedScene loaded = load_scene(request, context);
-    const auto* tiles = dynamic_cast<const TilesetDataset*>(loaded.dem.get());
-    const MapGrid grid = request.grid.version == 1
-                             ? loaded.grid
-                             : fitted_grid(loaded, tiles != nullptr, request, context);
+    const TilesetDataset* tiles = loaded.terrain.tiles();
+    const MapGrid grid =
+        request.grid.version == 1 ? loaded.grid : fitted_grid(loaded, request, context);
     const bool is_fitted = grid.width != loaded.grid.width || grid.height != loaded.grid.height;
     if (is_fitted) {
         move_to_grid(grid, request, context, loaded);
