@@ -128,6 +128,12 @@ def test_advanced_parameters_reach_the_driver(run, tower):
     )
 
 
+def test_slope_and_aspect(run, tower):
+    write_dem(tower["TERRAIN"], np.tile(np.arange(200.0), (200, 1)))  # It rises to the east.
+    assert pixels(run("shade", **tower, LAYER="slope"))[20, 20] == pytest.approx(45, abs=0.05)
+    assert pixels(run("shade", **tower, LAYER="aspect"))[20, 20] == pytest.approx(270, abs=0.05)
+
+
 def test_sun_hours(run, tower):
     hours = pixels(run("sunhours", **tower, DATE="2027-03-20", OPTIONS="STEP=5"))
     assert hours[190, 100] == pytest.approx(12.1, abs=0.2)

@@ -134,7 +134,9 @@ def test_any_quantity_is_styled_by_its_unit(tmp_path, highest, last_label):
     assert (legend[0][1] == legend[-1][1]) == (highest == 350)  # Directions come full circle.
 
 
-def test_the_panel_styles_a_quantity(plugin, scene):
-    plugin.panel.kind.setCurrentIndex(plugin.panel.kind.findData("sun-hours"))
+@pytest.mark.parametrize("kind", ["sun-hours", "slope", "aspect"])
+def test_the_panel_draws_quantities_on_a_ramp(plugin, scene, kind):
+    plugin.panel.kind.setCurrentIndex(plugin.panel.kind.findData(kind))
     layer = add_shaded(plugin.panel, *scene.values(), "")
-    assert layer.renderer().legendSymbologyItems()[-1][0] in ("12 h", "13 h")
+    assert layer.name() == f"dem, {kind}"
+    assert layer.renderer().type() == "singlebandpseudocolor"
