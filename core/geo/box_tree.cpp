@@ -4,7 +4,6 @@
 #include <array>
 
 namespace cesium_terrain {
-
 namespace {
 
 constexpr std::size_t leaves_per_node = 8;
@@ -30,11 +29,11 @@ BoxTree::BoxTree(std::span<const Box> boxes, const Workers& workers)
     }
 }
 
-void BoxTree::set_subtree(std::size_t own, std::span<const Box> boxes, std::span<Item> items,
+void BoxTree::set_subtree(std::size_t root, std::span<const Box> boxes, std::span<Item> items,
                           const Workers& workers) {
-    Node& node = nodes_[own];
+    Node& node = nodes_[root];
     if (items.size() <= leaves_per_node) {
-        std::size_t leaf = own + (items.size() > 1 ? 1 : 0);
+        std::size_t leaf = root + (items.size() > 1 ? 1 : 0);
         for (const Item& item : items) {
             nodes_[leaf] = {boxes[item.index], std::uint32_t(leaf + 1), item.index};
             node.box.add(boxes[item.index]);
@@ -51,7 +50,7 @@ void BoxTree::set_subtree(std::size_t own, std::span<const Box> boxes, std::span
     std::nth_element(
         items.begin(), items.begin() + std::ptrdiff_t(half), items.end(),
         [axis](const Item& a, const Item& b) { return a.centre[axis] < b.centre[axis]; });
-    const std::array children{own + 1, own + 1 + nodes_for(half)};
+    const std::array children{root + 1, root + 1 + nodes_for(half)};
     const auto set_child = [&](std::size_t i) {
         set_subtree(children[i], boxes, i == 0 ? items.first(half) : items.subspan(half), workers);
     };

@@ -1,8 +1,5 @@
+// A bounding volume hierarchy, which finds among many boxes the few that pass a test.
 #pragma once
-
-#include <cstdint>
-#include <span>
-#include <vector>
 
 #include "core/base/large_vector.hpp"
 #include "core/base/workers.hpp"
@@ -10,7 +7,6 @@
 
 namespace cesium_terrain {
 
-/// Finds, among many boxes, those that pass a test which any box around them would pass too.
 class BoxTree {
 public:
     BoxTree() = default;
@@ -18,7 +14,8 @@ public:
 
     Box bounds() const { return nodes_.empty() ? Box() : nodes_.front().box; }
 
-    /// Calls `visit(index, box)` for each box that `test(box)` accepts, in a fixed order.
+    /// Calls `visit(index, box)` for each box that `test(box)` accepts, in a fixed order. The
+    /// test must also accept any box around one that it accepts.
     template <class Test, class Visit>
     void search(Test&& test, Visit&& visit) const {
         for (std::size_t i = 0; i < nodes_.size();) {
@@ -43,8 +40,8 @@ private:
         std::uint32_t index;
     };
 
-    /// Fills the nodes from `own` on.
-    void set_subtree(std::size_t own, std::span<const Box> boxes, std::span<Item> items,
+    /// Fills the nodes from `root` on.
+    void set_subtree(std::size_t root, std::span<const Box> boxes, std::span<Item> items,
                      const Workers& workers);
 
     LargeVector<Node> nodes_;

@@ -1,3 +1,4 @@
+// Clips a convex polygon against a plane (Sutherland and Hodgman, 1974).
 #pragma once
 
 #include <vector>
@@ -6,8 +7,7 @@
 
 namespace cesium_terrain {
 
-/// The part of a convex polygon where `distance(corner)`, a linear function, is not negative
-/// (Sutherland and Hodgman, 1974).
+/// The part of `polygon` where `distance(corner)`, a linear function, is not negative.
 template <class Distance>
 std::vector<Vec3> clip(const std::vector<Vec3>& polygon, Distance&& distance) {
     std::vector<Vec3> kept;
@@ -19,7 +19,7 @@ std::vector<Vec3> clip(const std::vector<Vec3>& polygon, Distance&& distance) {
             kept.push_back(from);
         }
         if (keeps_from != (distance(to) >= 0)) {
-            // Always from the inside, so that two triangles cut their shared edge at one point.
+            // Measuring from the inside makes two triangles cut their shared edge at one point.
             const Vec3& in = keeps_from ? from : to;
             const Vec3& out = keeps_from ? to : from;
             kept.push_back(in + (out - in) * (distance(in) / (distance(in) - distance(out))));

@@ -1,10 +1,8 @@
+// Vectors, boxes and windows of samples, which all other code uses. render/scene.hpp explains the
+// spaces that they are in.
 #pragma once
 
-#include <glm/common.hpp>
-#include <glm/geometric.hpp>
-#include <glm/mat2x2.hpp>
-#include <glm/mat3x3.hpp>
-#include <glm/matrix.hpp>
+#include <glm/glm.hpp>
 
 #include <cmath>
 #include <limits>
@@ -14,14 +12,27 @@
 
 namespace cesium_terrain {
 
-// A scene's coordinates are those of its map: x and y in pixels from the top-left corner of the
-// full-resolution raster, and z in metres. GroundFrame says what a pixel is on the ground.
-
 using Vec2 = glm::dvec2;
 using Vec3 = glm::dvec3;
 
 inline constexpr float no_value = std::numeric_limits<float>::quiet_NaN();
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// The lowest and the highest of some numbers. NaN changes neither.
+struct Interval {
+    float low = infinity;
+    float high = -infinity;
+
+    Interval& add(const float* values, std::size_t count) {
+        float least = low, most = high;  // A reduction needs local variables.
+#pragma omp simd reduction(min : least) reduction(max : most)
+        for (std::size_t i = 0; i < count; ++i) {
+            least = values[i] < least ? values[i] : least;
+            most = values[i] > most ? values[i] : most;
+        }
+        return *this = {least, most};
+    }
+};
 
 struct Box {
     Vec3 low{infinity};
@@ -47,7 +58,7 @@ struct Box {
     }
 };
 
-/// Around those of the points that are numbers.
+/// The box around those of the points that are finite.
 inline Box box_of(std::span<const Vec2> points) {
     Box box;
     for (const Vec2& point : points) {
@@ -58,8 +69,7 @@ inline Box box_of(std::span<const Vec2> points) {
     return box;
 }
 
-/// `x` moved by whole turns around the globe, to as near `target` as it gets. A `turn` of 0 leaves
-/// it.
+/// Wraps `x` by whole turns around the globe to as near `target` as it gets, unless `turn` is 0.
 inline double turned_towards(double x, double target, double turn) {
     return turn > 0 ? x + std::round((target - x) / turn) * turn : x;
 }
@@ -72,7 +82,7 @@ inline double twice_area(Vec2 a, Vec2 b, Vec2 c) {
 /// A triangle's front is the side from which twice_area() of its corners is positive.
 enum class Sides { front, both };
 
-/// Evenly spaced samples of a scene. The first is at `origin`.
+/// Evenly spaced samples in raster space. The first is at `origin`.
 struct SampleWindow {
     Vec2 origin{0};
     Vec2 step{1};

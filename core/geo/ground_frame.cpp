@@ -1,7 +1,5 @@
 #include "core/geo/ground_frame.hpp"
 
-#include <cmath>
-
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
@@ -44,7 +42,7 @@ Vec3 Ellipsoid::lon_lat_height(const Vec3& point) const {
     const double from_axis_m = std::hypot(point.x, point.y);
     double lat = std::atan2(point.z, from_axis_m * (1 - squared_eccentricity));
     double to_axis_m = equatorial_radius_m;
-    for (int round = 0; round < 4; ++round) {  // Each gains over two digits.
+    for (int round = 0; round < 4; ++round) {  // Each round gains over two digits.
         to_axis_m = equatorial_radius_m /
                     std::sqrt(1 - squared_eccentricity * std::sin(lat) * std::sin(lat));
         lat = std::atan2(point.z + squared_eccentricity * to_axis_m * std::sin(lat), from_axis_m);

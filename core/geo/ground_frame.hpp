@@ -1,11 +1,11 @@
+// Ties raster space to the Earth: the ellipsoid, and the size and bearing of a pixel on it.
 #pragma once
 
-#include "core/base/grid.hpp"
 #include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
 
-/// What a scene's pixels are on the ground, at one place.
+/// What the pixels of raster space are on the ground, at one place.
 struct GroundFrame {
     /// Its columns are the metres east and north that one pixel along x, and along y, stands for.
     glm::dmat2 metres_per_pixel{1, 0, 0, -1};

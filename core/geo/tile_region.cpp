@@ -1,6 +1,5 @@
 #include "core/geo/tile_region.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include "core/base/error.hpp"
@@ -35,9 +34,7 @@ public:
         for (; !waiting_.empty() && waiting_.back().y_begin <= y; waiting_.pop_back()) {
             crossing_.push_back(waiting_.back());
         }
-        std::inplace_merge(
-            crossing_.begin(), crossing_.begin() + kept, crossing_.end(),
-            [](const TileRange& a, const TileRange& b) { return a.x_begin < b.x_begin; });
+        std::ranges::inplace_merge(crossing_, crossing_.begin() + kept, {}, &TileRange::x_begin);
     }
 
     /// Sorted by their west side.

@@ -1,7 +1,7 @@
+// Sets of tiles on one level. Their cost follows the number of rectangles, and not of tiles.
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -38,7 +38,6 @@ inline TileRange range_of(const TileKey& key) {
     return {key.x, key.y, key.x + 1, key.y + 1};
 }
 
-/// Any set of tiles on one level. Its cost follows the rectangles, not the tiles in them.
 class TileRegion {
 public:
     TileRegion() = default;

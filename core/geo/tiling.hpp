@@ -1,3 +1,4 @@
+// How the world is cut into tiles, and conversions between degrees and places among the tiles.
 #pragma once
 
 #include <array>
@@ -56,7 +57,6 @@ struct LonLatBox {
 
 enum class Projection { geographic, web_mercator };
 
-/// How the world is cut into tiles.
 class Tiling {
 public:
     Tiling() : Tiling(Projection::geographic) {}
@@ -85,7 +85,7 @@ public:
     double east_of(double lon_deg) const;
     double south_of(double lat_deg) const;
 
-    /// The exact Position of a pixel, rounded as if its degrees had been given to the two above.
+    /// Rounds a pixel's exact Position as east_of() and south_of() would round its degrees.
     double round_east(double east) const { return east_of(lon_deg(east)); }
     double round_south(double south) const;
 

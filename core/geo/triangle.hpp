@@ -1,3 +1,4 @@
+// Heights between the posts of a grid, on the triangles that Cesium draws.
 #pragma once
 
 #include <cmath>

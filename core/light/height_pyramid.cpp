@@ -1,8 +1,6 @@
 #include "core/light/height_pyramid.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/base/vectorize.hpp"
 
@@ -11,17 +9,17 @@ namespace {
 
 constexpr int cell = HeightPatch::cell;
 
-/// A square of `reach` samples that starts anywhere in a cell touches at most this many cells.
-constexpr int cells_within(int reach) {
-    return (cell - 1 + reach + cell - 1) / cell;
+/// A square of `window` samples that starts anywhere in a cell touches at most this many cells.
+constexpr int cells_within(int window) {
+    return (cell - 1 + window + cell - 1) / cell;
 }
 
 constexpr int stored_side = HeightPatch::stored_side;
 constexpr int cells_per_side = stored_side / cell;
-static_assert(cell == 4 &&
-              cells_per_side >=
-                  (HeightPatch::side + HeightPatch::reach - HeightPatch::short_reach) / cell +
-                      cells_within(HeightPatch::short_reach));
+static_assert(cell == 4 && cells_per_side >= (HeightPatch::side + HeightPatch::wide_window -
+                                              HeightPatch::narrow_window) /
+                                                     cell +
+                                                 cells_within(HeightPatch::narrow_window));
 
 VECTORIZED Grid<float> highest_of_cells(const Grid<float>& heights_m) {
     Grid<float> cells(cells_per_side, cells_per_side);
@@ -35,8 +33,8 @@ VECTORIZED Grid<float> highest_of_cells(const Grid<float>& heights_m) {
             }
         }
         for (int x = 0; x < cells_per_side; ++x) {
-            const float* own = &highest[x * cell];
-            cells.at(x, cell_y) = std::max(std::max(own[0], own[1]), std::max(own[2], own[3]));
+            const float* four = &highest[x * cell];
+            cells.at(x, cell_y) = std::max(std::max(four[0], four[1]), std::max(four[2], four[3]));
         }
     }
     return cells;
@@ -62,7 +60,7 @@ VECTORIZED Grid<float> highest_of_squares(const Grid<float>& cells, int count) {
     return squares;
 }
 
-/// The largest difference between values that are `apart` in memory, row ends aside.
+/// The largest difference between a height and the one `apart` values after it in memory.
 VECTORIZED float steepest_of(const Grid<float>& heights_m, int apart) {
     float steepest = 0;
     for (int y = 0; y + 1 < heights_m.height(); ++y) {
@@ -84,18 +82,18 @@ VECTORIZED bool has_gaps(const Grid<float>& heights_m) {
     return gaps != 0;
 }
 
-/// Carries the ground one sample into nodata, so that a ray along its edge still has two ends to
-/// each crossing.
+/// Extends the ground one sample into nodata, so that a ray along the ground's rim still finds a
+/// height at both ends of each edge that it crosses.
 void widen_ground(Grid<float>& heights_m) {
     const auto is_gap = [](float height_m) { return std::isnan(height_m); };
     for (const std::ptrdiff_t apart : {1, heights_m.width()}) {
         const Grid<float> given = heights_m;
         for (int y = 1; y + 1 < given.height(); ++y) {
             for (int x = 1; x + 1 < given.width(); ++x) {
-                const float* own = &given.at(x, y);
-                heights_m.at(x, y) = !is_gap(*own)         ? *own
-                                     : is_gap(own[-apart]) ? own[apart]
-                                                           : own[-apart];
+                const float* here = &given.at(x, y);
+                heights_m.at(x, y) = !is_gap(*here)         ? *here
+                                     : is_gap(here[-apart]) ? here[apart]
+                                                            : here[-apart];
             }
         }
     }
@@ -112,14 +110,9 @@ HeightPatch::HeightPatch(const SourceWindow& source_window)
         steepest = {steepest_of(heights_m, 1), steepest_of(heights_m, heights_m.width())};
     }
     const Grid<float> cells = highest_of_cells(heights_m);
-    highest_in_reach = highest_of_squares(cells, cells_within(reach));
-    highest_in_short_reach = highest_of_squares(cells, cells_within(short_reach));
-    highest_m = *std::max_element(cells.begin(), cells.end());
-}
-
-std::size_t HeightPatch::memory_bytes() const {
-    return (heights_m.size() + highest_in_reach.size() + highest_in_short_reach.size()) *
-           sizeof(float);
+    wide_maxima_m = highest_of_squares(cells, cells_within(wide_window));
+    narrow_maxima_m = highest_of_squares(cells, cells_within(narrow_window));
+    highest_m = std::ranges::max(cells);
 }
 
 std::shared_ptr<const HeightPatch> HeightPyramid::patch(const SampleWindow& grid, int level,

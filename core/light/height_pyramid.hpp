@@ -1,49 +1,49 @@
+// The ground's heights on a grid and at every coarser power of two, for the terrain caster's rays.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-
 #include "core/base/cache.hpp"
+#include "core/base/context.hpp"
 #include "core/terrain/source_window.hpp"
 
 namespace cesium_terrain {
 
-/// A square of ground heights, with bounds that let most of it be passed over unread.
+/// A square of ground heights, with bounds that let rays pass over most of it without reading it.
 struct HeightPatch {
     static constexpr int side = 256;
+    static constexpr int cell = 4;  ///< Bounds are kept for squares of this many samples.
 
-    /// Patches overlap, so that any square this large that starts in a patch also ends in it.
-    static constexpr int reach = 34;
-    static constexpr int short_reach = 18;
+    /// Patches overlap, so that a square window of these sides that starts in one also ends in it.
+    static constexpr int wide_window = 34;
+    static constexpr int narrow_window = 18;
     static constexpr int stored_side = 296;
+
+    Grid<float> heights_m;
+    Grid<float> wide_maxima_m, narrow_maxima_m;  ///< Of the windows that start in each cell.
+    float highest_m = -infinity;
+
+    /// The most metres between neighbours along x and along y. It is infinite if there is nodata.
+    glm::vec2 steepest{infinity};
 
     explicit HeightPatch(const SourceWindow& source_window);
 
-    std::size_t memory_bytes() const;
-
-    /// No less than the highest ground in the square of `reach`, or `short_reach`, from a sample.
-    float highest_within_reach(glm::ivec2 from) const {
-        return highest_in_reach.at(from.x / cell, from.y / cell);
-    }
-    float highest_within_short_reach(glm::ivec2 from) const {
-        return highest_in_short_reach.at(from.x / cell, from.y / cell);
+    std::size_t memory_bytes() const {
+        return (heights_m.size() + wide_maxima_m.size() + narrow_maxima_m.size()) * sizeof(float);
     }
 
-    static constexpr int cell = 4;
-    Grid<float> heights_m;
-    Grid<float> highest_in_reach;
-    Grid<float> highest_in_short_reach;
-    float highest_m = -infinity;
-
-    /// The most metres between neighbours along x and along y; infinite if there is nodata.
-    glm::vec2 steepest{infinity};
+    /// No ground is higher in the window whose first sample is `from`.
+    float highest_in_wide_window(glm::ivec2 from) const {
+        return wide_maxima_m.at(from.x / cell, from.y / cell);
+    }
+    float highest_in_narrow_window(glm::ivec2 from) const {
+        return narrow_maxima_m.at(from.x / cell, from.y / cell);
+    }
 };
 
-/// The ground under a scene's grid and far around it, also at every coarser power of two. Patches
-/// are made when first asked for. Safe to use from several threads.
+/// Patches are made when they are first asked for. It is safe to use from several threads.
 class HeightPyramid {
 public:
-    explicit HeightPyramid(const HeightField& terrain) : terrain_(terrain) {}
+    HeightPyramid(const HeightField& terrain, const Context& context = {})  // SHIM: the default
+        : terrain_(terrain), cache_(context.memory_share(3.0 / 8)) {}
 
     const HeightField& terrain() const { return terrain_; }
 
@@ -64,7 +64,7 @@ private:
     };
 
     const HeightField& terrain_;
-    mutable Cache<Key, HeightPatch, KeyHash> cache_{std::size_t{192} << 20};
+    mutable Cache<Key, HeightPatch, KeyHash> cache_;
 };
 
 }  // namespace cesium_terrain

@@ -3,8 +3,6 @@
 
 #include "core/light/sun.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/base/time_text.hpp"
@@ -100,28 +98,26 @@ Vec3 Sun::seen_from(const glm::dmat3& axes) const {
     return angles.direction();
 }
 
-std::vector<SunSpell> sun_path(double begin_unix_s, double end_unix_s, double step_s) {
+std::vector<SunSample> sun_path(double begin_unix_s, double end_unix_s, double step_s) {
     const int steps = std::max(1, int(std::ceil((end_unix_s - begin_unix_s) / step_s - 1e-6)));
-    const double own_step_s = (end_unix_s - begin_unix_s) / steps;
+    const double even_step_s = (end_unix_s - begin_unix_s) / steps;
     // A bin is as wide as one step's turn of the Earth, so a single day keeps every position.
-    const double bin_width_deg = own_step_s / seconds_per_day * 360;
-    std::map<std::pair<long, long>, Vec3> sums;
-    std::map<std::pair<long, long>, double> hours;
+    const double bin_width_deg = even_step_s / seconds_per_day * 360;
+    std::map<std::pair<long, long>, glm::dvec4> sums;  // Of the directions, and of the hours.
     for (int step = 0; step < steps; ++step) {
-        const double since_begin_s = (step + 0.5) * own_step_s;
+        const double since_begin_s = (step + 0.5) * even_step_s;
         const Vec3 direction = Sun::at_time(begin_unix_s + since_begin_s).direction();
         const SkyAngles angles = SkyAngles::of(direction);
         const std::pair bin(long(std::floor(angles.altitude_deg)),
                             long(angles.azimuth_deg / (0.99 * bin_width_deg)));
-        sums.try_emplace(bin, 0).first->second += direction;
-        hours[bin] += own_step_s / 3600;
+        sums.try_emplace(bin, 0).first->second += glm::dvec4(direction, even_step_s / 3600);
     }
-    std::vector<SunSpell> spells;
-    spells.reserve(sums.size());
+    std::vector<SunSample> samples;
+    samples.reserve(sums.size());
     for (const auto& [bin, sum] : sums) {
-        spells.push_back({Sun::towards(sum), hours[bin]});
+        samples.push_back({Sun::towards(Vec3(sum)), sum.w});
     }
-    return spells;
+    return samples;
 }
 
 }  // namespace cesium_terrain

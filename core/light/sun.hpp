@@ -1,6 +1,5 @@
+// Where the sun is: at given angles, at an instant, or along its path over a period.
 #pragma once
-
-#include <vector>
 
 #include "core/geo/geometry.hpp"
 
@@ -30,7 +29,7 @@ public:
 
     bool is_true() const { return is_true_; }
 
-    /// As given: from the centre of the Earth for the true sun.
+    /// Earth-centred for the true sun, and otherwise east, north and up.
     const Vec3& direction() const { return direction_; }
 
     /// East, north and up towards where it is seen, from a place with those `axes`. The true sun is
@@ -42,13 +41,15 @@ private:
     bool is_true_ = false;
 };
 
-struct SunSpell {
+/// A position of the sun, and the time that it stands for.
+struct SunSample {
     Sun sun;
     double hours = 0;
 };
+using SunSpell = SunSample;  // SHIM
 
 /// The sun at the middle of each step of a period, night included. Positions on different days that
 /// are within a degree of declination and a step of each other are merged.
-std::vector<SunSpell> sun_path(double begin_unix_s, double end_unix_s, double step_s);
+std::vector<SunSample> sun_path(double begin_unix_s, double end_unix_s, double step_s);
 
 }  // namespace cesium_terrain

@@ -1,7 +1,5 @@
 #include "core/render/ground_paint.hpp"
 
-#include <algorithm>
-
 #include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {

@@ -1,18 +1,16 @@
+// The colour and gloss of the ground, for maps and views alike.
 #pragma once
-
-#include <array>
 
 #include "core/render/scene.hpp"
 
 namespace cesium_terrain {
 
-/// The material of the ground at the samples of a window.
 struct GroundPaint {
     std::array<Grid<float>, 3> colour;
     Grid<float> gloss;
 };
 
-/// The tint for `heights_m`, under water and then under the draped image.
+/// Tints the samples of `window` by height, then lays the water and the draped image over that.
 GroundPaint paint_ground(const Scene& scene, const SampleWindow& window,
                          GridView<const float> heights_m);
 

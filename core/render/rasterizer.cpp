@@ -1,7 +1,6 @@
 #include "core/render/rasterizer.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <cassert>
 
 #include "core/base/vectorize.hpp"
 #include "core/geo/clip.hpp"
@@ -17,7 +16,7 @@ constexpr Fixed pixel = Fixed{1} << subpixel_bits;
 constexpr double guard_band = 1 << 21;
 
 /// Pixels are drawn this many at a time, with a mask, or half as many for the smallest triangles.
-constexpr int widest = 8;
+constexpr int most_lanes = 8;
 
 struct Corner {
     Fixed x;
@@ -25,11 +24,11 @@ struct Corner {
 };
 
 Corner snap(const Vec3& corner) {
-    // Made positive, so that cutting off the fraction rounds down.
-    constexpr auto lift = Fixed(2 * guard_band * pixel);
-    constexpr double and_a_half = lift + 0.5;
-    return {Fixed(corner.x * pixel + and_a_half) - lift,
-            Fixed(corner.y * pixel + and_a_half) - lift};
+    // The offset makes the number positive, so that truncating it rounds down.
+    constexpr auto offset = Fixed(2 * guard_band * pixel);
+    constexpr double offset_and_half = offset + 0.5;
+    return {Fixed(corner.x * pixel + offset_and_half) - offset,
+            Fixed(corner.y * pixel + offset_and_half) - offset};
 }
 
 /// Not negative at the pixels on the inner side of an edge.
@@ -56,7 +55,7 @@ public:
     /// Narrows the pixels from `begin` to before `end` to those on the inner side, and moves to the
     /// next row.
     void narrow(int& begin, int& end) {
-        // Within rounding of the cut, so that the exact value there settles it.
+        // This pixel is within rounding of the cut, and the exact value there decides its side.
         const int near = int(std::clamp(double(edge_.value) * per_value_ + 0.5, 0.0, double(end)));
         const int is_inside = int(edge_.value + edge_.per_x * near >= 0);
         if (edge_.per_x > 0) {
@@ -97,26 +96,23 @@ struct Plane {
         std::uint32_t* seen = target.triangle.row(y) + x;
 #pragma omp simd
         for (int i = 0; i < Lanes; ++i) {
-            const float own = std::min(std::max(first + step * float(i), least), most);
-            // NaN, where there is no ground, hides nothing.
-            const int hidden = inside(i) >> 31 | -int(nearness[i] >= own);
+            const float drawn = std::min(std::max(first + step * float(i), least), most);
+            // The nearness is NaN where there is no ground, and that hides nothing.
+            const int hidden = inside(i) >> 31 | -int(nearness[i] >= drawn);
             seen[i] = select(hidden, seen[i], triangle);
-            nearness[i] = select(hidden, nearness[i], own);
+            nearness[i] = select(hidden, nearness[i], drawn);
         }
     }
 };
 
 /// The pixels under a triangle's box, ends included.
-struct Area {
-    int left;
-    int top;
-    int right;
-    int bottom;
+struct PixelBox {
+    int left, top, right, bottom;
 };
 
 /// Tests every pixel of the area against the edges, whose values must fit in 32 bits.
 template <int Lanes>
-void fill_small(const std::array<Corner, 3>& corners, const Plane& plane, Area area,
+void fill_small(const std::array<Corner, 3>& corners, const Plane& plane, PixelBox area,
                 std::uint32_t triangle, const DepthBuffer& target) {
     const auto& [a, b, c] = corners;
     for (int next = area.left; next <= area.right; next += Lanes) {
@@ -142,7 +138,7 @@ void fill_small(const std::array<Corner, 3>& corners, const Plane& plane, Area a
 
 /// Drops the rows that lie wholly outside an edge. A long sliver's box reaches over many buffers,
 /// in which it has few rows or none.
-void trim_rows(const std::array<Corner, 3>& corners, Area& area) {
+void trim_rows(const std::array<Corner, 3>& corners, PixelBox& area) {
     for (int i = 0; i < 3 && area.top <= area.bottom; ++i) {
         const Edge edge(corners[i], corners[(i + 1) % 3], area.left, area.top);
         const Fixed best = edge.value + std::max<Fixed>(0, edge.per_x * (area.right - area.left));
@@ -157,7 +153,7 @@ void trim_rows(const std::array<Corner, 3>& corners, Area& area) {
     }
 }
 
-void fill_by_rows(const std::array<Corner, 3>& corners, const Plane& plane, Area area,
+void fill_by_rows(const std::array<Corner, 3>& corners, const Plane& plane, PixelBox area,
                   std::uint32_t triangle, const DepthBuffer& target) {
     trim_rows(corners, area);
     const auto& [a, b, c] = corners;
@@ -169,10 +165,10 @@ void fill_by_rows(const std::array<Corner, 3>& corners, const Plane& plane, Area
         for (EdgeCut& cut : cuts) {
             cut.narrow(begin, end);
         }
-        for (int next = begin & -widest; next < end; next += widest) {
-            const int x = std::min(next, target.nearness.width - widest);
-            plane.draw<widest>(x, y, triangle, target,
-                               [=](int i) { return (x + i - begin) | (end - 1 - x - i); });
+        for (int next = begin & -most_lanes; next < end; next += most_lanes) {
+            const int x = std::min(next, target.nearness.width - most_lanes);
+            plane.draw<most_lanes>(x, y, triangle, target,
+                                   [=](int i) { return (x + i - begin) | (end - 1 - x - i); });
         }
     }
 }
@@ -191,18 +187,18 @@ VECTORIZED void fill_triangle(const ScreenTriangle& corners, std::uint32_t trian
     }
     const Corner low{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y})};
     const Corner high{std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y})};
-    const Area under{std::max(0, int((low.x + pixel - 1) >> subpixel_bits)),
-                     std::max(0, int((low.y + pixel - 1) >> subpixel_bits)),
-                     std::min(target.nearness.width - 1, int(high.x >> subpixel_bits)),
-                     std::min(target.nearness.height - 1, int(high.y >> subpixel_bits))};
+    const PixelBox under{std::max(0, int((low.x + pixel - 1) >> subpixel_bits)),
+                         std::max(0, int((low.y + pixel - 1) >> subpixel_bits)),
+                         std::min(target.nearness.width - 1, int(high.x >> subpixel_bits)),
+                         std::min(target.nearness.height - 1, int(high.y >> subpixel_bits))};
     if (under.left > under.right || under.top > under.bottom) {
         return;
     }
     const bool is_small = high.x - low.x < 24 * pixel && high.y - low.y < 64 * pixel;
-    if (is_small && under.right - under.left < widest / 2) {
-        fill_small<widest / 2>({a, b, c}, Plane(corners), under, triangle, target);
+    if (is_small && under.right - under.left < most_lanes / 2) {
+        fill_small<most_lanes / 2>({a, b, c}, Plane(corners), under, triangle, target);
     } else if (is_small) {
-        fill_small<widest>({a, b, c}, Plane(corners), under, triangle, target);
+        fill_small<most_lanes>({a, b, c}, Plane(corners), under, triangle, target);
     } else {
         fill_by_rows({a, b, c}, Plane(corners), under, triangle, target);
     }
@@ -212,6 +208,7 @@ VECTORIZED void fill_triangle(const ScreenTriangle& corners, std::uint32_t trian
 
 void rasterize(const ScreenTriangle& corners, std::uint32_t triangle, Sides sides,
                const DepthBuffer& target) {
+    assert(target.nearness.width >= most_lanes);
     const auto is_near = [](const Vec3& p) {
         return std::abs(p.x) <= guard_band && std::abs(p.y) <= guard_band;
     };

@@ -1,9 +1,10 @@
+// The rasterizer of maps and views. Corners snap to 1/256 of a pixel and edges follow the top-left
+// rule, so a pixel on an edge between two triangles belongs to exactly one (Pineda, SIGGRAPH 1988).
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "core/base/grid.hpp"
 #include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
@@ -20,8 +21,7 @@ struct DepthBuffer {
 /// x and y in pixels and z as nearness, which varies linearly across the triangle.
 using ScreenTriangle = std::array<Vec3, 3>;
 
-/// The one rasterizer. Corners snap to 1/256 of a pixel and edges follow the top-left rule, so a
-/// pixel on an edge that two triangles share belongs to exactly one (Pineda, SIGGRAPH 1988).
+/// Writes `triangle` to the pixels where the corners are nearer than what is there.
 void rasterize(const ScreenTriangle& corners, std::uint32_t triangle, Sides sides,
                const DepthBuffer& target);
 

@@ -1,11 +1,14 @@
+// Everything that is drawn, and how it looks. A scene uses two spaces.
+// - Raster space has x and y in pixels from the top-left corner of a raster, and z in metres. The
+//   terrain, the water and the drape are in it. That raster is the full-size map for a map, and the
+//   whole globe for a view (view/terrain_patch.hpp).
+// - Model space holds the buildings, and the receivers that ask casters for light. For a map it is
+//   raster space. For a view it is world space: metres east, north and up (view/camera.hpp).
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "core/base/colour.hpp"
+#include "core/base/context.hpp"
 #include "core/city/solids.hpp"
-#include "core/geo/ground_frame.hpp"
+#include "core/light/caster.hpp"
 #include "core/light/sun.hpp"
 #include "core/render/shading.hpp"
 #include "core/terrain/source_window.hpp"
@@ -14,7 +17,7 @@ namespace cesium_terrain {
 
 /// How a scene looks, as opposed to what is in it.
 struct Look {
-    Sun sun;
+    Sun sun;  ///< A view takes the sun and the lighting anew for each frame.
     Lighting lighting;
     bool shadows = true;
     Normals normals = Normals::smooth;
@@ -28,16 +31,21 @@ struct Look {
     float tint_high_m = 1;
 };
 
-/// Everything that is drawn. It does not change while it is being drawn.
+/// A loader fills it, and finish_scene() makes it ready to draw.
 struct Scene {
-    std::unique_ptr<const GroundGeometry> geometry;
+    std::unique_ptr<const GroundGeometry>
+        geometry;  ///< Of a map's raster space. Views do not use it.
     std::unique_ptr<const HeightField> terrain;
     std::unique_ptr<const HeightField> water;  ///< 255 on water. May be null.
     std::unique_ptr<const HeightField> drape;  ///< Red, green, blue and alpha bytes. May be null.
-    bool is_worldwide = false;  ///< The terrain covers the globe, but perhaps for the poles.
+    bool is_worldwide = false;  ///< The terrain covers the globe, except perhaps the poles.
     Solids buildings;
+    Casters casters;  ///< They refer to the other members.
     Look look;
-    std::vector<SunSpell> sun_path;  ///< For sun hours.
+    std::vector<SunSample> sun_path;  ///< For sun hours.
 };
+
+/// Adds the casters. From then on the scene can neither change nor move.
+std::unique_ptr<const Scene> finish_scene(Scene loaded, const Context& context);
 
 }  // namespace cesium_terrain

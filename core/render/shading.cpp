@@ -1,8 +1,5 @@
 #include "core/render/shading.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {

@@ -1,8 +1,7 @@
+// The shading function of maps and views, which turns lights and materials into colour.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <vector>
 
 #include "core/base/colour.hpp"
 
@@ -10,7 +9,7 @@ namespace cesium_terrain {
 
 struct Light {
     enum class From {
-        direction,  ///< Its own, fixed one.
+        direction,  ///< The fixed direction below.
         sun,        ///< Fragments::to_sun. Only this light is stopped by shadows.
         eye         ///< A headlight.
     };
@@ -40,15 +39,15 @@ inline constexpr int batch_size = 256;
 using FloatBatch = std::array<float, batch_size>;
 using VectorBatch = std::array<FloatBatch, 3>;
 
-inline void set(VectorBatch& runs, int i, const glm::vec3& value) {
-    runs[0][i] = value.x;
-    runs[1][i] = value.y;
-    runs[2][i] = value.z;
+inline void set(VectorBatch& batch, int i, const glm::vec3& value) {
+    batch[0][i] = value.x;
+    batch[1][i] = value.y;
+    batch[2][i] = value.z;
 }
 
-inline void fill(VectorBatch& runs, const glm::vec3& value, int count = batch_size) {
+inline void fill(VectorBatch& batch, const glm::vec3& value, int count = batch_size) {
     for (int axis = 0; axis < 3; ++axis) {
-        std::fill_n(runs[axis].begin(), count, value[axis]);
+        std::fill_n(batch[axis].begin(), count, value[axis]);
     }
 }
 
@@ -69,7 +68,7 @@ enum class Channels {
     colour
 };
 
-/// The one shading function: ambient, Lambert's diffuse and Blinn's specular light.
+/// Sums ambient, Lambert's diffuse and Blinn's specular light.
 void shade(const Fragments& fragments, const Lighting& lighting, Channels channels,
            VectorBatch& light);
 

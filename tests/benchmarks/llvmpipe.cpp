@@ -92,21 +92,17 @@ void set_up_mesa(const Solids& solids, const Camera& camera, const Vec3& to_sun)
 void compare(std::uint32_t cells) {
     const Mesh ground = rolling_ground(cells);
     const Workers workers;
-    Solids solids;
+    Scene scene;
+    scene.look.shadows = false;
+    Solids& solids = scene.buildings;
     Solids::Counts place =
         solids.make_room({{1, ground.vertices.size(), ground.triangles.size()}}).front();
     solids.put(place, ground, {.sides = Sides::front});
     solids.move_to_metres([](std::span<Vec3>) {}, false, workers);
     const SkyAngles facing{0, -50};
     const Camera camera(facing.direction() * -2600.0, facing, 2600, {{width, height}});
-    Look look;
-    look.shadows = false;
-    look.lighting = {Colour(0.2F), {{.from = Light::From::sun}}};
-    FrameState stage;
-    stage.buildings = &solids;
-    stage.look = &look;
-    stage.to_sun = SkyAngles().direction();
-    stage.horizon = stage.zenith = Colour(0);
+    FrameState frame{scene, SkyAngles().direction(), {Colour(0.2F), {{.from = Light::From::sun}}}};
+    frame.horizon = frame.zenith = Colour(0);
 
     Image image;
     image.fill({width, height});
@@ -115,14 +111,14 @@ void compare(std::uint32_t cells) {
             camera,
             std::array{DrawnMesh{solids.mesh().vertices, solids.mesh().triangles, 0, &solids}}, {},
             workers, [&](glm::ivec2 corner, const DepthBuffer& seen) {
-                shade_screen_tile(stage, camera, corner, seen, 1, image);
+                shade_screen_tile(frame, camera, corner, seen, 1, image);
             });
     });
 
     Grid<std::uint32_t> pixels(width, height);
     OSMesaMakeCurrent(OSMesaCreateContextExt(OSMESA_RGBA, 24, 0, 0, nullptr), pixels.data(),
                       GL_UNSIGNED_BYTE, width, height);
-    set_up_mesa(solids, camera, stage.to_sun);
+    set_up_mesa(solids, camera, frame.to_sun);
     const double mesa_s = median_seconds([&] {
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
         glDrawElements(GL_TRIANGLES, GLsizei(3 * ground.triangles.size()), GL_UNSIGNED_INT,

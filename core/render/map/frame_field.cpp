@@ -1,8 +1,5 @@
 #include "core/render/map/frame_field.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {
@@ -11,7 +8,7 @@ namespace {
 constexpr int spacing = 16;
 constexpr int nodes_per_side = batch_size / spacing + 1;
 
-/// Within a quarter of a grey level of each other.
+/// Whether shading with one frame or the other differs by under a quarter of a grey level.
 bool are_alike(const GroundFrame& a, const GroundFrame& b) {
     constexpr double tolerance = 1e-3;
     const glm::dmat2 change = glm::inverse(a.metres_per_pixel) * b.metres_per_pixel - glm::dmat2(1);
@@ -61,12 +58,11 @@ FrameField::FrameField(const GroundGeometry& geometry, const SampleWindow& windo
     };
     const Grid<GroundFrame> few = frames(3);
     centre_ = few.at(1, 1);
-    if (std::all_of(few.begin(), few.end(),
-                    [this](const GroundFrame& f) { return are_alike(centre_, f); })) {
+    if (std::ranges::all_of(few, [this](const GroundFrame& f) { return are_alike(centre_, f); })) {
         samples_per_metre_ = {1, 1, samples_per_metre(centre_)};
         return;
     }
-    // Nodes off the globe, or on a pole, take the frame of the nearest one that has any.
+    // Nodes off the globe, or on a pole, take the frame of the nearest one that is valid.
     const Grid<GroundFrame> found = frames(nodes_per_side);
     nodes_ = found;
     samples_per_metre_ = {nodes_per_side, nodes_per_side};
@@ -97,7 +93,7 @@ VECTORIZED void FrameField::normals(int y, const float* slope_x, const float* sl
 }
 
 Grid<glm::vec4> FrameField::sun_at_nodes(const Sun& sun) const {
-    if (is_uniform() || !sun.is_true()) {
+    if (nodes_.size() == 0 || !sun.is_true()) {
         return {1, 1, glm::vec4(sun.seen_from(centre_.axes), 0)};
     }
     Grid<glm::vec4> suns(nodes_per_side, nodes_per_side);

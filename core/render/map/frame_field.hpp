@@ -1,3 +1,5 @@
+// The ground frames across one tile of a map, interpolated between a grid of nodes. A tile that is
+// small on the ground needs only one frame.
 #pragma once
 
 #include "core/geo/ground_frame.hpp"
@@ -6,14 +8,12 @@
 
 namespace cesium_terrain {
 
-/// The ground frames across a square of batch_size samples, for its samples rather than the
-/// scene's pixels. One frame serves a square that is small on the ground.
+/// The frames are per sample of the tile, and not per pixel of raster space.
 class FrameField {
 public:
     FrameField(const GroundGeometry& geometry, const SampleWindow& window);
 
     const GroundFrame& centre() const { return centre_; }
-    bool is_uniform() const { return nodes_.size() == 0; }
 
     /// The unit normals along row `y`, from the metres that the surface gains per sample.
     void normals(int y, const float* slope_x, const float* slope_y, VectorBatch& normals) const;
@@ -26,7 +26,7 @@ public:
 
 private:
     GroundFrame centre_;
-    Grid<GroundFrame> nodes_;
+    Grid<GroundFrame> nodes_;            ///< Empty if one frame serves.
     Grid<glm::vec4> samples_per_metre_;  ///< Along x and y per metre east, then per metre north.
 };
 

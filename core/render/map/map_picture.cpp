@@ -1,23 +1,19 @@
 #include "core/render/map/map_picture.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
 #include "core/base/vectorize.hpp"
 #include "core/render/ground_paint.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// A rotated grid, which gives edges along either axis four steps.
+/// Rotated-grid supersampling, which gives an edge along either axis four levels of coverage.
 constexpr std::array<std::array<double, 2>, 4> sample_shifts = {
     {{-0.125, -0.375}, {0.375, -0.125}, {0.125, 0.375}, {-0.375, 0.125}}};
 
 /// The ground is smooth, so it is sampled once, and only buildings and their shadows four times.
 class Picture {
 public:
-    explicit Picture(MapTile& tile)
+    explicit Picture(const MapTile& tile)
         : tile_(tile),
           look_(tile.scene().look),
           buildings_(tile.scene().buildings),
@@ -33,7 +29,11 @@ public:
     }
 
     TilePixels draw() {
-        look_down();
+        for (const auto& [x, y] : sample_shifts) {
+            if (views_.empty() || views_.front().has_buildings()) {
+                views_.push_back(tile_.top_view(ground_m_, {x, y}));
+            }
+        }
         find_shadows();
         TilePixels pixels = TilePixels::of<std::uint8_t>(4);
         for (int y = 0; y < map_tile_side; ++y) {
@@ -43,65 +43,69 @@ public:
     }
 
 private:
-    void look_down() {
-        for (const auto& [x, y] : sample_shifts) {
-            views_.push_back(tile_.top_view(ground_m_, {x, y}));
-            if (!views_.back().has_buildings()) {
-                break;
-            }
-        }
-    }
-
     void find_shadows() {
-        sunlit_.assign(views_.size(), Grid<float>(map_tile_side, map_tile_side, 1));
-        if (!look_.shadows) {
+        Grid<float> daylight(map_tile_side, map_tile_side, 1);
+        const bool has_shadows = look_.shadows && tile_.mark_night(look_.sun, daylight);
+        sunlit_.assign(views_.size(), daylight);
+        if (!has_shadows) {
             return;
         }
-        constexpr float softness = 1.5;
-        tile_.shade_by_terrain(look_.sun, views_, softness, sunlit_);
-        if (views_.front().has_buildings()) {
-            for (std::size_t i = 0; i < views_.size(); ++i) {
-                tile_.shade_by_buildings(look_.sun, views_[i], sunlit_[i]);
+        const Casters& casters = tile_.scene().casters;
+        const Vec3 to_sun = tile_.shadow_direction(look_.sun);
+
+        // All views share one search for shadow tops, whose edges are blurred over 1.5 pixels.
+        const double rise = to_sun.z / std::max(1e-3, glm::length(Vec2(to_sun)));
+        const auto softness_m = float(1.5 * tile_.frames().centre().pixel_size_m() * rise);
+        ShadowTops tops(map_tile_side, map_tile_side);
+        for (const TopView& view : views_) {
+            tops.cover(MapTile::inner(view.heights_m), softness_m);
+        }
+        casters.raise_shadow_tops(tile_.grid(), to_sun, tops);
+        for (std::size_t i = 0; i < views_.size(); ++i) {
+            tops.attenuate(MapTile::inner(views_[i].heights_m), softness_m, sunlit_[i].view());
+            if (views_.front().has_buildings()) {
+                casters.attenuate_rest(tile_.receivers(views_[i]), to_sun, sunlit_[i].view());
             }
+        }
+        if (views_.front().has_buildings() || !casters.has_rest()) {
             return;
         }
         // Only ground is seen, so the four samples' sunlight can be averaged before shading.
-        const Grid<float> by_terrain = sunlit_.front();
+        const Grid<float> before = sunlit_.front();
         for (const auto& [x, y] : sample_shifts) {
-            Grid<float> lit = by_terrain;
+            Grid<float> after = before;
             views_.front().shift = {x, y};
-            if (!tile_.shade_by_buildings(look_.sun, views_.front(), lit)) {
-                continue;
-            }
-            for (std::size_t i = 0; i < lit.size(); ++i) {
-                sunlit_.front().data()[i] -=
-                    (by_terrain.data()[i] - lit.data()[i]) / sample_shifts.size();
+            if (casters.attenuate_rest(tile_.receivers(views_.front()), to_sun, after.view())) {
+                for (std::size_t i = 0; i < after.size(); ++i) {
+                    sunlit_.front().data()[i] -=
+                        (before.data()[i] - after.data()[i]) / sample_shifts.size();
+                }
             }
         }
     }
 
     /// Whether the sample is on a building's rim: next to the ground, or to a lower building.
     bool is_outline(const TopView& view, int x, int y) const {
-        const std::uint32_t own = view.triangles.at(x, y);
+        const std::uint32_t here = view.triangles.at(x, y);
         for (const auto& [dx, dy] :
              {std::pair(-1, 0), std::pair(1, 0), std::pair(0, -1), std::pair(0, 1)}) {
             const std::uint32_t other = view.triangles.at(x + dx, y + dy);
-            if (other == own) {
+            if (other == here) {
                 continue;
             }
             if (other == no_triangle) {
                 return true;
             }
             const float step_m = view.heights_m.at(x, y) - view.heights_m.at(x + dx, y + dy);
-            if (&buildings_.owner(other) != &buildings_.owner(own) &&
-                (step_m > 0 || (step_m == 0 && own < other))) {
+            if (&buildings_.owner(other) != &buildings_.owner(here) &&
+                (step_m > 0 || (step_m == 0 && here < other))) {
                 return true;
             }
         }
         return false;
     }
 
-    /// The slopes are the ground's.
+    /// Loads one row. The slopes come in as the ground's, and are replaced on buildings.
     void load_fragments(const TopView& view, const Grid<float>& sunlit, int y, FloatBatch slope_x,
                         FloatBatch slope_y) {
         for (int c = 0; c < 3; ++c) {
@@ -166,7 +170,7 @@ private:
             [scale = 255 / float(views_.size())](float count) { return to_byte(count * scale); });
     }
 
-    MapTile& tile_;
+    const MapTile& tile_;
     const Look& look_;
     const Solids& buildings_;
     Grid<float> ground_m_;

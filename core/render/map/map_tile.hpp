@@ -1,10 +1,9 @@
+// One square of a map: its ground, its buildings from above, and its light. Maps are always drawn
+// in these squares, each from the scene alone, which is why any window has the same bits as the
+// whole.
 #pragma once
 
-#include <cstdint>
-#include <span>
-
-#include "core/light/height_pyramid.hpp"
-#include "core/light/solid_shadows.hpp"
+#include "core/light/height_pyramid.hpp"  // SHIM
 #include "core/render/map/frame_field.hpp"
 #include "core/render/rasterizer.hpp"
 #include "core/render/scene.hpp"
@@ -22,13 +21,12 @@ struct TopView {
     bool has_buildings() const { return triangles.size() > 0; }
 };
 
-/// One square of a map. Maps are always drawn in these squares, each from the scene alone, which
-/// is why any window has the same bits as the whole.
 class MapTile {
 public:
     /// `grid` has the centres of the map's pixels; `first` is the tile's first pixel.
-    MapTile(const Scene& scene, const HeightPyramid& pyramid, const SampleWindow& grid,
-            glm::ivec2 first);
+    MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first);
+    MapTile(const Scene& scene, const HeightPyramid&, const SampleWindow& grid,
+            glm::ivec2 first);  // SHIM
 
     const Scene& scene() const { return scene_; }
     const FrameField& frames() const { return frames_; }
@@ -51,29 +49,25 @@ public:
     /// The metres that a triangle of the buildings gains per sample.
     glm::vec2 slope_of(std::uint32_t triangle) const;
 
-    /// Lowers `sunlit` to 0 where it is night, and to what the terrain lets through elsewhere. All
-    /// `views` share one search; `softness` blurs the edge over that many samples.
-    void shade_by_terrain(const Sun& sun, std::span<const TopView> views, float softness,
-                          std::span<Grid<float>> sunlit) const;
+    /// The samples of `view`, as a block to ask the scene's casters about.
+    Receivers receivers(const TopView& view) const;
+    const ReceiverGrid& grid() const { return grid_; }
 
-    /// Lowers `sunlit` to 0 where a building hides the sun. Returns whether any came near.
-    bool shade_by_buildings(const Sun& sun, const TopView& view, Grid<float>& sunlit);
+    /// The direction in which shadows are traced throughout the tile. It is above the horizon.
+    Vec3 shadow_direction(const Sun& sun) const;
 
-    /// 1 in the sun and 0 in any shadow.
-    Grid<float> sunlit(const Sun& sun, const TopView& view);
+    /// Sets `light` to 0 where it is night. Returns whether it is day anywhere.
+    bool mark_night(const Sun& sun, Grid<float>& light) const;
+
+    /// The share of the sun's direct light that reaches each sample.
+    Grid<float> sunlit(const Sun& sun, const TopView& view) const;
 
 private:
-    Vec3 shadow_direction(const Sun& sun) const;
-    bool mark_night(const Sun& sun, std::span<Grid<float>> sunlit) const;
-
     const Scene& scene_;
-    const HeightPyramid& pyramid_;
-    SampleWindow grid_;
-    glm::ivec2 first_;
     SampleWindow padded_;
     FrameField frames_;
+    ReceiverGrid grid_;
     SourceWindow ground_;
-    SolidShadows solid_shadows_;
 };
 
 }  // namespace cesium_terrain

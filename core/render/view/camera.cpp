@@ -1,10 +1,5 @@
 #include "core/render/view/camera.hpp"
 
-#include <glm/exponential.hpp>
-
-#include <algorithm>
-#include <cmath>
-
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
@@ -69,10 +64,10 @@ Camera Camera::enlarged(int factor) const {
 }
 
 bool Camera::may_span(const Vec3& centre, double radius_m, double pixels) const {
-    // Perspective stretches what is off the axis.
+    // Perspective magnifies what is off the axis.
     const Vec3 view = to_view(centre);
-    const double stretch = is_orthographic_ ? 1 : glm::length(view) / std::abs(view.z);
-    return 2 * radius_m * stretch >= pixels * pixel_size_m(view.z - radius_m) &&
+    const double magnification = is_orthographic_ ? 1 : glm::length(view) / std::abs(view.z);
+    return 2 * radius_m * magnification >= pixels * pixel_size_m(view.z - radius_m) &&
            may_see(centre, radius_m);
 }
 

@@ -1,17 +1,15 @@
+// World space, and the camera that looks at it. World space is a view's model space: metres east,
+// north and up from a point on the ellipsoid. Everything stays in doubles until it is on the
+// screen, so nothing jitters at street level.
 #pragma once
-
-#include <span>
 
 #include "core/geo/ground_frame.hpp"
 #include "core/light/sun.hpp"
 
 namespace cesium_terrain {
 
-/// A view's world: metres east, north and up from a point on the ellipsoid. Everything stays in
-/// doubles until it is on the screen, so nothing jitters at street level.
-///
-/// Its ground is cut into patches along a graticule. Near a pole those would be countless slivers,
-/// so there the graticule is turned until that pole lies at its longitude and latitude 0.
+/// The ground is cut into patches along a graticule. Near a pole those would be countless slivers,
+/// so there the graticule is rotated to put the pole at its own longitude 0 and latitude 0.
 class World {
 public:
     World(Vec2 lon_lat_deg, double exaggeration);
@@ -59,7 +57,7 @@ struct Lens {
 
 class Camera {
 public:
-    /// Looks along `facing` at a point `distance_m` away, where both kinds of lens have one scale.
+    /// Looks along `facing` at a point `distance_m` away, where both projections have one scale.
     Camera(const Vec3& eye, SkyAngles facing, double distance_m, const Lens& lens);
 
     /// The least distance from `target` at which all the points are in the picture.
@@ -75,7 +73,7 @@ public:
     /// The same view with `factor` times as many pixels along each side.
     Camera enlarged(int factor) const;
 
-    /// Metres to the right, down and ahead.
+    /// View space is in metres from the eye: to the right, down and ahead.
     Vec3 to_view(const Vec3& point) const { return (point - eye_) * axes_; }
 
     /// Pixels and nearness, for a point that is beyond the near plane.
@@ -91,15 +89,15 @@ public:
         return {(Vec2(screen) - centre_) * pixel_size_m(depth_m), depth_m};
     }
 
-    /// From the eye to a point given in view coordinates.
-    Vec3 offset_in_world(const Vec3& view) const { return axes_ * view; }
+    /// Its columns are right, down and ahead, in world space.
     const glm::dmat3& axes() const { return axes_; }
 
     double pixel_size_m(double depth_m) const {
         return (is_orthographic_ ? distance_m_ : depth_m) / focal_px_;
     }
+    /// Whether any of a sphere may be in the picture.
     bool may_see(const Vec3& centre, double radius_m) const;
-    /// Whether the ball may be seen, and at least so many pixels across.
+    /// Whether it may also be at least so many pixels across.
     bool may_span(const Vec3& centre, double radius_m, double pixels) const;
 
 private:

@@ -1,14 +1,10 @@
 #include "core/render/view/crease_edges.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace cesium_terrain {
-
 namespace {
 
 struct Edge {
-    std::array<double, 6> ends;
+    std::array<double, 6> ends;  ///< In sorted order, so that both faces name it alike.
     glm::vec3 normal;
 };
 
@@ -19,7 +15,6 @@ void add_creases(const Solids& solids, const Solid& solid, std::vector<Edge>& ed
     edges.clear();
     for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
         const auto corners = solids.mesh().corners(t);
-
         for (int i = 0; i < 3; ++i) {
             const Vec3 &a = corners[i], &b = corners[(i + 1) % 3];
             edges.push_back({std::min(std::array{a.x, a.y, a.z, b.x, b.y, b.z},
@@ -27,8 +22,7 @@ void add_creases(const Solids& solids, const Solid& solid, std::vector<Edge>& ed
                              solids.normal(t)});
         }
     }
-    std::sort(edges.begin(), edges.end(),
-              [](const Edge& a, const Edge& b) { return a.ends < b.ends; });
+    std::ranges::sort(edges, std::less(), &Edge::ends);
     for (auto edge = edges.begin(); edge != edges.end();) {
         const auto end = std::find_if(edge, edges.end(),
                                       [&](const Edge& other) { return other.ends != edge->ends; });

@@ -1,7 +1,5 @@
+// The outlines of buildings in a view: the edges where two faces meet at an angle, or one ends.
 #pragma once
-
-#include <array>
-#include <vector>
 
 #include "core/city/solids.hpp"
 #include "core/render/view/camera.hpp"
@@ -10,8 +8,7 @@ namespace cesium_terrain {
 
 using Segments = std::vector<std::array<Vec3, 2>>;
 
-/// The edges that one would draw: where two faces meet at an angle, or one ends. Buildings
-/// that are out of sight or under `shortest_px` across have none.
+/// Buildings that are out of sight, or under `shortest_px` across, have none.
 std::vector<Segments> crease_edges(const Solids& solids, const Camera& camera, double shortest_px,
                                    const Workers& workers);
 

@@ -1,43 +1,57 @@
+// What is prepared once for a frame of a view, and then read by the shaders of all screen tiles.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "core/city/solids.hpp"
-#include "core/render/rasterizer.hpp"
-#include "core/render/shading.hpp"
-#include "core/render/view/shadow_tops.hpp"
 #include "core/render/view/terrain_patch.hpp"
 
 namespace cesium_terrain {
 
-/// What the ids of one frame stand for, and how it is lit. Buildings' triangles come first, then
-/// each patch's, then one id for each colour of line.
+/// The shadow tops at the nodes of a grid over one building. Places are in world space but count
+/// from the eye, and tops are measured along FrameState::shadow_normal().
+struct WallShadow {
+    glm::vec2 corner;
+    glm::vec2 nodes_per_metre;
+    Grid<float> tops;
+
+    float top_at(glm::vec2 place) const {
+        const glm::ivec2 last(tops.width() - 1, tops.height() - 1);
+        // With its arguments in this order, max() turns NaN into 0.
+        const glm::vec2 node =
+            glm::min(glm::max(glm::vec2(0), (place - corner) * nodes_per_metre), glm::vec2(last));
+        const glm::ivec2 low(node);
+        const glm::ivec2 high = glm::min(low + 1, last);
+        const glm::vec2 share = node - glm::vec2(low);
+        const auto along = [&](int y) {
+            return glm::mix(tops.at(low.x, y), tops.at(high.x, y), share.x);
+        };
+        return glm::mix(along(low.y), along(high.y), share.y);
+    }
+};
+
+/// The ids in a frame's depth buffer are those of the buildings' triangles, then those of each
+/// patch's triangles, and then one for each colour of line.
 struct FrameState {
-    const Solids* buildings = nullptr;
+    const Scene& scene;
+    Vec3 to_sun;  ///< In world space.
+    Lighting lighting;
+
     std::vector<std::shared_ptr<const PatchShape>> shapes;
     std::vector<std::optional<PatchTexture>> textures;
     std::vector<Colour> line_colours;
+    std::optional<Colour> plain_fill;  ///< A wireframe has this in place of any shading.
 
-    /// For each building; null if the terrain does not shade it. May be empty.
-    std::vector<std::unique_ptr<const ShadowTops>> building_shadow_tops;
-
-    const Look* look = nullptr;
-    Vec3 to_sun{0, 0, 1};
-    std::optional<Colour> plain_fill;  ///< Instead of any shading, for a wireframe.
+    /// For each building, or empty. It is null for one that is unseen, or all above the tops.
+    std::vector<std::unique_ptr<const WallShadow>> wall_shadows;
 
     Colour horizon{1};
     Colour zenith{1};
     double haze_from_m = 0;
     double haze_per_m = 0;
 
-    /// Upwards, at right angles to the sun's rays, along which a shadow's top falls.
+    /// It points upwards, at right angles to the sun's rays, and so to the top of a shadow.
     Vec3 shadow_normal() const { return Vec3(0, 0, 1) - to_sun * to_sun.z; }
 
     std::uint32_t first_patch_id() const {
-        return std::uint32_t(buildings->mesh().triangles.size());
+        return std::uint32_t(scene.buildings.mesh().triangles.size());
     }
     std::uint32_t first_line_id() const {
         return first_patch_id() + std::uint32_t(shapes.size() * PatchShape::triangles().size());

@@ -1,10 +1,4 @@
-// World to screen, back-face culling, near-plane clipping, binning into screen tiles, depth buffer.
-
 #include "core/render/view/pipeline.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <memory>
 
 #include "core/base/vectorize.hpp"
 #include "core/geo/clip.hpp"
@@ -18,7 +12,7 @@ double beyond_near_plane(const Vec3& view) {
     return view.z - Camera::near_m;
 }
 
-/// A run of triangles or segments, sorted into the screen tiles that they touch.
+/// Some consecutive triangles or segments, sorted into the screen tiles that they touch.
 class Batch {
 public:
     explicit Batch(const Camera& camera)
@@ -34,7 +28,7 @@ public:
         items_.reserve(end - begin);
         for (auto t = std::uint32_t(begin); t < end; ++t) {
             const auto [a, b, c] = mesh.triangles[t];
-            // The screen's y points down, which turns fronts over.
+            // The screen's y points down, which reverses the winding.
             const double area = twice_area(screen[a], screen[c], screen[b]);
             if (area > 0 || (area < 0 && sides_of(t) == Sides::both)) {
                 bin({screen[a], screen[c], screen[b]}, t);
@@ -46,7 +40,7 @@ public:
                             mesh.first_id + t, sides_of(t));
             }
         }
-        std::stable_sort(runs_.begin(), runs_.end());
+        std::ranges::stable_sort(bins_, {}, &Bin::tile);
     }
 
     void add_segments(const DrawnLines& lines, std::size_t begin, std::size_t end) {
@@ -66,28 +60,25 @@ public:
                 end_point = {Vec2(camera_->to_screen(end_point)),
                              camera_->to_screen(end_point - Vec3(0, 0, lift_m)).z};
             }
-            const Vec2 run(ends[1] - ends[0]);
-            if (const double length = glm::length(run); length > lines.shortest_px) {
-                const Vec3 along(run * (lines.width_px / 2 / length), 0);
+            const Vec2 direction(ends[1] - ends[0]);
+            if (const double length = glm::length(direction); length > lines.shortest_px) {
+                const Vec3 along(direction * (lines.width_px / 2 / length), 0);
                 const Vec3 across(-along.y, along.x, 0);
-                add_own(
-                    {ends[0] - along - across, ends[1] + along - across, ends[1] + along + across},
-                    lines.id, Sides::both);
-                add_own(
-                    {ends[0] - along - across, ends[1] + along + across, ends[0] - along + across},
-                    lines.id, Sides::both);
+                const Vec3 start = ends[0] - along;
+                const Vec3 stop = ends[1] + along;
+                add_made({start - across, stop - across, stop + across}, lines.id, Sides::both);
+                add_made({start - across, stop + across, start + across}, lines.id, Sides::both);
             }
         }
-        std::stable_sort(runs_.begin(), runs_.end());
+        std::ranges::stable_sort(bins_, {}, &Bin::tile);
     }
 
     void draw(int tile, glm::ivec2 corner, const DepthBuffer& target) const {
-        const auto [first, last] = std::equal_range(runs_.begin(), runs_.end(), TileRun{tile});
         const Vec3 shift(corner, 0);
-        for (const TileRun& run : std::span(first, last)) {
-            for (const std::uint32_t item : std::span(items_).subspan(run.first, run.count)) {
-                if ((item & own_flag) != 0) {
-                    const auto& [c, id, sides] = own_[item & ~own_flag];
+        for (const Bin& found : std::ranges::equal_range(bins_, tile, {}, &Bin::tile)) {
+            for (const std::uint32_t item : std::span(items_).subspan(found.first, found.count)) {
+                if ((item & made_flag) != 0) {
+                    const auto& [c, id, sides] = made_[item & ~made_flag];
                     rasterize({c[0] - shift, c[1] - shift, c[2] - shift}, id, sides, target);
                 } else {
                     const auto [a, b, c] = mesh_->triangles[item];
@@ -100,21 +91,19 @@ public:
 
 private:
     /// Marks a triangle that was made here, by clipping or from a segment.
-    static constexpr std::uint32_t own_flag = 0x80000000;
+    static constexpr std::uint32_t made_flag = 0x80000000;
 
-    struct OwnTriangle {
+    struct MadeTriangle {
         ScreenTriangle corners;
         std::uint32_t id;
         Sides sides;
     };
 
     /// Consecutive items that touch one screen tile.
-    struct TileRun {
+    struct Bin {
         int tile = 0;
         std::uint32_t first = 0;
         std::uint32_t count = 0;
-
-        bool operator<(const TileRun& other) const { return tile < other.tile; }
     };
 
     Sides sides_of(std::uint32_t t) const {
@@ -126,15 +115,15 @@ private:
                        [this](const Vec3& p) { return camera_->to_view(p); });
         corners = clip(corners, beyond_near_plane);
         for (std::size_t i = 2; i < corners.size(); ++i) {
-            add_own({camera_->to_screen(corners[0]), camera_->to_screen(corners[i - 1]),
-                     camera_->to_screen(corners[i])},
-                    id, sides);
+            add_made({camera_->to_screen(corners[0]), camera_->to_screen(corners[i - 1]),
+                      camera_->to_screen(corners[i])},
+                     id, sides);
         }
     }
 
-    void add_own(const ScreenTriangle& corners, std::uint32_t id, Sides sides) {
-        if (bin(corners, own_flag | std::uint32_t(own_.size()))) {
-            own_.push_back({corners, id, sides});
+    void add_made(const ScreenTriangle& corners, std::uint32_t id, Sides sides) {
+        if (bin(corners, made_flag | std::uint32_t(made_.size()))) {
+            made_.push_back({corners, id, sides});
         }
     }
 
@@ -151,19 +140,19 @@ private:
         }
         for (int y = first.y / screen_tile_height; y <= last.y / screen_tile_height; ++y) {
             for (int x = first.x / screen_tile_width; x <= last.x / screen_tile_width; ++x) {
-                add_to_run(y * columns_ + x);
+                add_to_bin(y * columns_ + x);
             }
         }
         items_.push_back(item);
         return true;
     }
 
-    /// For the item that comes next.
-    void add_to_run(int tile) {
-        if (runs_.empty() || runs_.back().tile != tile) {
-            runs_.push_back({tile, std::uint32_t(items_.size())});
+    /// Puts the item that comes next into a bin of that tile.
+    void add_to_bin(int tile) {
+        if (bins_.empty() || bins_.back().tile != tile) {
+            bins_.push_back({tile, std::uint32_t(items_.size())});
         }
-        ++runs_.back().count;
+        ++bins_.back().count;
     }
 
     const Camera* camera_;
@@ -171,9 +160,9 @@ private:
     int columns_;
     const DrawnMesh* mesh_ = nullptr;
     const Vec3* screen_ = nullptr;
-    std::vector<OwnTriangle> own_;
+    std::vector<MadeTriangle> made_;
     std::vector<std::uint32_t> items_;  ///< The triangles that may be seen.
-    std::vector<TileRun> runs_;
+    std::vector<Bin> bins_;
 };
 
 struct Range {
@@ -203,9 +192,9 @@ void find_visible(const Camera& camera, std::span<const DrawnMesh> meshes,
     for (const DrawnMesh& mesh : meshes) {
         on_screen.emplace_back(mesh.vertices.size());
     }
-    const std::vector<Range> vertex_runs = in_batches(meshes, &DrawnMesh::vertices);
-    workers.for_each(vertex_runs.size(), [&](std::size_t run) {
-        const auto [mesh, begin, end] = vertex_runs[run];
+    const std::vector<Range> vertex_ranges = in_batches(meshes, &DrawnMesh::vertices);
+    workers.for_each(vertex_ranges.size(), [&](std::size_t range) {
+        const auto [mesh, begin, end] = vertex_ranges[range];
         for (std::size_t i = begin; i < end; ++i) {
             const Vec3 view = camera.to_view(meshes[mesh].vertices[i]);
             on_screen[mesh][i] =
@@ -213,15 +202,15 @@ void find_visible(const Camera& camera, std::span<const DrawnMesh> meshes,
         }
     });
 
-    const std::vector<Range> triangle_runs = in_batches(meshes, &DrawnMesh::triangles);
-    const std::vector<Range> segment_runs = in_batches(lines, &DrawnLines::segments);
-    std::vector<Batch> batches(triangle_runs.size() + segment_runs.size(), Batch(camera));
+    const std::vector<Range> triangle_ranges = in_batches(meshes, &DrawnMesh::triangles);
+    const std::vector<Range> segment_ranges = in_batches(lines, &DrawnLines::segments);
+    std::vector<Batch> batches(triangle_ranges.size() + segment_ranges.size(), Batch(camera));
     workers.for_each(batches.size(), [&](std::size_t i) {
-        if (i < triangle_runs.size()) {
-            const auto [mesh, begin, end] = triangle_runs[i];
+        if (i < triangle_ranges.size()) {
+            const auto [mesh, begin, end] = triangle_ranges[i];
             batches[i].add_triangles(meshes[mesh], on_screen[mesh].data(), begin, end);
         } else {
-            const auto [set, begin, end] = segment_runs[i - triangle_runs.size()];
+            const auto [set, begin, end] = segment_ranges[i - triangle_ranges.size()];
             batches[i].add_segments(lines[set], begin, end);
         }
     });

@@ -1,11 +1,7 @@
+// The geometry pipeline of a view: projection, back-face culling, near-plane clipping, binning into
+// screen tiles, and the depth buffer.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <vector>
-
-#include "core/base/workers.hpp"
 #include "core/city/solids.hpp"
 #include "core/render/rasterizer.hpp"
 #include "core/render/view/camera.hpp"
@@ -27,7 +23,7 @@ struct DrawnLines {
     std::uint32_t id = 0;
     double width_px = 1;
 
-    /// How many pixels' worth of depth nearer it is drawn, to stay above the surface it lies on.
+    /// Its depth bias: it is drawn this many pixel widths nearer, to stay above its surface.
     double lift_px = 2;
 
     /// Shorter ones are left out, since they would only blacken what they outline.

@@ -1,14 +1,17 @@
+// Turns the samples of a view into fragments, shades those, and hands their light back to the
+// samples. A matte face of a building is evenly lit, so a span of samples on it is one fragment.
 #pragma once
 
+#include "core/render/rasterizer.hpp"
+#include "core/render/view/camera_rays.hpp"
 #include "core/render/view/frame_state.hpp"
-#include "core/render/view/sight_lines.hpp"
 
 namespace cesium_terrain {
 
-/// Red, green and blue light for a run of samples, and room to write a whole vector past its end.
+/// Red, green and blue light for a batch of samples, and room to write a whole vector past its end.
 using LightBatch = std::array<std::array<float, batch_size + 8>, 3>;
 
-/// Turns a point on a triangle of a patch into a place in its texture. It works in the world, so
+/// Turns a point on a triangle of a patch into a place in its texture. It works in world space, so
 /// it is right in perspective.
 struct TextureMap {
     glm::vec3 corner;  ///< From the eye.
@@ -32,25 +35,22 @@ struct TextureMap {
     glm::vec2 at(const glm::vec3& point) const { return texel + per_metre * (point - corner); }
 };
 
-/// Turns samples into fragments, and their light back into samples. A matte triangle of a building
-/// has one light throughout, so a stretch of samples on it is one fragment.
 class SampleShader {
 public:
-    SampleShader(const FrameState& stage, const Camera& camera, const SightLines& sight);
+    SampleShader(const FrameState& frame, const Camera& camera, const CameraRays& rays);
 
     void shade(const Samples& samples, LightBatch& light);
 
 private:
-    /// Samples that get their light in one way.
-    struct Stretch {
-        enum Kind { each_a_fragment, one_fragment, unlit, sky };
+    /// Consecutive samples that get their light in the same way.
+    struct Span {
+        enum Kind { fragment_per_sample, one_fragment, unlit, sky };
 
-        int begin;
-        int end;
+        int begin, end;
         Kind kind;
     };
 
-    struct KnownMap {
+    struct CachedMap {
         std::uint32_t id = no_triangle;
         const PatchTexture* texture = nullptr;
         TextureMap map;
@@ -61,12 +61,12 @@ private:
         const PatchTexture* texture;
         glm::vec2 place;
         int fragment;
-        float unshadowed;
+        float sunlit;
     };
 
     const VectorBatch& offsets();
-    std::span<const int> find_ends();
-    void add_stretch(int begin, int end, Stretch::Kind kind);
+    std::span<const int> find_span_ends();
+    void add_span(int begin, int end, Span::Kind kind);
     int add_fragment(int sample, bool is_building);
     void load_building(const Solid& solid, glm::vec3 normal, int begin, int end);
     void load_ground(std::uint32_t id, int begin, int end);
@@ -75,22 +75,22 @@ private:
     void paint_sky(int begin, int end, LightBatch& light) const;
     void add_haze(LightBatch& light);
 
-    const FrameState& stage_;
-    const SightLines& sight_;
+    const FrameState& frame_;
+    const CameraRays& rays_;
     Vec3 eye_;
     glm::vec3 shadow_normal_;
-    bool buildings_are_even_;  ///< Their light does not depend on where the eye is.
+    bool faces_are_uniform_;  ///< Their light does not depend on where the eye is.
     std::uint32_t first_patch_id_;
     std::uint32_t first_line_id_;
-    std::array<KnownMap, 256> maps_;
+    std::array<CachedMap, 256> maps_;
 
-    // For the samples in hand.
+    // These describe the batch that is being shaded.
     Samples samples_;
     bool has_offsets_ = false;
     VectorBatch offsets_;
     std::array<int, batch_size> ends_;
-    std::array<Stretch, batch_size> stretches_;
-    std::size_t stretch_count_ = 0;
+    std::array<Span, batch_size> spans_;
+    std::size_t span_count_ = 0;
     std::array<Lookup, batch_size> lookups_;
     std::size_t lookup_count_ = 0;
     Fragments fragments_{};

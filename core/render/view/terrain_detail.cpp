@@ -1,33 +1,30 @@
 #include "core/render/view/terrain_detail.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace cesium_terrain {
 namespace {
 
 constexpr double largest_texel_px = 2.5;
 
-/// No ground that matters is taken to be lower, until it has been measured.
+/// The lowest that ground is assumed to lie, until it has been sampled.
 double lowest_ground_m(double eye_height_m) {
     return eye_height_m < 0 ? -11'000 : -500;
 }
 
-/// A tile that may be drawn, and the heights that it is believed to keep within.
+/// A tile that may be drawn, and the heights between which its ground is assumed to lie.
 struct Candidate {
     TileKey key;
     double lowest_m;
     double highest_m;
 };
 
-class Sight {
+class TileInView {
 public:
-    Sight(const Camera& camera, const World& world, const Candidate& tile)
+    TileInView(const Camera& camera, const World& world, const Candidate& tile)
         : camera_(camera), world_(world), tile_(tile) {
         const SampleWindow window = PatchShape::window_of(tile.key);
-        middle_ = scene_to_degrees(world, window.at(patch_texels / 2.0, patch_texels / 2.0));
+        middle_ = raster_to_degrees(world, window.at(patch_texels / 2.0, patch_texels / 2.0));
         size_m_ = std::numbers::pi * earth_radius_m / tiles_per_root(tile.key.level);
-        // Where the eye's height is between the two, the nearest point is level with it.
+        // If the eye's height is within the tile's range, the nearest point is level with it.
         eye_ = world.lon_lat_height(camera.eye());
         distance_m_ = glm::distance(
             camera.eye(),
@@ -73,9 +70,9 @@ private:
 
 }  // namespace
 
-TerrainDetail::TerrainDetail(const Scene& scene, const World& world)
-    : scene_(scene), world_(world) {
-    // Until a triangle is half a cell of the terrain, and a texel a pixel of what is laid on it.
+TerrainDetail::TerrainDetail(const Scene& scene, const World& world, const Context& context)
+    : scene_(scene), world_(world), shapes_(context.memory_share(1.0 / 4)) {
+    // Refine until a triangle is half a terrain cell, and a texel is a pixel of water or drape.
     double finest = std::min(scene.terrain->post_spacing() / 4, 0x1p-13);
     for (const HeightField* layer : {scene.water.get(), scene.drape.get()}) {
         finest = layer != nullptr ? std::min(finest, layer->post_spacing()) : finest;
@@ -85,12 +82,12 @@ TerrainDetail::TerrainDetail(const Scene& scene, const World& world)
 
 std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camera& camera,
                                                                      const Workers& workers) const {
-    // Over this level, a patch's samples can miss the summits, or the whole terrain.
-    constexpr int first_telling_level = 9;
+    // On coarser levels, a patch's samples can miss the summits, or the whole terrain.
+    constexpr int first_reliable_level = 9;
     const Box terrain = scene_.terrain->bounds();
     std::vector<std::shared_ptr<const PatchShape>> chosen;
     const double lowest_m = lowest_ground_m(world_.lon_lat_height(camera.eye()).z);
-    // A first belief, which any higher ground that is met corrects.
+    // This is only the first guess. It is raised if a patch has higher ground.
     constexpr double summits_m = 9000;
     std::vector<Candidate> tiles = {{{0, 0, 0}, lowest_m, summits_m},
                                     {{0, 1, 0}, lowest_m, summits_m}};
@@ -99,7 +96,7 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
             const SampleWindow window = PatchShape::window_of(tile.key);
             const Box area{{window.origin, 0}, {window.at(patch_texels, patch_texels), 0}};
             return !(terrain.empty() || terrain.overlaps_in_plan(area)) ||
-                   !Sight(camera, world_, tile).is_visible();
+                   !TileInView(camera, world_, tile).is_visible();
         });
         std::vector<std::shared_ptr<const PatchShape>> shapes(tiles.size());
         workers.for_each(tiles.size(), [&](std::size_t i) {
@@ -114,15 +111,16 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
                                            ? Candidate{shape.key, shape.lowest_m, shape.highest_m}
                                            : tiles[i];
             if (shape.key.level < deepest_level_ &&
-                Sight(camera, world_, measured).is_too_coarse()) {
+                TileInView(camera, world_, measured).is_too_coarse()) {
                 const double slack_m = 0.2 * (measured.highest_m - measured.lowest_m) + 5;
-                const bool tells = shape.has_ground() && shape.key.level >= first_telling_level;
+                const bool is_reliable =
+                    shape.has_ground() && shape.key.level >= first_reliable_level;
                 const double highest_m = shape.highest_m + slack_m;
                 for (int bit = 0; bit < 4; ++bit) {
                     children.push_back(
                         {shape.key.child(bit),
-                         tells ? measured.lowest_m - slack_m : tiles[i].lowest_m,
-                         tells ? highest_m : std::max(highest_m, tiles[i].highest_m)});
+                         is_reliable ? measured.lowest_m - slack_m : tiles[i].lowest_m,
+                         is_reliable ? highest_m : std::max(highest_m, tiles[i].highest_m)});
                 }
             } else if (shape.has_ground()) {
                 chosen.push_back(shapes[i]);

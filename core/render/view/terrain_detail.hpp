@@ -1,20 +1,16 @@
+// Level of detail: chooses the patches that a camera sees, each as coarse as the screen allows.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "core/base/cache.hpp"
-#include "core/base/workers.hpp"
 #include "core/render/view/terrain_patch.hpp"
 
 namespace cesium_terrain {
 
-/// Chooses the patches that a camera sees, each as coarse as its size on the screen allows.
 class TerrainDetail {
 public:
-    TerrainDetail(const Scene& scene, const World& world);
+    TerrainDetail(const Scene& scene, const World& world, const Context& context);
 
-    /// In a fixed order.
+    /// Their order does not depend on the threads.
     std::vector<std::shared_ptr<const PatchShape>> choose(const Camera& camera,
                                                           const Workers& workers) const;
 
@@ -22,7 +18,7 @@ private:
     const Scene& scene_;
     const World& world_;
     int deepest_level_;
-    mutable Cache<TileKey, PatchShape, TileKeyHash> shapes_{std::size_t{128} << 20};
+    mutable Cache<TileKey, PatchShape, TileKeyHash> shapes_;
 };
 
 }  // namespace cesium_terrain

@@ -1,10 +1,5 @@
 #include "core/render/view/terrain_patch.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
-#include "core/light/terrain_shadows.hpp"
 #include "core/render/ground_paint.hpp"
 
 namespace cesium_terrain {
@@ -31,42 +26,32 @@ void close_poles(const World& world, const SampleWindow& window, Grid<float>& he
     for (int y = 0; y < texel_side; ++y) {
         for (int x = 0; x < texel_side; ++x) {
             if (std::isnan(heights_m.at(x, y)) &&
-                std::abs(scene_to_degrees(world, window.at(x, y)).y) > open_from_deg) {
+                std::abs(raster_to_degrees(world, window.at(x, y)).y) > open_from_deg) {
                 heights_m.at(x, y) = 0;
             }
         }
     }
 }
 
-/// For a patch's samples, on a sphere, at a latitude.
+/// The frame of a patch's samples at a latitude, taking the Earth for a sphere.
 GroundFrame frame_of(const SampleWindow& window, double lat_deg) {
     const double north_m = window.step.y * 180 / patch_texels * radians_per_degree * earth_radius_m;
     return {{north_m * std::max(0.01, std::cos(lat_deg * radians_per_degree)), 0, 0, -north_m}};
 }
 
-Grid<float> find_shadow_tops(const HeightPyramid& pyramid, const World& world,
-                             const PatchShape& shape, const Vec3& to_sun, float tallest_m) {
-    constexpr int padded = 80;
+Grid<float> find_shadow_tops(const Casters& casters, const World& world, const PatchShape& shape,
+                             const Vec3& to_sun, float tallest_m) {
     const SampleWindow window = PatchShape::window_of(shape.key);
-    const Vec2 middle = scene_to_graticule(window.at(patch_texels / 2.0, patch_texels / 2.0));
+    const Vec2 middle = raster_to_graticule(window.at(patch_texels / 2.0, patch_texels / 2.0));
     Vec3 local = to_sun * world.graticule_axes(middle);
     local.z = std::max(local.z, 1e-3) / world.exaggeration();
 
-    Grid<float> top_m(padded, padded, 1e9F);
-    Grid<float> enough_m(padded, padded);
-    for (int y = 0; y < texel_side; ++y) {
-        std::copy_n(shape.heights_m.row(y), texel_side, top_m.row(y));
-        std::transform(top_m.row(y), top_m.row(y + 1), enough_m.row(y),
-                       [tallest_m](float h) { return h + tallest_m; });
-    }
-    cast_terrain_shadows(pyramid,
-                         {{Vec2(0), window.step},
-                          glm::ivec2(shape.key.x, shape.key.y) * patch_texels,
-                          frame_of(window, middle.y),
-                          glm::normalize(local),
-                          std::as_const(enough_m).view()},
-                         top_m.view());
-    return top_m;
+    ShadowTops tops(patch_texels + receiver_multiple, patch_texels + receiver_multiple);
+    tops.cover(shape.heights_m.view(), tallest_m);
+    const glm::ivec2 first = glm::ivec2(shape.key.x, shape.key.y) * patch_texels;
+    casters.raise_shadow_tops({{Vec2(0), window.step}, first, frame_of(window, middle.y)},
+                              glm::normalize(local), tops);
+    return std::move(tops.top_m);
 }
 
 }  // namespace
@@ -103,14 +88,14 @@ std::span<const TriangleIndices> PatchShape::triangles() {
     return shared;
 }
 
-PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& own_key)
-    : key(own_key), heights_m(texel_side, texel_side) {
+PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& tile)
+    : key(tile), heights_m(texel_side, texel_side) {
     const SampleWindow window = window_of(key);
-    resample_heights(scene.terrain->source_window(window), heights_m.view());
+    scene.terrain->heights_on(window, heights_m.view());
     if (scene.is_worldwide) {
         close_poles(world, window, heights_m);
     }
-    for (const float height_m : heights_m) {  // In this order, NaN changes neither.
+    for (const float height_m : heights_m) {  // With the arguments in this order, NaN is ignored.
         lowest_m = std::min(lowest_m, height_m);
         highest_m = std::max(highest_m, height_m);
     }
@@ -121,26 +106,26 @@ PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& ow
         const double height_m =
             heights_m.at(int(texel.x), int(texel.y)) - (i < side * side ? 0 : skirt_m);
         vertices.push_back(
-            world.point({scene_to_degrees(world, window.at(texel.x, texel.y)), height_m}));
+            world.point({raster_to_degrees(world, window.at(texel.x, texel.y)), height_m}));
     }
 }
 
-PatchTexture::PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
-                           const PatchShape& shape, const Vec3& to_sun, float tallest_m)
+PatchTexture::PatchTexture(const Scene& scene, const World& world, const PatchShape& shape,
+                           const Vec3& to_sun, float tallest_m)
     : texels(Grid<Texel>::unfilled(texel_side, texel_side)) {
     const SampleWindow window = PatchShape::window_of(shape.key);
     const SourceWindow ground = scene.terrain->source_window(window);
     const Slopes slopes(ground, scene.look.normals, glm::ivec2(texel_side));
     const GroundPaint paint = paint_ground(scene, window, shape.heights_m.view());
     if (scene.look.shadows) {
-        shadow_top_m = find_shadow_tops(pyramid, world, shape, to_sun, tallest_m);
+        shadow_top_m = find_shadow_tops(scene.casters, world, shape, to_sun, tallest_m);
     }
-    std::array<glm::dmat3, texel_side> turns{};
+    std::array<glm::dmat3, texel_side> meridian_axes{};
     for (int x = 0; x < texel_side; ++x) {
-        turns[x] = world.graticule_axes({scene_to_graticule(window.at(x, 0)).x, 0});
+        meridian_axes[x] = world.graticule_axes({raster_to_graticule(window.at(x, 0)).x, 0});
     }
     for (int y = 0; y < texel_side; ++y) {
-        const double lat_deg = scene_to_graticule(window.at(0, y)).y;
+        const double lat_deg = raster_to_graticule(window.at(0, y)).y;
         const glm::dmat2 metres = frame_of(window, lat_deg).metres_per_pixel;
         const glm::dmat3 tilt = glm::transpose(axes_at(0, 0)) * axes_at(0, lat_deg);
         std::array<float, texel_side> slope_x;
@@ -150,13 +135,13 @@ PatchTexture::PatchTexture(const Scene& scene, const HeightPyramid& pyramid, con
             Vec2 rise =
                 Vec2(slope_x[x] / metres[0].x, slope_y[x] / metres[1].y) * world.exaggeration();
             rise = std::isnan(rise.x + rise.y) ? Vec2(0) : rise;
-            const double sun_height = glm::dot(turns[x] * tilt[2], to_sun);
-            const double buried_m =
+            const double sun_height = glm::dot(meridian_axes[x] * tilt[2], to_sun);
+            const double under_top_m =
                 scene.look.shadows ? shadow_top_m.at(x, y) - shape.heights_m.at(x, y) : 0;
             const double soft_m = std::max(1e-6, -1.5 * metres[1].y * sun_height);
             const double sunlit =
-                sun_height > 0 ? std::max(0.0, 1 - std::max(0.0, buried_m) / soft_m) : 0;
-            const glm::vec3 normal = turns[x] * (tilt * glm::normalize(Vec3(-rise, 1)));
+                sun_height > 0 ? std::max(0.0, 1 - std::max(0.0, under_top_m) / soft_m) : 0;
+            const glm::vec3 normal = meridian_axes[x] * (tilt * glm::normalize(Vec3(-rise, 1)));
             texels.at(x, y) = {paint.colour[0].at(x, y),
                                paint.colour[1].at(x, y),
                                paint.colour[2].at(x, y),

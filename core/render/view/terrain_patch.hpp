@@ -1,39 +1,34 @@
+// The ground of a view, in patches that each have a shape and a texture. A view's raster space has
+// the posts of Cesium's geographic level 0 for pixels: 64 to 180 degrees of the World's graticule.
 #pragma once
 
-#include <glm/vec4.hpp>
-
-#include <span>
-#include <vector>
-
 #include "core/geo/tiling.hpp"
-#include "core/light/height_pyramid.hpp"
 #include "core/render/scene.hpp"
 #include "core/render/view/camera.hpp"
 
 namespace cesium_terrain {
 
-// The scene of a view has its x and y in posts of Cesium's geographic level 0: 64 to 180 degrees of
-// the world's graticule.
-
 inline constexpr int patch_texels = 64;
 inline constexpr int patch_cells = 32;
 
-inline Vec2 scene_to_graticule(Vec2 place) {
+inline Vec2 raster_to_graticule(Vec2 place) {
     return Vec2(-180, 90) + place * Vec2(1, -1) * (180.0 / patch_texels);
 }
-inline Vec2 scene_to_degrees(const World& world, Vec2 place) {
-    return world.from_graticule(scene_to_graticule(place));
+inline Vec2 raster_to_degrees(const World& world, Vec2 place) {
+    return world.from_graticule(raster_to_graticule(place));
 }
-inline Vec2 degrees_to_scene(const World& world, Vec2 lon_lat) {
+inline Vec2 degrees_to_raster(const World& world, Vec2 lon_lat) {
     return (world.to_graticule(lon_lat) - Vec2(-180, 90)) * Vec2(1, -1) / (180.0 / patch_texels);
 }
+inline constexpr auto scene_to_degrees = raster_to_degrees;  // SHIM
+inline constexpr auto degrees_to_scene = degrees_to_raster;  // SHIM
 
 /// The ground of one geographic tile: a grid of triangles with a skirt, which hides the cracks
 /// towards coarser neighbours.
 struct PatchShape {
     TileKey key;
     Grid<float> heights_m;       ///< For each texel.
-    std::vector<Vec3> vertices;  ///< In the world; NaN where there is no ground.
+    std::vector<Vec3> vertices;  ///< In world space. NaN where there is no ground.
     float lowest_m = infinity;
     float highest_m = -infinity;
 
@@ -56,18 +51,17 @@ struct PatchShape {
     }
 };
 
-/// A patch's material and light.
+/// A patch's material, and the sunlight that the casters with shadow tops leave it.
 struct PatchTexture {
     enum Part { red, green, blue, gloss, normal_x, normal_y, normal_z, sunlit, parts };
     using Texel = std::array<float, parts>;
 
     Grid<Texel> texels;
-    Grid<float> shadow_top_m;  ///< Up to where the terrain hides the sun. Empty without shadows.
+    Grid<float> shadow_top_m;  ///< See ShadowTops. Empty without shadows.
 
-    /// `to_sun` is a direction in the world. Shadow tops are exact up to `tallest_m` over the
-    /// ground.
-    PatchTexture(const Scene& scene, const HeightPyramid& pyramid, const World& world,
-                 const PatchShape& shape, const Vec3& to_sun, float tallest_m);
+    /// `to_sun` is in world space. Shadow tops are exact up to `tallest_m` over the ground.
+    PatchTexture(const Scene& scene, const World& world, const PatchShape& shape,
+                 const Vec3& to_sun, float tallest_m);
 
     /// Bilinear, at a place from 0 to under patch_texels.
     void blend_at(float x, float y, Texel& blended) const {

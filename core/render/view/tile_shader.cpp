@@ -1,11 +1,8 @@
 #include "core/render/view/tile_shader.hpp"
 
-#include <algorithm>
+#include <cassert>
 #include <numeric>
-#include <utility>
 
-#include "core/base/vectorize.hpp"
-#include "core/light/solid_shadows.hpp"
 #include "core/render/view/pipeline.hpp"
 #include "core/render/view/sample_shader.hpp"
 
@@ -15,41 +12,42 @@ namespace {
 constexpr int width = screen_tile_width;
 static_assert(width == batch_size);
 
-/// Samples in memory of their own.
-template <int Room>
+/// Owns the arrays that a Samples points to.
+template <int Capacity>
 struct SampleList {
-    std::array<float, Room> x, y, nearness, unshadowed;
-    std::array<std::uint32_t, Room> ids;
+    std::array<float, Capacity> x, y, nearness, sunlit;
+    std::array<std::uint32_t, Capacity> ids;
 
     Samples part(int first, int count, bool has_shadows) const {
         return {count,       &x[first],
                 &y[first],   &nearness[first],
-                &ids[first], has_shadows ? &unshadowed[first] : nullptr};
+                &ids[first], has_shadows ? &sunlit[first] : nullptr};
     }
 };
 
 class TileShader {
 public:
-    TileShader(const FrameState& stage, const Camera& camera, glm::ivec2 corner,
+    TileShader(const FrameState& frame, const Camera& camera, glm::ivec2 corner,
                const DepthBuffer& seen)
-        : stage_(stage), seen_(seen), sight_(camera, corner), shader_(stage, camera, sight_) {
+        : frame_(frame), seen_(seen), rays_(camera, corner), shader_(frame, camera, rays_) {
         std::iota(columns_.begin(), columns_.end(), 0);
         all_lit_.fill(1);
-        if (stage.look->shadows && stage.buildings->size() > 0 && !stage.plain_fill) {
-            cast_building_shadows(camera.eye());
+        if (frame.scene.look.shadows && frame.scene.casters.has_rest() && !frame.plain_fill) {
+            ask_casters(camera.eye());
         }
     }
 
     void shade_row(int y, LightBatch& light) { shader_.shade(row(y), light); }
 
-    /// Gives each square of four samples, in rows `y` and `y + 1`, their mean light. As in
-    /// multisampling, a square is shaded only once unless an edge or a shadow's runs through it.
-    void shade_squares(int y, LightBatch& light) {
-        const int extra_count = 3 * list_squares(y);
-        const bool has_shadows = unshadowed_.size() > 0;
-        shader_.shade(squares_.part(0, width / 2, has_shadows), light);
+    /// Gives each quad of four samples, in rows `y` and `y + 1`, their mean light. As in
+    /// multisampling, a quad is shaded only once unless a face or a shadow ends in it.
+    void shade_quads(int y, LightBatch& light) {
+        const int extra_count = 3 * list_quads(y);
+        const bool has_shadows = sunlit_.size() > 0;
+        shader_.shade(quads_.part(0, width / 2, has_shadows), light);
         for (int c = 0; c < 3; ++c) {
-            std::transform(light[c].begin(), light[c].begin() + width / 2, light[c].begin(), shown);
+            std::transform(light[c].begin(), light[c].begin() + width / 2, light[c].begin(),
+                           clamped);
         }
         constexpr int most_at_once = batch_size / 3 * 3;
         LightBatch extra;
@@ -57,19 +55,19 @@ public:
             const int count = std::min(most_at_once, extra_count - first);
             shader_.shade(extras_.part(first, count, has_shadows), extra);
             for (int i = 0; i < count; i += 3) {
-                const int square = int(extras_.x[first + i]) / 2;
+                const int quad = int(extras_.x[first + i]) / 2;
                 for (int c = 0; c < 3; ++c) {
-                    float& own = light[c][square];
-                    own = (own + shown(extra[c][i]) + shown(extra[c][i + 1]) +
-                           shown(extra[c][i + 2])) /
-                          4;
+                    float& mean = light[c][quad];
+                    mean = (mean + clamped(extra[c][i]) + clamped(extra[c][i + 1]) +
+                            clamped(extra[c][i + 2])) /
+                           4;
                 }
             }
         }
     }
 
 private:
-    static float shown(float light) { return std::min(light, 1.0F); }
+    static float clamped(float light) { return std::min(light, 1.0F); }
 
     Samples row(int y) {
         row_.fill(float(y));
@@ -78,64 +76,64 @@ private:
                 row_.data(),
                 seen_.nearness.row(y),
                 seen_.triangle.row(y),
-                unshadowed_.size() > 0 ? unshadowed_.row(y) : nullptr};
+                sunlit_.size() > 0 ? sunlit_.row(y) : nullptr};
     }
 
-    /// Lists the middle of each plain square, and the first sample of each other one, whose
-    /// remaining three go among the extras. Returns how many of those squares there are.
-    int list_squares(int y) {
+    /// Lists one sample for each quad: the middle of a uniform quad, or else the first of its four.
+    /// The other three then go among the extras. Returns how many quads are not uniform.
+    int list_quads(int y) {
         const std::array ids{seen_.triangle.row(y), seen_.triangle.row(y + 1)};
         const std::array near{seen_.nearness.row(y), seen_.nearness.row(y + 1)};
-        const bool has_shadows = unshadowed_.size() > 0;
-        const std::array lit{has_shadows ? unshadowed_.row(y) : all_lit_.data(),
-                             has_shadows ? unshadowed_.row(y + 1) : all_lit_.data()};
-        const std::uint32_t first_ground = stage_.first_patch_id();
-        const std::uint32_t ground_ids = stage_.first_line_id() - first_ground;
-        std::array<int, width / 2> is_plain;
+        const bool has_shadows = sunlit_.size() > 0;
+        const std::array lit{has_shadows ? sunlit_.row(y) : all_lit_.data(),
+                             has_shadows ? sunlit_.row(y + 1) : all_lit_.data()};
+        const std::uint32_t first_ground = frame_.first_patch_id();
+        const std::uint32_t ground_ids = frame_.first_line_id() - first_ground;
+        std::array<int, width / 2> is_uniform;
 #pragma omp simd
         for (int i = 0; i < width / 2; ++i) {
-            const std::uint32_t own = ids[0][2 * i];
+            const std::uint32_t id = ids[0][2 * i];
             const auto is_alike = [&](int down, int x) {
                 const std::uint32_t other = ids[down][x];
                 const int is_ground =
-                    int(own - first_ground < ground_ids) & int(other - first_ground < ground_ids);
-                return (int(other == own) |
-                        (is_ground & int(PatchShape::are_neighbours(own, other)))) &
+                    int(id - first_ground < ground_ids) & int(other - first_ground < ground_ids);
+                return (int(other == id) |
+                        (is_ground & int(PatchShape::are_neighbours(id, other)))) &
                        int(lit[down][x] == lit[0][2 * i]);
             };
-            is_plain[i] = is_alike(0, 2 * i + 1) & is_alike(1, 2 * i) & is_alike(1, 2 * i + 1);
+            is_uniform[i] = is_alike(0, 2 * i + 1) & is_alike(1, 2 * i) & is_alike(1, 2 * i + 1);
             const float first = near[0][2 * i];
             const float middle = (first + near[1][2 * i + 1]) / 2;
-            squares_.x[i] = float(2 * i) + 0.5F * float(is_plain[i]);
-            squares_.y[i] = float(y) + 0.5F * float(is_plain[i]);
-            squares_.nearness[i] = is_plain[i] != 0 ? middle : first;
-            squares_.unshadowed[i] = lit[0][2 * i];
-            squares_.ids[i] = own;
+            quads_.x[i] = float(2 * i) + 0.5F * float(is_uniform[i]);
+            quads_.y[i] = float(y) + 0.5F * float(is_uniform[i]);
+            quads_.nearness[i] = is_uniform[i] != 0 ? middle : first;
+            quads_.sunlit[i] = lit[0][2 * i];
+            quads_.ids[i] = id;
         }
         int count = 0;
         for (int i = 0; i < width / 2; ++i) {
-            for (int sample = 1; is_plain[i] == 0 && sample < 4; ++sample, ++count) {
+            for (int sample = 1; is_uniform[i] == 0 && sample < 4; ++sample, ++count) {
                 const int x = 2 * i + sample % 2;
                 const int down = sample / 2;
                 extras_.x[count] = float(x);
                 extras_.y[count] = float(y + down);
                 extras_.nearness[count] = near[down][x];
-                extras_.unshadowed[count] = lit[down][x];
+                extras_.sunlit[count] = lit[down][x];
                 extras_.ids[count] = ids[down][x];
             }
         }
         return count / 3;
     }
 
-    void cast_building_shadows(const Vec3& eye) {
-        constexpr float hair = 2e-5F;  // Towards the eye, and more than a depth can be off.
+    void ask_casters(const Vec3& eye) {
+        constexpr float depth_bias = 2e-5F;  // It is more than a depth's rounding error.
         std::array<Grid<float>, 3> points;
         std::generate(points.begin(), points.end(),
                       [] { return Grid<float>::unfilled(width, screen_tile_height); });
         VectorBatch offsets;
         for (int y = 0; y < screen_tile_height; ++y) {
             const Samples samples = row(y);
-            sight_.locate(samples, offsets, hair);
+            rays_.locate(samples, offsets, depth_bias);
             for (int axis = 0; axis < 3; ++axis) {
                 std::transform(offsets[axis].begin(), offsets[axis].end(), samples.ids,
                                points[axis].row(y), [](float place, std::uint32_t id) {
@@ -145,36 +143,36 @@ private:
         }
         Grid<float> lit(width, screen_tile_height, 1);
         const auto& [x, y, z] = std::as_const(points);
-        if (SolidShadows().cast(*stage_.buildings,
-                                SunSpace::facing(stage_.to_sun, glm::dmat3(1), eye),
-                                {x.view(), y.view(), z.view()}, lit.view())) {
-            unshadowed_ = std::move(lit);
+        const Receivers receivers{x.view(), y.view(), z.view(), eye};
+        if (frame_.scene.casters.attenuate_rest(receivers, frame_.to_sun, lit.view())) {
+            sunlit_ = std::move(lit);
         }
     }
 
-    const FrameState& stage_;
+    const FrameState& frame_;
     DepthBuffer seen_;
-    SightLines sight_;
+    CameraRays rays_;
     SampleShader shader_;
-    Grid<float> unshadowed_;  ///< The sunlight that buildings let through; empty if that is all.
+    Grid<float> sunlit_;  ///< From Casters::attenuate_rest(). Empty if that is all 1.
     FloatBatch columns_;
     FloatBatch row_;
     FloatBatch all_lit_;
-    SampleList<width / 2> squares_;
+    SampleList<width / 2> quads_;
     SampleList<3 * width / 2> extras_;
 };
 
 }  // namespace
 
-VECTORIZED void shade_screen_tile(const FrameState& stage, const Camera& camera, glm::ivec2 corner,
+VECTORIZED void shade_screen_tile(const FrameState& frame, const Camera& camera, glm::ivec2 corner,
                                   const DepthBuffer& seen, int samples, Image& image) {
-    TileShader shader(stage, camera, corner, seen);
+    assert(samples == 1 || samples == 2);
+    TileShader shader(frame, camera, corner, seen);
     const glm::ivec2 first = corner / samples;
     const int columns = std::min(width / samples, image[0].width() - first.x);
     const int rows = std::min(screen_tile_height / samples, image[0].height() - first.y);
     LightBatch light;
     for (int y = 0; y < rows; ++y) {
-        samples == 2 ? shader.shade_squares(2 * y, light) : shader.shade_row(y, light);
+        samples == 2 ? shader.shade_quads(2 * y, light) : shader.shade_row(y, light);
         for (int c = 0; c < 3; ++c) {
             std::uint8_t* const bytes = &image[c].at(first.x, first.y + y);
 #pragma omp simd

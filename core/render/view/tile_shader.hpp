@@ -1,7 +1,7 @@
+// Shades one screen tile of a view: asks the casters about its samples, and antialiases them.
 #pragma once
 
 #include "core/render/rasterizer.hpp"
-#include "core/render/view/camera.hpp"
 #include "core/render/view/frame_state.hpp"
 
 namespace cesium_terrain {
@@ -9,8 +9,8 @@ namespace cesium_terrain {
 /// Red, green and blue bytes, band after band.
 using Image = std::array<Grid<std::uint8_t>, 3>;
 
-/// Shades a screen tile into `image`, which has one pixel to `samples` squared of the camera's.
-void shade_screen_tile(const FrameState& stage, const Camera& camera, glm::ivec2 corner,
+/// A pixel of `image` is `samples` by `samples` of the camera's pixels. `samples` is 1 or 2.
+void shade_screen_tile(const FrameState& frame, const Camera& camera, glm::ivec2 corner,
                        const DepthBuffer& seen, int samples, Image& image);
 
 }  // namespace cesium_terrain

@@ -1,3 +1,4 @@
+// Draws a scene in perspective, through any number of cameras and under any number of suns.
 #pragma once
 
 #include "core/render/view/crease_edges.hpp"
@@ -17,27 +18,31 @@ struct ViewStyle {
     Colour line_colour{1};
 };
 
-/// Draws a scene through any number of cameras. The scene's rasters are in the coordinates of
-/// terrain_patch.hpp, and its buildings in the world's.
 class View {
 public:
-    /// `lines` are roads and the like, in the world.
-    View(Scene scene, const World& world, Segments lines, const ViewStyle& style);
+    /// The rasters of `scene` are in the raster space of terrain_patch.hpp. Its buildings, and
+    /// `lines` such as roads, are in world space.
+    View(Scene scene, const World& world, Segments lines, const ViewStyle& style,
+         const Context& context = {});  // SHIM: the default
 
-    const Scene& scene() const { return scene_; }
+    const Scene& scene() const { return *scene_; }
 
-    void relight(const Sun& sun, Lighting lighting);
-    Image draw(const Camera& camera, const Workers& workers) const;
+    Image draw(const Camera& camera, const Sun& sun, Lighting lighting,
+               const Workers& workers) const;
+
+    Look lit;                                                                              // SHIM
+    void relight(const Sun& sun, Lighting lighting) { lit = {sun, std::move(lighting)}; }  // SHIM
+    Image draw(const Camera& c, const Workers& w) const {
+        return draw(c, lit.sun, lit.lighting, w);
+    }  // SHIM
 
 private:
-    void set_air(const Camera& camera, FrameState& stage) const;
+    void set_sky_and_haze(const Camera& camera, FrameState& frame) const;
 
-    Scene scene_;
+    std::unique_ptr<const Scene> scene_;
     World world_;
     Segments lines_;
     ViewStyle style_;
-    float tallest_m_;
-    HeightPyramid pyramid_;
     TerrainDetail detail_;
 };
 

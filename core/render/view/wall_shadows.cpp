@@ -1,9 +1,6 @@
-#include "core/render/view/shadow_tops.hpp"
+#include "core/render/view/wall_shadows.hpp"
 
-#include <cmath>
 #include <map>
-
-#include "core/render/view/frame_state.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -11,10 +8,10 @@ namespace {
 constexpr double node_spacing_px = 4;
 constexpr double most_cells = 256;
 
-/// A patch that is drawn, with its texture.
-using Patch = std::pair<const TileKey, const PatchTexture*>;
+/// A patch that is drawn, with its place among the frame's shapes and textures.
+using Patch = std::pair<const TileKey, std::size_t>;
 
-/// Finds the texel under a point of the world.
+/// Finds the texel under a point in world space.
 class Texels {
 public:
     struct Texel {
@@ -22,10 +19,10 @@ public:
         glm::ivec2 place{0};
     };
 
-    Texels(const FrameState& stage, const World& world) : world_(world) {
-        for (std::size_t i = 0; i < stage.shapes.size(); ++i) {
-            patches_[stage.shapes[i]->key] = &*stage.textures[i];
-            deepest_ = std::max(deepest_, stage.shapes[i]->key.level);
+    Texels(const FrameState& frame, const World& world) : frame_(frame), world_(world) {
+        for (std::size_t i = 0; i < frame.shapes.size(); ++i) {
+            patches_[frame.shapes[i]->key] = i;
+            deepest_ = std::max(deepest_, frame.shapes[i]->key.level);
         }
     }
 
@@ -35,7 +32,7 @@ public:
 
     /// `likely` is tried first, and may be null.
     Texel under(const Vec3& point, const Patch* likely) const {
-        const Vec2 place = degrees_to_scene(world_, world_.lon_lat_height(point));
+        const Vec2 place = degrees_to_raster(world_, world_.lon_lat_height(point));
         const auto key_on = [&](int level) {
             const Vec2 tile = place * tiles_per_root(level) / double(patch_texels);
             return TileKey{level, std::int64_t(tile.x), std::int64_t(tile.y)};
@@ -55,31 +52,33 @@ public:
 
     /// The top of the shadow over a texel, but no higher than `most_m`.
     Vec3 top_over(const Texel& texel, double most_m) const {
-        const auto& [key, texture] = *texel.patch;
+        const auto& [key, index] = *texel.patch;
         const Vec2 place = PatchShape::window_of(key).at(texel.place.x, texel.place.y);
-        const double top_m = texture->shadow_top_m.at(texel.place.x, texel.place.y);
-        return world_.point({scene_to_degrees(world_, place), std::min(top_m, most_m)});
+        const double top_m = frame_.textures[index]->shadow_top_m.at(texel.place.x, texel.place.y);
+        return world_.point({raster_to_degrees(world_, place), std::min(top_m, most_m)});
+    }
+
+    bool has_ground(const Texel& texel) const {
+        const auto [patch, place] = texel;
+        return patch != nullptr &&
+               !std::isnan(frame_.shapes[patch->second]->heights_m.at(place.x, place.y));
+    }
+
+    bool is_shaded(const Texel& texel) const {
+        const auto [patch, place] = texel;
+        return has_ground(texel) && frame_.textures[patch->second]->texels.at(
+                                        place.x, place.y)[PatchTexture::sunlit] < 1;
     }
 
 private:
+    const FrameState& frame_;
     const World& world_;
-    std::map<TileKey, const PatchTexture*> patches_;
+    std::map<TileKey, std::size_t> patches_;
     int deepest_ = 0;
 };
 
-/// Whether a texel has ground, and so a shadow top.
-bool is_known(const Texels::Texel& texel) {
-    return texel.patch != nullptr &&
-           !std::isnan(texel.patch->second->shadow_top_m.at(texel.place.x, texel.place.y));
-}
-
-bool is_shaded(const Texels::Texel& texel) {
-    return is_known(texel) &&
-           texel.patch->second->texels.at(texel.place.x, texel.place.y)[PatchTexture::sunlit] < 1;
-}
-
-std::unique_ptr<const ShadowTops> tops_over(const Box& box, const Texels& texels,
-                                            const FrameState& stage, const World& world,
+std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels,
+                                            const FrameState& frame, const World& world,
                                             const Camera& camera) {
     const double radius_m = glm::length(box.size()) / 2;
     if (box.empty() || !camera.may_see(box.centre(), radius_m)) {
@@ -98,36 +97,35 @@ std::unique_ptr<const ShadowTops> tops_over(const Box& box, const Texels& texels
         under.push_back(
             texels.under({node, box.centre().z}, under.empty() ? nullptr : under.back().patch));
     }
-    if (std::none_of(under.begin(), under.end(), is_shaded)) {
+    if (std::ranges::none_of(under, std::bind_front(&Texels::is_shaded, &texels))) {
         return nullptr;
     }
     // A top far over the roof would darken all the way to the next node.
     const double most_m = world.lon_lat_height(box.centre() + Vec3(0, 0, 4 * radius_m)).z;
     auto tops = Grid<float>::unfilled(nodes.width, nodes.height);
-    // Where the ground is out of the picture, the last node that has some stands in.
-    Texels::Texel known = *std::find_if(under.begin(), under.end(), is_known);
+    // Where the ground is out of the picture, the last node that has ground is used.
+    Texels::Texel known =
+        *std::ranges::find_if(under, std::bind_front(&Texels::has_ground, &texels));
     for (std::size_t i = 0; i < under.size(); ++i) {
-        known = is_known(under[i]) ? under[i] : known;
+        known = texels.has_ground(under[i]) ? under[i] : known;
         tops.data()[i] =
-            float(glm::dot(texels.top_over(known, most_m) - camera.eye(), stage.shadow_normal()));
+            float(glm::dot(texels.top_over(known, most_m) - camera.eye(), frame.shadow_normal()));
     }
-    return std::make_unique<ShadowTops>(
-        ShadowTops{nodes.origin - Vec2(camera.eye()), 1.0 / step, std::move(tops)});
+    return std::make_unique<WallShadow>(
+        WallShadow{nodes.origin - Vec2(camera.eye()), 1.0 / step, std::move(tops)});
 }
 
 }  // namespace
 
-std::vector<std::unique_ptr<const ShadowTops>> shadow_tops_of_buildings(const FrameState& stage,
-                                                                        const World& world,
-                                                                        const Camera& camera,
-                                                                        const Workers& workers) {
-    const Solids& buildings = *stage.buildings;
-    const Texels texels(stage, world);
-    std::vector<std::unique_ptr<const ShadowTops>> all(buildings.size());
-    workers.for_each(all.size(), [&](std::size_t i) {
-        all[i] = tops_over(buildings.box_of(buildings.all()[i]), texels, stage, world, camera);
+void find_wall_shadows(const World& world, const Camera& camera, const Workers& workers,
+                       FrameState& frame) {
+    const Solids& buildings = frame.scene.buildings;
+    const Texels texels(frame, world);
+    frame.wall_shadows.resize(buildings.size());
+    workers.for_each(buildings.size(), [&](std::size_t i) {
+        const Box& box = buildings.box_of(buildings.all()[i]);
+        frame.wall_shadows[i] = tops_over(box, texels, frame, world, camera);
     });
-    return all;
 }
 
 }  // namespace cesium_terrain
