@@ -1,6 +1,5 @@
 #include "core/city/building.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -16,12 +15,7 @@ Vec3 area_vector(std::span<const Vec3> ring) {
 
 Box box_of(const std::vector<Face>& faces) {
     Box box;
-    for (const Face& face : faces) {
-        for (const Ring& ring : face) {
-            std::for_each(ring.begin(), ring.end(),
-                          [&box](const Vec3& corner) { box.add(corner); });
-        }
-    }
+    for_each_corner(faces, [&box](const Vec3& corner) { box.add(corner); });
     return box;
 }
 
@@ -46,7 +40,7 @@ bool forms_solid(const std::vector<Face>& faces, bool has_height) {
         }
     }
     // Seen from above, an edge that two faces share is there twice. In a mesh, most are.
-    std::sort(edges.begin(), edges.end());
+    std::ranges::sort(edges);
     const auto shared = edges.end() - std::unique(edges.begin(), edges.end());
     const bool is_mesh = faces.size() > 2 && 4 * shared > std::ssize(edges);
     return is_mesh || (shared > 0 && faces.size() > 1 && !has_height);

@@ -1,6 +1,9 @@
+// A building as a file gives it: its faces and what is said about it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -34,6 +37,15 @@ struct Building {
 
     bool is_lifted() const { return min_height_m > 0; }
 };
+
+template <class Faces, class Visit>
+void for_each_corner(Faces&& faces, Visit&& visit) {
+    for (auto& face : faces) {
+        for (auto& ring : face) {
+            std::ranges::for_each(ring, std::ref(visit));
+        }
+    }
+}
 
 Box box_of(const std::vector<Face>& faces);
 

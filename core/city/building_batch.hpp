@@ -1,3 +1,5 @@
+// Some consecutive buildings with their faces, in a few flat arrays. It is a thread's unit of
+// work.
 #pragma once
 
 #include <span>
@@ -7,8 +9,6 @@
 
 namespace cesium_terrain {
 
-/// Some consecutive buildings with their faces, in a few flat arrays. It is a thread's unit of
-/// work.
 class BuildingBatch {
 public:
     bool is_full() const { return buildings_.size() >= 2048 || corners_.size() >= 32768; }

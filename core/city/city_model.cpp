@@ -31,7 +31,7 @@ bool is_better_lod(double candidate, std::optional<double> best, std::optional<d
 
 void Body::add(Body other) {
     lod = other.faces.empty() ? lod : std::max(lod, other.lod);
-    std::move(other.faces.begin(), other.faces.end(), std::back_inserter(faces));
+    std::ranges::move(other.faces, std::back_inserter(faces));
 }
 
 Body with_parts(Body own, Body parts, std::optional<double> wanted_lod) {
@@ -86,7 +86,7 @@ void CornerBudget::spend(std::size_t corners) {
 
 void place_instance(std::span<Face> faces, const std::vector<double>& matrix, const Vec3& anchor) {
     if (matrix.size() != 16 ||
-        std::any_of(matrix.begin(), matrix.end(), [](double value) { return std::isnan(value); })) {
+        std::ranges::any_of(matrix, [](double value) { return std::isnan(value); })) {
         throw Error("a transformationMatrix must be 16 numbers");
     }
     const glm::dmat4 transform = glm::transpose(glm::make_mat4(matrix.data()));

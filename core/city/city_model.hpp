@@ -1,3 +1,4 @@
+// The buildings of a CityJSON or CityGML file, each with its parts.
 #pragma once
 
 #include <map>
@@ -12,7 +13,6 @@
 
 namespace cesium_terrain {
 
-/// The buildings of a CityJSON or CityGML file, each with its parts.
 struct CityModel {
     /// The attribute that holds a building's own name in the file.
     static constexpr const char* id_attribute = "object_id";
@@ -43,17 +43,6 @@ private:
     std::size_t limit_;
     std::size_t spent_ = 0;
 };
-
-template <class Visit>
-void for_each_corner(std::span<Face> faces, Visit&& visit) {
-    for (Face& face : faces) {
-        for (Ring& ring : face) {
-            for (Vec3& corner : ring) {
-                visit(corner);
-            }
-        }
-    }
-}
 
 /// Moves a copy of a template's faces into place: through a 4 by 4 matrix, given row by row, and
 /// then to the anchor.

@@ -99,7 +99,7 @@ private:
 
     bool is_orphan(const Json& object) const {
         const Json& parents = member(object, "parents");
-        return std::none_of(parents.begin(), parents.end(), [this](const Json& name) {
+        return std::ranges::none_of(parents, [this](const Json& name) {
             return is_construction(type_of(object_named(name)));
         });
     }

@@ -1,3 +1,4 @@
+// The reader of CityJSON files.
 #pragma once
 
 #include <optional>

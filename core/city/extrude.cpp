@@ -4,7 +4,7 @@
 
 namespace cesium_terrain {
 
-/// On the edges that only one triangle has, courtyards included.
+/// A wall stands on each edge that only one triangle has, those of courtyards included.
 template <class Visit>
 void Extruder::for_each_wall(MeshView footprint, Visit&& visit) {
     // Two triangles pass along their shared edge in opposite directions, which sort side by side.
@@ -15,18 +15,15 @@ void Extruder::for_each_wall(MeshView footprint, Visit&& visit) {
                              std::uint64_t{std::max(from, to)} << 1 | (from > to ? 1 : 0));
         }
     }
-    std::sort(edges_.begin(), edges_.end());
+    std::ranges::sort(edges_);
     for (std::size_t i = 0; i < edges_.size(); ++i) {
         if (i + 1 < edges_.size() && (edges_[i] ^ edges_[i + 1]) == 1) {
             ++i;
             continue;
         }
-        auto from = std::uint32_t(edges_[i] >> 33);
-        auto to = std::uint32_t(edges_[i] >> 1);
-        if (edges_[i] % 2 != 0) {
-            std::swap(from, to);
-        }
-        visit(from, to);
+        const auto low = std::uint32_t(edges_[i] >> 33);
+        const auto high = std::uint32_t(edges_[i] >> 1);
+        edges_[i] % 2 == 0 ? visit(low, high) : visit(high, low);
     }
 }
 

@@ -1,10 +1,10 @@
+// Makes prisms one after another in the same memory.
 #pragma once
 
 #include "core/city/solids.hpp"
 
 namespace cesium_terrain {
 
-/// Makes prisms one after another in the same memory.
 class Extruder {
 public:
     /// A prism over a footprint whose triangles face up, with every triangle facing out and the

@@ -9,28 +9,28 @@
 namespace cesium_terrain {
 namespace {
 
-/// Where the ground is asked for, for the plots of one batch.
+/// Where the ground is asked for, for the buildings of one batch.
 struct Probes {
     std::vector<Vec2> places;
-    std::vector<std::size_t> ends;  ///< Of each plot's.
-    std::size_t first = 0;          ///< Among those of all batches.
+    std::vector<std::size_t> ends;  ///< Where each building's places end.
+    std::size_t first = 0;          ///< Where this batch's begin among those of all batches.
 };
 
 void triangulate(const std::vector<Face>& faces, bool is_solid, Mesh& mesh) {
     const auto is_lost = [](const Ring& ring) {
-        return std::any_of(ring.begin(), ring.end(),
-                           [](const Vec3& p) { return !std::isfinite(p.x + p.y + p.z); });
+        return std::ranges::any_of(ring,
+                                   [](const Vec3& p) { return !std::isfinite(p.x + p.y + p.z); });
     };
     mesh.vertices.clear();
     mesh.triangles.clear();
     for (const Face& face : faces) {
-        if (std::none_of(face.begin(), face.end(), is_lost)) {
+        if (std::ranges::none_of(face, is_lost)) {
             add_triangles(face, is_solid ? main_axis(face) : 2, mesh);
         }
     }
 }
 
-/// The corners, and points along the longer walls.
+/// Adds a ring's corners, and points along its longer walls.
 void probe_outline(const Ring& ring, double spacing, std::vector<Vec2>& places) {
     for (std::size_t i = 0; i < ring.size(); ++i) {
         const Vec2 from = ring[i];
@@ -43,50 +43,49 @@ void probe_outline(const Ring& ring, double spacing, std::vector<Vec2>& places) 
     }
 }
 
-GroundedBatch lay_out(const BuildingBatch& batch, double post_spacing, Probes& probes) {
-    GroundedBatch laid;
-    laid.plots.reserve(batch.buildings().size());
+GroundedBatch triangulate_batch(const BuildingBatch& batch, double post_spacing, Probes& probes) {
+    GroundedBatch result;
+    result.buildings.reserve(batch.buildings().size());
     std::vector<std::pair<std::size_t, std::size_t>> sizes;
     std::vector<Face> faces;
     Mesh own;
     Extruder extruder;
     for (const Building& building : batch.buildings()) {
-        batch.get_faces(laid.plots.size(), faces);
+        batch.get_faces(result.buildings.size(), faces);
         triangulate(faces, building.is_solid, own);
-        GroundedBuilding& plot = laid.plots.emplace_back(
+        GroundedBuilding& grounded = result.buildings.emplace_back(
             GroundedBuilding{.building = &building, .height_m = building.height_m});
-        std::for_each(own.vertices.begin(), own.vertices.end(),
-                      [&](const Vec3& p) { plot.box.add(p); });
+        std::ranges::for_each(own.vertices, [&](const Vec3& p) { grounded.box.add(p); });
         if (building.is_solid) {
             probes.places.insert(probes.places.end(), own.vertices.begin(), own.vertices.end());
         } else if (!own.triangles.empty()) {
-            plot.walls = extruder.count_walls(own);
+            grounded.walls = extruder.count_walls(own);
             const double spacing =
-                std::max(8 * post_spacing, glm::length(Vec2(plot.box.size())) / 64);
+                std::max(8 * post_spacing, glm::length(Vec2(grounded.box.size())) / 64);
             for (const Face& face : faces) {
                 probe_outline(face.front(), spacing, probes.places);
             }
         }
         probes.ends.push_back(probes.places.size());
-        auto& [vertices, triangles] = laid.meshes;
+        auto& [vertices, triangles] = result.meshes;
         vertices.insert(vertices.end(), own.vertices.begin(), own.vertices.end());
         triangles.insert(triangles.end(), own.triangles.begin(), own.triangles.end());
         sizes.emplace_back(own.vertices.size(), own.triangles.size());
     }
-    MeshView rest = laid.meshes;
-    for (auto plot = laid.plots.begin(); const auto& [vertices, triangles] : sizes) {
-        (plot++)->mesh = {rest.vertices.first(vertices), rest.triangles.first(triangles)};
+    MeshView rest = result.meshes;
+    for (auto grounded = result.buildings.begin(); const auto& [vertices, triangles] : sizes) {
+        (grounded++)->mesh = {rest.vertices.first(vertices), rest.triangles.first(triangles)};
         rest = {rest.vertices.subspan(vertices), rest.triangles.subspan(triangles)};
     }
-    return laid;
+    return result;
 }
 
 }  // namespace
 
-BoxTree tree_of(const std::vector<GroundedBuilding*>& plots, const Workers& workers) {
-    std::vector<Box> boxes(plots.size());
-    std::transform(plots.begin(), plots.end(), boxes.begin(),
-                   [](const GroundedBuilding* plot) { return plot->box; });
+BoxTree tree_of(const std::vector<GroundedBuilding*>& buildings, const Workers& workers) {
+    std::vector<Box> boxes(buildings.size());
+    std::ranges::transform(buildings, boxes.begin(),
+                           [](const GroundedBuilding* grounded) { return grounded->box; });
     return {boxes, workers};
 }
 
@@ -101,12 +100,12 @@ bool covers(MeshView mesh, Vec2 point) {
     return false;
 }
 
-std::vector<GroundedBatch> survey(std::span<const BuildingBatch> batches,
-                                  const HeightField& terrain, const Workers& workers) {
-    std::vector<GroundedBatch> laid(batches.size());
+std::vector<GroundedBatch> find_ground(std::span<const BuildingBatch> batches,
+                                       const HeightField& terrain, const Workers& workers) {
+    std::vector<GroundedBatch> result(batches.size());
     std::vector<Probes> probes(batches.size());
     workers.for_each(batches.size(), [&](std::size_t i) {
-        laid[i] = lay_out(batches[i], terrain.post_spacing(), probes[i]);
+        result[i] = triangulate_batch(batches[i], terrain.post_spacing(), probes[i]);
     });
 
     // All at once, so that the terrain is read once whatever the buildings' order.
@@ -119,24 +118,24 @@ std::vector<GroundedBatch> survey(std::span<const BuildingBatch> batches,
         std::copy(probes[i].places.begin(), probes[i].places.end(),
                   places.data() + probes[i].first);
     });
-    const LargeVector<float> heights_m = terrain.heights_at(std::move(places), workers);
+    const LargeVector<double> heights_m = terrain.precise_heights_at(std::move(places), workers);
 
     workers.for_each(batches.size(), [&](std::size_t i) {
-        const float* const own_m = heights_m.data() + probes[i].first;
+        const double* const own_m = heights_m.data() + probes[i].first;
         std::size_t probe = 0;
-        for (auto end = probes[i].ends.begin(); GroundedBuilding & plot : laid[i].plots) {
+        for (auto end = probes[i].ends.begin(); GroundedBuilding & grounded : result[i].buildings) {
             for (; probe < *end; ++probe) {
-                // In this order, NaN changes neither.
-                plot.lowest_ground_m = std::min<double>(plot.lowest_ground_m, own_m[probe]);
-                plot.highest_ground_m = std::max<double>(plot.highest_ground_m, own_m[probe]);
+                // With the arguments in this order, a NaN height is ignored.
+                grounded.lowest_ground_m = std::min(grounded.lowest_ground_m, own_m[probe]);
+                grounded.highest_ground_m = std::max(grounded.highest_ground_m, own_m[probe]);
             }
-            if (plot.building->is_over_datum && plot.height_m) {
-                *plot.height_m -= plot.lowest_ground_m;
+            if (grounded.building->is_over_datum && grounded.height_m) {
+                *grounded.height_m -= grounded.lowest_ground_m;
             }
             ++end;
         }
     });
-    return laid;
+    return result;
 }
 
 }  // namespace cesium_terrain

@@ -1,3 +1,4 @@
+// Finds the ground under buildings, which is the first step of placing them.
 #pragma once
 
 #include <memory>
@@ -6,7 +7,7 @@
 
 #include "core/city/building_batch.hpp"
 #include "core/city/solids.hpp"
-#include "core/terrain/source_window.hpp"
+#include "core/terrain/height_field.hpp"
 
 namespace cesium_terrain {
 
@@ -26,33 +27,33 @@ struct GroundedBuilding {
     bool has_ground() const { return lowest_ground_m <= highest_ground_m; }
 };
 
-/// The plots of one batch of buildings, and the memory of their meshes.
+/// The buildings of one batch of buildings, and the memory of their meshes.
 struct GroundedBatch {
-    std::vector<GroundedBuilding> plots;
+    std::vector<GroundedBuilding> buildings;
     Mesh meshes;
 };
 
 template <class Test>
-std::vector<GroundedBuilding*> plots_of(std::span<GroundedBatch> batches, Test&& test) {
+std::vector<GroundedBuilding*> select_buildings(std::span<GroundedBatch> batches, Test&& test) {
     std::vector<GroundedBuilding*> found;
     for (GroundedBatch& batch : batches) {
-        for (GroundedBuilding& plot : batch.plots) {
-            if (test(*plot.building)) {
-                found.push_back(&plot);
+        for (GroundedBuilding& grounded : batch.buildings) {
+            if (test(*grounded.building)) {
+                found.push_back(&grounded);
             }
         }
     }
     return found;
 }
 
-/// Finds plots by their boxes.
-BoxTree tree_of(const std::vector<GroundedBuilding*>& plots, const Workers& workers);
+/// Finds buildings by their boxes.
+BoxTree tree_of(const std::vector<GroundedBuilding*>& buildings, const Workers& workers);
 
 /// Whether a triangle that faces up lies over the point.
 bool covers(MeshView mesh, Vec2 point);
 
 /// Triangulates each building, and finds the ground under it.
-std::vector<GroundedBatch> survey(std::span<const BuildingBatch> batches,
-                                  const HeightField& terrain, const Workers& workers);
+std::vector<GroundedBatch> find_ground(std::span<const BuildingBatch> batches,
+                                       const HeightField& terrain, const Workers& workers);
 
 }  // namespace cesium_terrain

@@ -50,8 +50,8 @@ std::optional<double> parse_sum(std::string_view text, double& unit_m, bool take
     for (bool first = true; first || !text.empty(); first = false) {
         std::string digits(text.substr(0, text.find_first_not_of("0123456789.,")));
         text = trim(text.substr(digits.size()));
-        const auto* const unit = std::find_if(
-            units.begin(), units.end(), [&](const Unit& u) { return text.starts_with(u.name); });
+        const auto* const unit =
+            std::ranges::find_if(units, [&](const Unit& u) { return text.starts_with(u.name); });
         if (unit != units.end() && takes_units) {
             text = trim(text.substr(unit->name.size()));
             text.remove_prefix(text == "." ? 1 : 0);

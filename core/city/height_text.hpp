@@ -1,3 +1,4 @@
+// Heights and numbers of storeys as people write them in attributes.
 #pragma once
 
 #include <optional>

@@ -46,9 +46,9 @@ const GroundedBuilding* carrier_of(const GroundedBuilding& upper,
 }
 
 bool has_corner_on_ground(const GroundedBuilding* solid) {
-    return std::any_of(
-        solid->mesh.vertices.begin(), solid->mesh.vertices.end(),
-        [solid](const Vec3& corner) { return std::abs(corner.z - solid->lowest_ground_m) < 1e-3; });
+    return std::ranges::any_of(solid->mesh.vertices, [solid](const Vec3& corner) {
+        return std::abs(corner.z - solid->lowest_ground_m) < 1e-3;
+    });
 }
 
 }  // namespace
@@ -68,8 +68,7 @@ void stand_on_level_ground(std::vector<GroundedBuilding*> solids, const Workers&
     }
     // In a surveyed town, even by the sea, hardly any corner is exactly on the datum.
     if (10 * std::ranges::count_if(lowest, has_corner_on_ground) >= std::ssize(lowest)) {
-        std::for_each(solids.begin(), solids.end(),
-                      [](GroundedBuilding* solid) { solid->lift_m = 0; });
+        std::ranges::for_each(solids, [](GroundedBuilding* solid) { solid->lift_m = 0; });
     }
 }
 

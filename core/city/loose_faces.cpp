@@ -47,21 +47,18 @@ struct LooseFace {
 };
 
 bool is_whole_body(const std::vector<Face>& faces) {
-    return std::any_of(faces.begin(), faces.end(), is_wall) &&
-           !std::all_of(faces.begin(), faces.end(), is_wall);
+    return std::ranges::any_of(faces, is_wall) && !std::ranges::all_of(faces, is_wall);
 }
 
 void unite_at_corners(const std::vector<LooseFace>& faces, Sets& sets) {
     using Corner = std::tuple<std::size_t, double, double, double>;
     std::vector<std::pair<Corner, std::size_t>> corners;
     for (std::size_t i = 0; i < faces.size(); ++i) {
-        for (const Ring& ring : faces[i].rings) {
-            for (const Vec3& corner : ring) {
-                corners.emplace_back(Corner(faces[i].body, corner.x, corner.y, corner.z), i);
-            }
-        }
+        for_each_corner(std::span(&faces[i].rings, 1), [&](const Vec3& corner) {
+            corners.emplace_back(Corner(faces[i].body, corner.x, corner.y, corner.z), i);
+        });
     }
-    std::sort(corners.begin(), corners.end());
+    std::ranges::sort(corners);
     for (std::size_t i = 1; i < corners.size(); ++i) {
         if (corners[i].first == corners[i - 1].first) {
             sets.unite(corners[i].second, corners[i - 1].second);
@@ -115,10 +112,10 @@ void unite_pieces(const std::vector<LooseFace>& faces, Sets& sets) {
         piece.has_cover = piece.has_cover || !is_wall(faces[i].rings);
     }
     // In a sweep from the west, each piece meets only those that begin before it ends.
-    std::sort(pieces.begin(), pieces.end(),
-              [](const Piece& a, const Piece& b) { return a.reach().low.x < b.reach().low.x; });
+    std::ranges::sort(
+        pieces, [](const Piece& a, const Piece& b) { return a.reach().low.x < b.reach().low.x; });
     std::vector<Box> reaches(pieces.size());
-    std::transform(pieces.begin(), pieces.end(), reaches.begin(), std::mem_fn(&Piece::reach));
+    std::ranges::transform(pieces, reaches.begin(), std::mem_fn(&Piece::reach));
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         for (std::size_t j = i + 1; j < pieces.size() && reaches[j].low.x <= reaches[i].high.x;
              ++j) {
@@ -131,8 +128,8 @@ void unite_pieces(const std::vector<LooseFace>& faces, Sets& sets) {
 }
 
 bool is_sound(const Face& face) {
-    return !face.empty() && std::all_of(face.begin(), face.end(), [](const Ring& ring) {
-        return !ring.empty() && std::all_of(ring.begin(), ring.end(), [](const Vec3& corner) {
+    return !face.empty() && std::ranges::all_of(face, [](const Ring& ring) {
+        return !ring.empty() && std::ranges::all_of(ring, [](const Vec3& corner) {
             return std::isfinite(glm::dot(corner, corner));
         });
     });
@@ -182,8 +179,7 @@ Assembly assemble_solids(std::vector<Shape> shapes, Walls walls) {
             whole.faces.push_back(std::move(faces[i].rings));
         }
         if (forms_solid(whole.faces, false) &&
-            (walls == Walls::optional ||
-             std::any_of(whole.faces.begin(), whole.faces.end(), is_wall))) {
+            (walls == Walls::optional || std::ranges::any_of(whole.faces, is_wall))) {
             assembly.solids.push_back(std::move(whole));
             continue;
         }

@@ -38,16 +38,16 @@ class Outlines {
 public:
     Outlines(std::span<const FileBuildings> files, const Workers& workers) {
         for (const FileBuildings& file : files) {
-            const std::vector<GroundedBuilding*> own = plots_of(
+            const std::vector<GroundedBuilding*> own = select_buildings(
                 file.batches,
                 [](const Building& building) { return !building.is_part && !building.is_solid; });
-            plots_.insert(plots_.end(), own.begin(), own.end());
-            file_of_.resize(plots_.size(), file.name);
+            outlines_.insert(outlines_.end(), own.begin(), own.end());
+            file_of_.resize(outlines_.size(), file.name);
             if (!own.empty()) {
                 files_.insert(file.name);
             }
         }
-        tree_ = tree_of(plots_, workers);
+        tree_ = tree_of(outlines_, workers);
     }
 
     /// Null if the part, which is from `file`, has no outline.
@@ -56,11 +56,11 @@ public:
         const Vec2 point = inner_point(part.mesh);
         const auto holds_part = [&](std::uint32_t i) {
             if (family != 0) {
-                return plots_[i]->building->family == family;
+                return outlines_[i]->building->family == family;
             }
             return (file_of_[i] == file ||
-                    (!files_.contains(file) && share_a_corner(part, *plots_[i]))) &&
-                   covers(plots_[i]->mesh, point);
+                    (!files_.contains(file) && share_a_corner(part, *outlines_[i]))) &&
+                   covers(outlines_[i]->mesh, point);
         };
         std::vector<std::uint32_t> found;
         tree_.search([&](const Box& box) { return box.overlaps_in_plan(part.box); },
@@ -73,27 +73,27 @@ public:
         const auto is_elsewhere = [&](std::uint32_t i) {
             return file_of_[i] != file_of_[found.front()];
         };
-        if (found.empty() || std::any_of(found.begin(), found.end(), is_elsewhere)) {
+        if (found.empty() || std::ranges::any_of(found, is_elsewhere)) {
             return nullptr;
         }
-        return plots_[std::ranges::min(found, {}, [this](std::uint32_t i) {
-            return std::pair(plots_[i]->box.size().x * plots_[i]->box.size().y, i);
+        return outlines_[std::ranges::min(found, {}, [this](std::uint32_t i) {
+            return std::pair(outlines_[i]->box.size().x * outlines_[i]->box.size().y, i);
         })];
     }
 
 private:
-    std::vector<GroundedBuilding*> plots_;
+    std::vector<GroundedBuilding*> outlines_;
     std::vector<std::string_view> file_of_;
     std::set<std::string_view> files_;  ///< Those that have outlines.
     BoxTree tree_;
 };
 
 /// The ground that the footprints cover together.
-GeosShape ground_under(std::span<const GroundedBuilding* const> plots) {
+GeosShape ground_under(std::span<const GroundedBuilding* const> buildings) {
     std::vector<GEOSGeometry*> triangles;
-    for (const GroundedBuilding* plot : plots) {
-        for (std::size_t t = 0; t < plot->mesh.triangles.size(); ++t) {
-            const auto [a, b, c] = plot->mesh.corners(t);
+    for (const GroundedBuilding* grounded : buildings) {
+        for (std::size_t t = 0; t < grounded->mesh.triangles.size(); ++t) {
+            const auto [a, b, c] = grounded->mesh.corners(t);
             triangles.push_back(polygon_of({{a, b, c}}, 2).release());
         }
     }
@@ -150,7 +150,7 @@ void cut_parts_out_of_outlines(std::span<const FileBuildings> files, double defa
     std::optional<Outlines> outlines;
     std::map<GroundedBuilding*, std::vector<const GroundedBuilding*>> parts_of;
     for (const FileBuildings& file : files) {
-        for (GroundedBuilding* part : plots_of(file.batches, [](const Building& building) {
+        for (GroundedBuilding* part : select_buildings(file.batches, [](const Building& building) {
                  return building.is_part && !building.is_solid;
              })) {
             if (!outlines) {

@@ -8,7 +8,7 @@
 
 namespace cesium_terrain {
 
-/// The plots of one layer, and the name of its file.
+/// The buildings of one layer, and the name of its file.
 struct FileBuildings {
     std::string_view name;
     std::span<GroundedBatch> batches;

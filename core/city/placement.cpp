@@ -44,20 +44,20 @@ void set_model_on_ground(const std::vector<GroundedBuilding*>& solids) {
     }
 }
 
-/// Throws if most of the solids float or are buried. Returns a doubt if most are deep in the
-/// ground.
+/// Throws if most of the solids float or are buried. Returns a warning if most are deep in
+/// the ground.
 std::string check_solids_meet_ground(const std::vector<GroundedBuilding*>& solids,
                                      double z_offset_m) {
     std::vector<double> gaps_m;
     std::size_t floating = 0;
     std::size_t buried = 0;
-    for (const GroundedBuilding* plot : solids) {
-        const double bottom_m = plot->box.low.z + plot->lift_m;
-        const double top_m = plot->box.high.z + plot->lift_m;
-        gaps_m.push_back(bottom_m - plot->lowest_ground_m);
-        const bool is_buried = top_m < plot->lowest_ground_m ||
+    for (const GroundedBuilding* grounded : solids) {
+        const double bottom_m = grounded->box.low.z + grounded->lift_m;
+        const double top_m = grounded->box.high.z + grounded->lift_m;
+        gaps_m.push_back(bottom_m - grounded->lowest_ground_m);
+        const bool is_buried = top_m < grounded->lowest_ground_m ||
                                -gaps_m.back() > std::max(misplaced_m, (top_m - bottom_m) / 2);
-        floating += bottom_m > plot->highest_ground_m + misplaced_m ? 1 : 0;
+        floating += bottom_m > grounded->highest_ground_m + misplaced_m ? 1 : 0;
         buried += is_buried ? 1 : 0;
     }
     if (solids.empty()) {
@@ -69,12 +69,12 @@ std::string check_solids_meet_ground(const std::vector<GroundedBuilding*>& solid
         std::fixed, std::setprecision(1), "stand about ", std::abs(*median), " m ",
         *median > 0 ? "above" : "below", " the terrain",
         solids.front()->building->is_over_ground
-            ? ". Give --model-position a height, --ground clamp to set each on the ground"
+            ? ". Give `MODEL_POSITION` a height, `GROUND=clamp` to set each on the ground"
             : concat(std::fixed, std::setprecision(1),
-                     ", as happens between geoid and ellipsoid heights. Give --ground clamp to set "
-                     "each on the ground, --z-offset ",
-                     z_offset_m - *median, " to move them all"),
-        ", or --ground keep");
+                     ", as happens between geoid and ellipsoid heights. Give `GROUND=clamp` to set "
+                     "each on the ground, `Z_OFFSET=",
+                     z_offset_m - *median, "` to move them all"),
+        ", or `GROUND=keep`");
     if (2 * (floating + buried) > solids.size()) {
         throw Error(floating + buried, " of ", solids.size(), " solids would ",
                     floating > buried ? "float" : "be buried", ": they ", advice);
@@ -82,7 +82,7 @@ std::string check_solids_meet_ground(const std::vector<GroundedBuilding*>& solid
     return *median < -misplaced_m ? "unless that is their basement, its solids " + advice : "";
 }
 
-/// Sets the lift of one layer's solids. Returns a doubt about their heights, or nothing.
+/// Sets the lift of one layer's solids. Returns a warning about their heights, or nothing.
 std::string lift_solids(const std::vector<GroundedBuilding*>& solids, Grounding grounding,
                         double z_offset_m, const Workers& workers) {
     if (grounding == Grounding::clamp) {
@@ -106,44 +106,47 @@ Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
 }
 
 Solids::Counts room_for(const GroundedBatch& batch) {
-    Solids::Counts room{.solids = batch.plots.size()};
-    for (const GroundedBuilding& plot : batch.plots) {
-        const bool is_prism = !plot.building->is_solid;
-        room.vertices += plot.mesh.vertices.size() * (is_prism ? 2 : 1);
-        room.triangles += plot.mesh.triangles.size() * (has_floor(*plot.building) ? 2 : 1) +
-                          std::size_t{2} * plot.walls;
+    Solids::Counts room{.solids = batch.buildings.size()};
+    for (const GroundedBuilding& grounded : batch.buildings) {
+        const bool is_prism = !grounded.building->is_solid;
+        room.vertices += grounded.mesh.vertices.size() * (is_prism ? 2 : 1);
+        room.triangles += grounded.mesh.triangles.size() * (has_floor(*grounded.building) ? 2 : 1) +
+                          std::size_t{2} * grounded.walls;
     }
     return room;
 }
 
-/// Puts the plots of one batch into their room.
-class Raiser {
+/// Writes the solids of one batch into the room that was made for them.
+class SolidBuilder {
 public:
-    Raiser(const PlacementOptions& options, Solids& solids, Solids::Counts place)
+    SolidBuilder(const PlacementOptions& options, Solids& solids, Solids::Counts place)
         : options_(options), solids_(solids), place_(place) {}
 
-    void add_solid(const GroundedBuilding& plot) {
-        const Vec3 shift(0, 0, plot.lift_m);
-        shifted_.resize(plot.mesh.vertices.size());
-        std::transform(plot.mesh.vertices.begin(), plot.mesh.vertices.end(), shifted_.begin(),
-                       [&shift](const Vec3& vertex) { return vertex + shift; });
-        solids_.put(place_, {shifted_, plot.mesh.triangles},
-                    {plot.building->id,
-                     colour_of(*plot.building, plot.box.size().z, options_.colours), Sides::both});
+    void add_solid(const GroundedBuilding& grounded) {
+        const Vec3 shift(0, 0, grounded.lift_m);
+        shifted_.resize(grounded.mesh.vertices.size());
+        std::ranges::transform(grounded.mesh.vertices, shifted_.begin(),
+                               [&shift](const Vec3& vertex) { return vertex + shift; });
+        solids_.put(
+            place_, {shifted_, grounded.mesh.triangles},
+            {grounded.building->id,
+             colour_of(*grounded.building, grounded.box.size().z, options_.colours), Sides::both});
     }
 
-    void add_prism(const GroundedBuilding& plot) {
-        const Building& building = *plot.building;
-        const double height_m = plot.height_m.value_or(
+    void add_prism(const GroundedBuilding& grounded) {
+        const Building& building = *grounded.building;
+        const double height_m = grounded.height_m.value_or(
             std::max(options_.default_height_m, building.min_height_m + least_exposed_m));
-        const double top_m = std::max(plot.lowest_ground_m + height_m,
-                                      plot.highest_ground_m + std::min(height_m, least_exposed_m));
-        const double bottom_m = building.is_lifted() ? plot.lowest_ground_m + building.min_height_m
+        const double top_m =
+            std::max(grounded.lowest_ground_m + height_m,
+                     grounded.highest_ground_m + std::min(height_m, least_exposed_m));
+        const double bottom_m = building.is_lifted()
+                                    ? grounded.lowest_ground_m + building.min_height_m
                                 : building.is_canopy ? top_m - canopy_m
-                                                     : plot.lowest_ground_m - foundation_m;
-        solids_.put(place_, extruder_.extrude(plot.mesh, bottom_m, top_m, has_floor(building)),
+                                                     : grounded.lowest_ground_m - foundation_m;
+        solids_.put(place_, extruder_.extrude(grounded.mesh, bottom_m, top_m, has_floor(building)),
                     {building.id, colour_of(building, height_m, options_.colours), Sides::front},
-                    plot.mesh.triangles.size());
+                    grounded.mesh.triangles.size());
     }
 
 private:
@@ -181,44 +184,46 @@ void BuildingCounts::add(const BuildingCounts& other) {
 
 void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terrain,
                      const PlacementOptions& options, const Workers& workers, Solids& solids,
-                     BuildingCounts& tally) {
+                     BuildingCounts& counts) {
     std::vector<BuildingBatch> buildings;
     for (BuildingGroup& group : groups) {
-        std::move(group.batches.begin(), group.batches.end(), std::back_inserter(buildings));
+        std::ranges::move(group.batches, std::back_inserter(buildings));
     }
-    std::vector<GroundedBatch> batches = survey(buildings, terrain, workers);
-    std::vector<BuildingCounts> tallies(batches.size());
+    std::vector<GroundedBatch> batches = find_ground(buildings, terrain, workers);
+    std::vector<BuildingCounts> batch_counts(batches.size());
     const auto skip = [&](std::size_t batch, const char* reason, auto&& applies) {
-        if (const std::size_t count = std::erase_if(batches[batch].plots, applies)) {
-            tallies[batch].skipped[reason] += count;
+        if (const std::size_t count = std::erase_if(batches[batch].buildings, applies)) {
+            batch_counts[batch].skipped[reason] += count;
         }
     };
     workers.for_each(batches.size(), [&](std::size_t i) {
         skip(i, "without an area",
-             [](const GroundedBuilding& plot) { return plot.mesh.triangles.empty(); });
-        skip(i, "underground", [](const GroundedBuilding& plot) {
-            return plot.building->absence == Absence::underground;
+             [](const GroundedBuilding& grounded) { return grounded.mesh.triangles.empty(); });
+        skip(i, "underground", [](const GroundedBuilding& grounded) {
+            return grounded.building->absence == Absence::underground;
         });
-        skip(i, "tagged building=no", [](const GroundedBuilding& plot) {
-            return plot.building->absence == Absence::no_building;
+        skip(i, "tagged building=no", [](const GroundedBuilding& grounded) {
+            return grounded.building->absence == Absence::no_building;
         });
-        skip(i, "off the terrain", [](const GroundedBuilding& plot) { return !plot.has_ground(); });
+        skip(i, "off the terrain",
+             [](const GroundedBuilding& grounded) { return !grounded.has_ground(); });
     });
-    // An offset that is there for a town's datum leaves a model on the ground.
-    const bool has_datum = !plots_of(batches, [](const Building& building) {
+    // Beside solids with absolute heights, the offset corrects their datum. It must then not move
+    // a model that was set on the ground.
+    const bool has_datum = !select_buildings(batches, [](const Building& building) {
                                 return building.is_solid && !building.is_over_ground;
                             }).empty();
     std::vector<FileBuildings> files;
     for (std::size_t first = 0; const BuildingGroup& group : groups) {
         const auto own = std::span(batches).subspan(first, group.batches.size());
         const std::vector<GroundedBuilding*> bodies =
-            plots_of(own, [](const Building& building) { return building.is_solid; });
+            select_buildings(own, [](const Building& building) { return building.is_solid; });
         const bool stays = has_datum && !bodies.empty() && bodies.front()->building->is_over_ground;
         const std::string doubt = about(group.name, [&] {
             return lift_solids(bodies, options.grounding, stays ? 0 : options.z_offset_m, workers);
         });
         if (!doubt.empty()) {
-            tally.doubts.emplace(group.name, doubt);
+            counts.doubts.emplace(group.name, doubt);
         }
         files.push_back({group.name, own});
         first += own.size();
@@ -228,25 +233,25 @@ void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terra
     std::vector<Solids::Counts> room(batches.size());
     workers.for_each(batches.size(), [&](std::size_t i) {
         skip(i, "replaced by their parts",
-             [](const GroundedBuilding& plot) { return plot.is_replaced; });
-        skip(i, "no higher than their min_height", [](const GroundedBuilding& plot) {
-            return !plot.building->is_solid &&
-                   plot.height_m.value_or(infinity) <= plot.building->min_height_m;
+             [](const GroundedBuilding& grounded) { return grounded.is_replaced; });
+        skip(i, "no higher than their min_height", [](const GroundedBuilding& grounded) {
+            return !grounded.building->is_solid &&
+                   grounded.height_m.value_or(infinity) <= grounded.building->min_height_m;
         });
         room[i] = room_for(batches[i]);
     });
     const std::vector<Solids::Counts> places = solids.make_room(std::move(room));
     workers.for_each(batches.size(), [&](std::size_t i) {
         const GroundedBatch batch = std::move(batches[i]);
-        Raiser raiser(options, solids, places[i]);
-        for (const GroundedBuilding& plot : batch.plots) {
-            plot.building->is_solid ? raiser.add_solid(plot) : raiser.add_prism(plot);
-            tallies[i].default_height += !plot.building->is_solid && !plot.height_m ? 1 : 0;
+        SolidBuilder builder(options, solids, places[i]);
+        for (const GroundedBuilding& grounded : batch.buildings) {
+            grounded.building->is_solid ? builder.add_solid(grounded) : builder.add_prism(grounded);
+            batch_counts[i].default_height +=
+                !grounded.building->is_solid && !grounded.height_m ? 1 : 0;
         }
-        tallies[i].drawn = batch.plots.size();
+        batch_counts[i].drawn = batch.buildings.size();
     });
-    std::for_each(tallies.begin(), tallies.end(),
-                  [&tally](const BuildingCounts& own) { tally.add(own); });
+    std::ranges::for_each(batch_counts, [&counts](const BuildingCounts& own) { counts.add(own); });
 }
 
 }  // namespace cesium_terrain

@@ -1,3 +1,4 @@
+// Turns footprints and models into solids that stand on a height field.
 #pragma once
 
 #include <map>
@@ -7,7 +8,7 @@
 #include "core/base/workers.hpp"
 #include "core/city/building_batch.hpp"
 #include "core/city/solids.hpp"
-#include "core/terrain/source_window.hpp"
+#include "core/terrain/height_field.hpp"
 
 namespace cesium_terrain {
 
@@ -51,6 +52,6 @@ struct BuildingGroup {
 /// Stands buildings, given in the scene's coordinates, on the terrain.
 void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terrain,
                      const PlacementOptions& options, const Workers& workers, Solids& solids,
-                     BuildingCounts& tally);
+                     BuildingCounts& counts);
 
 }  // namespace cesium_terrain

@@ -1,5 +1,6 @@
 #include "core/city/solids.hpp"
 
+#include <cassert>
 #include <utility>
 
 #include "core/base/error.hpp"
@@ -25,6 +26,8 @@ std::vector<Solids::Counts> Solids::make_room(std::vector<Counts> groups) {
 }
 
 void Solids::put(Counts& place, MeshView mesh, Solid solid, std::size_t roof_triangles) {
+    assert(place.solids < solids_.size());
+    assert(place.triangles + mesh.triangles.size() <= owners_.size());
     const auto first_vertex = std::uint32_t(place.vertices);
     Box box;
     for (const Vec3& vertex : mesh.vertices) {
@@ -45,7 +48,7 @@ void Solids::put(Counts& place, MeshView mesh, Solid solid, std::size_t roof_tri
 
 void Solids::rescale(Vec2 factor, Vec2 shift, const Workers& workers) {
     const auto move = [&](Vec3& point) { point = Vec3(Vec2(point) * factor + shift, point.z); };
-    std::for_each(mesh_.vertices.begin(), mesh_.vertices.end(), move);
+    std::ranges::for_each(mesh_.vertices, move);
     for (Box& box : boxes_) {
         move(box.low);
         move(box.high);

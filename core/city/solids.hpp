@@ -1,3 +1,4 @@
+// Every building of a scene, in its coordinates, as one mesh.
 #pragma once
 
 #include <array>
@@ -54,7 +55,6 @@ struct SolidPiece {
     std::uint32_t end_triangle;
 };
 
-/// Every building of a scene, in its coordinates, as one mesh.
 class Solids {
 public:
     /// An amount of each thing, or a place among them.

@@ -47,15 +47,14 @@ bool add_by_ear_clipping(const Ring& given, int axis, Mesh& mesh) {
         return false;
     }
     std::array<Vec3, most_corners> corners;
-    std::copy(given.begin(), given.end(), corners.begin());
+    std::ranges::copy(given, corners.begin());
     const std::span ring(corners.data(),
                          keep_distinct_corners({corners.data(), given.size()}, axis));
     if (area_vector(ring)[axis] < 0) {
-        std::reverse(ring.begin(), ring.end());
+        std::ranges::reverse(ring);
     }
     std::array<Vec2, most_corners> flat;
-    std::transform(ring.begin(), ring.end(), flat.begin(),
-                   [axis](const Vec3& p) { return flatten(p, axis); });
+    std::ranges::transform(ring, flat.begin(), [axis](const Vec3& p) { return flatten(p, axis); });
     if (ring.size() < 3 || touches_itself({flat.data(), ring.size()})) {
         return false;
     }
@@ -74,8 +73,7 @@ bool add_by_ear_clipping(const Ring& given, int axis, Mesh& mesh) {
                    twice_area(flat[b], flat[c], flat[p]) >= 0 &&
                    twice_area(flat[c], flat[a], flat[p]) >= 0;
         };
-        if (twice_area(flat[a], flat[b], flat[c]) > 0 &&
-            std::none_of(left.begin(), left.end(), is_inside)) {
+        if (twice_area(flat[a], flat[b], flat[c]) > 0 && std::ranges::none_of(left, is_inside)) {
             mesh.triangles.push_back({first + a, first + b, first + c});
             std::shift_left(left.begin() + std::ptrdiff_t(at), left.end(), 1);
             left = left.first(left.size() - 1);
@@ -93,11 +91,8 @@ bool add_by_ear_clipping(const Ring& given, int axis, Mesh& mesh) {
 class GeosFace {
 public:
     GeosFace(const Face& rings, int axis, Mesh& mesh) : rings_(rings), axis_(axis), mesh_(mesh) {
-        for (const Ring& ring : rings) {
-            for (const Vec3& corner : ring) {
-                index_of(flatten(corner, axis), &corner);
-            }
-        }
+        for_each_corner(std::span(&rings, 1),
+                        [&](const Vec3& corner) { index_of(flatten(corner, axis), &corner); });
     }
 
     void add_triangles() {
@@ -148,8 +143,8 @@ private:
             return false;
         }
         std::vector<std::uint32_t> index(flat.vertices.size());
-        std::transform(flat.vertices.begin(), flat.vertices.end(), index.begin(),
-                       [this](Vec2 corner) { return index_of(corner); });
+        std::ranges::transform(flat.vertices, index.begin(),
+                               [this](Vec2 corner) { return index_of(corner); });
         for (const auto& [a, b, c] : flat.triangles) {
             mesh_.triangles.push_back({index[a], index[b], index[c]});
         }

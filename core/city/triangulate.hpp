@@ -1,3 +1,4 @@
+// Cuts the faces of buildings into triangles.
 #pragma once
 
 #include "core/city/building.hpp"

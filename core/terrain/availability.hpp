@@ -1,3 +1,4 @@
+// Which tiles a tileset is believed to have. One that is named here may still prove absent.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,6 @@
 
 namespace cesium_terrain {
 
-/// Which tiles a tileset is believed to have. One that is named here may still prove absent.
 class Availability {
 public:
     /// `levels[n]` holds the tiles of level n. At least one level has a tile.

@@ -88,7 +88,7 @@ Extent narrowly_around(std::vector<Extent> boxes, const Tiling& tiling) {
     if (!tiling.circles_globe() || width <= tiling.east_edge() / 2) {
         return plain;
     }
-    std::sort(boxes.begin(), boxes.end(), [](const Extent& a, const Extent& b) {
+    std::ranges::sort(boxes, [](const Extent& a, const Extent& b) {
         return a.north_west.east < b.north_west.east;
     });
     double reach = plain.north_west.east;
@@ -147,7 +147,7 @@ bool are_padded(const Availability& tiles, const std::vector<TileRegion>& leaves
     for (int level = 1; level < deepest; ++level) {
         std::vector<TileRange> quads =
             outside(leaves[level], tiles_under(bounds, level), tiling.columns(level)).ranges();
-        std::transform(quads.begin(), quads.end(), quads.begin(), with_siblings);
+        std::ranges::transform(quads, quads.begin(), with_siblings);
         if (quads.empty()) {
             continue;
         }
@@ -179,13 +179,13 @@ std::vector<TileKey> probes_beyond(const Surface& surface, const TileRange& near
 
 /// Whether the deepest level has a tile within the bounds, and no tile is found beyond them on the
 /// levels below those that merely fill the world.
-bool probes_bear_out(const Surface& surface, const Extent& bounds, int known_level) {
+bool probes_confirm(const Surface& surface, const Extent& bounds, int known_level) {
     const auto exists = [&](TileKey key) {
         key.x %= surface.tiling().columns(key.level);
         return surface.tile(key) != nullptr;
     };
     const auto any_exists = [&](const std::vector<TileKey>& keys) {
-        return std::any_of(keys.begin(), keys.end(), exists);
+        return std::ranges::any_of(keys, exists);
     };
     try {
         const TileRange own = tiles_under(bounds, known_level);
@@ -210,7 +210,7 @@ bool probes_bear_out(const Surface& surface, const Extent& bounds, int known_lev
 
 /// The tiles that version 1 took a server without a list to have. It read each level while that
 /// had at most four tiles, and took everything under the next level's to exist.
-Availability first_survey(const Surface& surface, int metadata_interval) {
+Availability version1_availability(const Surface& surface, int metadata_interval) {
     const std::vector<TileRegion>& listed = surface.availability().levels();
     std::vector levels = {TileRegion(std::array{TileRange{0, 0, surface.tiling().columns(0), 1}})};
     for (int level = 0; !levels[level].empty(); ++level) {
@@ -270,7 +270,7 @@ DataExtent::DataExtent(const Surface& surface, const Manifest& manifest, int kno
         boxes = clipped(boxes, extent_of(tiles_near(bounds, known_level, known_level), known_level),
                         tiling_);
         const Extent within = boxes.empty() ? tiles_ : narrowly_around(boxes, tiling_);
-        if (area_of(within) < area_of(tiles_) && probes_bear_out(surface, bounds, known_level)) {
+        if (area_of(within) < area_of(tiles_) && probes_confirm(surface, bounds, known_level)) {
             tiles_ = within;
             coarsest_level_ = known_level;
         }
@@ -312,12 +312,13 @@ Extent DataExtent::on_level(int level) const {
 
 Extent leaf_extent(const Surface& surface, const Manifest& manifest, int level) {
     const Tiling& tiling = surface.tiling();
-    if (manifest.format.encoding == Encoding::lerc) {
+    if (manifest.format.codec->manifest_format == nullptr) {
         return tiling.world();
     }
-    const auto leaves = manifest.available.empty() && surface.options().waits_on_network
-                            ? first_survey(surface, manifest.metadata_interval).leaves(tiling)
-                            : surface.availability().leaves(tiling);
+    const auto leaves =
+        manifest.available.empty() && surface.options().waits_on_network
+            ? version1_availability(surface, manifest.metadata_interval).leaves(tiling)
+            : surface.availability().leaves(tiling);
     std::vector<Extent> boxes;
     for (int own = 0; own < std::ssize(leaves); ++own) {
         add_boxes(leaves[own], own, boxes);

@@ -1,3 +1,4 @@
+// Where a raster's pixels lie on the tiled map.
 #pragma once
 
 #include <array>
@@ -29,7 +30,6 @@ struct RasterAxis {
     RasterAxis resized(int new_size) const;
 };
 
-/// Where a raster's pixels lie on the tiled map.
 struct RasterFrame {
     Tiling tiling;
     RasterAxis x;

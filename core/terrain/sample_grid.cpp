@@ -7,7 +7,7 @@ namespace cesium_terrain {
 namespace {
 
 /// Consecutive columns or rows of a lattice.
-struct Run {
+struct IndexRange {
     int begin = 0;
     int end = 0;
 
@@ -15,8 +15,8 @@ struct Run {
 };
 
 /// A run that lies in one column or row of tiles.
-struct TileRun : Run {
-    Touch touch;
+struct RangeInTile : IndexRange {
+    TouchedTiles touch;
     bool on_map = true;
 };
 
@@ -28,12 +28,13 @@ struct Axis {
 
     /// Cuts `whole` wherever the touched tiles change, or with `!at_borders`, only the own tile.
     /// Places ascend within a run, so it is also cut where they pass 180 degrees.
-    std::vector<TileRun> cut(Run whole, bool at_borders) const {
+    std::vector<RangeInTile> cut(IndexRange whole, bool at_borders) const {
         const double size = double(tile_count) / tiles_per_root(level);
-        std::vector<TileRun> runs;
+        std::vector<RangeInTile> runs;
         for (int i = whole.begin; i < whole.end; ++i) {
             const bool on_map = is_within(places[i], size);
-            Touch touch = on_map ? Touch::at(places[i], level, tile_count) : Touch{-1, -1};
+            TouchedTiles touch =
+                on_map ? TouchedTiles::at(places[i], level, tile_count) : TouchedTiles{-1, -1};
             touch.other = at_borders ? touch.other : touch.own;
             if (runs.empty() || runs.back().touch != touch || places[i] < places[i - 1]) {
                 runs.push_back({{i, i}, touch, on_map});
@@ -47,7 +48,7 @@ struct Axis {
 /// Cuts a lattice into patches that one tile answers for, and hands each to a painter.
 class PatchWalk {
 public:
-    using Paint = std::function<void(const PlacedTile&, Run columns, Run rows)>;
+    using Paint = std::function<void(const PlacedTile&, IndexRange columns, IndexRange rows)>;
 
     PatchWalk(const Surface& surface, const Lattice& lattice, Detail detail, Paint paint)
         : surface_(surface), lattice_(lattice), detail_(detail), paint_(std::move(paint)) {}
@@ -62,9 +63,9 @@ private:
     }
     Axis south_axis(int level) const { return {lattice_.souths, level, Tiling::rows(level)}; }
 
-    void walk(Run all_columns, Run all_rows, int level) const {
-        const std::vector<TileRun> columns = east_axis(level).cut(all_columns, false);
-        const std::vector<TileRun> rows = south_axis(level).cut(all_rows, false);
+    void walk(IndexRange all_columns, IndexRange all_rows, int level) const {
+        const std::vector<RangeInTile> columns = east_axis(level).cut(all_columns, false);
+        const std::vector<RangeInTile> rows = south_axis(level).cut(all_rows, false);
         const std::size_t count = columns.size() * rows.size();
         const auto key_of = [&](std::size_t i) {
             return TileKey{level, columns[i % columns.size()].touch.own,
@@ -84,15 +85,15 @@ private:
             }
             if (!missing.empty()) {
                 surface_.note_small_read(missing[missing.size() / 2], int(missing.size()));
-            } else if (surface_.options().format.encoding != Encoding::mesh &&
+            } else if (!surface_.options().format.codec->is_mesh &&
                        double(all_columns.size()) * all_rows.size() < few_pixels) {
-                return Workers(1).for_each(count, visit_one);  // Sooner done than a thread wakes.
+                return Workers(1).for_each(count, visit_one);  // Waking threads takes longer.
             }
         }
         surface_.workers().for_each(count, visit_one);
     }
 
-    void visit(const TileRun& columns, const TileRun& rows, int level) const {
+    void visit(const RangeInTile& columns, const RangeInTile& rows, int level) const {
         if (!columns.on_map || !rows.on_map) {
             paint_({}, columns, rows);
             return;
@@ -104,9 +105,9 @@ private:
             walk(columns, rows, level + 1);
         } else {
             // An ancestor shows here, except on borders that a deeper neighbour touches.
-            const std::vector<TileRun> column_parts = east_axis(level).cut(columns, true);
-            for (const TileRun& row : south_axis(level).cut(rows, true)) {
-                for (const TileRun& column : column_parts) {
+            const std::vector<RangeInTile> column_parts = east_axis(level).cut(columns, true);
+            for (const RangeInTile& row : south_axis(level).cut(rows, true)) {
+                for (const RangeInTile& column : column_parts) {
                     paint_(surface_.deepest_touched(column.touch, row.touch, level), column, row);
                 }
             }
@@ -123,7 +124,7 @@ private:
 template <class Value, class Fill>
 void paint_patches(const Surface& surface, const Lattice& lattice, Detail detail, Value nodata,
                    GridView<Value> out, Fill fill) {
-    const auto paint = [&](const PlacedTile& placed, Run columns, Run rows) {
+    const auto paint = [&](const PlacedTile& placed, IndexRange columns, IndexRange rows) {
         const GridView<Value> part =
             out.part(columns.begin, rows.begin, columns.size(), rows.size());
         if (!placed.tile) {
@@ -170,12 +171,13 @@ void sample_water(const Surface& surface, const Lattice& lattice, Detail detail,
     };
     const auto fill = [&](const Tile& tile, auto columns, auto rows, GridView<std::uint8_t> part) {
         std::vector<int> mask_x(part.width);
-        std::transform(columns.begin(), columns.end(), mask_x.begin(),
-                       [&](double column) { return pixel(column, surface.cells_across()); });
+        std::ranges::transform(columns, mask_x.begin(), [&](double column) {
+            return pixel(column, surface.cells_across());
+        });
         for (int y = 0; y < part.height; ++y) {
             const int mask_y = pixel(rows[y], surface.cells_down());
-            std::transform(mask_x.begin(), mask_x.end(), part.row(y),
-                           [&](int x) { return tile.water(x, mask_y); });
+            std::ranges::transform(mask_x, part.row(y),
+                                   [&](int x) { return tile.water(x, mask_y); });
         }
     };
     paint_patches<std::uint8_t>(surface, lattice, detail, 0, water, fill);
@@ -184,7 +186,7 @@ void sample_water(const Surface& surface, const Lattice& lattice, Detail detail,
 std::unique_ptr<BackgroundJob> prefetch(const Surface& surface, const Lattice& lattice, int level) {
     const auto cut = [level](const std::vector<double>& places, std::int64_t tile_count) {
         auto runs = Axis{places, level, tile_count}.cut({0, int(places.size())}, false);
-        std::erase_if(runs, [](const TileRun& run) { return !run.on_map; });
+        std::erase_if(runs, [](const RangeInTile& run) { return !run.on_map; });
         return runs;
     };
     auto columns = cut(lattice.easts, surface.tiling().columns(level));

@@ -1,3 +1,4 @@
+// Samples a tileset's surface on a grid, tile by tile.
 #pragma once
 
 #include <cstdint>

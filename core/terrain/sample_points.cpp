@@ -1,6 +1,7 @@
 #include "core/terrain/sample_points.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -18,7 +19,7 @@ constexpr std::size_t points_per_task = 4096;
 using Bucket = std::uint16_t;
 constexpr std::size_t bucket_count = 1 << 16;
 
-constexpr std::pair off_map(Touch{-1, -1}, Touch{-1, -1});
+constexpr std::pair off_map(TouchedTiles{-1, -1}, TouchedTiles{-1, -1});
 
 class Batch {
 public:
@@ -98,13 +99,13 @@ private:
         }
         const auto touched = [&](Position p) {
             return surface_.is_on_map(p)
-                       ? std::pair(Touch::at(p.east, level_, tiling.columns(level_)),
-                                   Touch::at(p.south, level_, Tiling::rows(level_)))
+                       ? std::pair(TouchedTiles::at(p.east, level_, tiling.columns(level_)),
+                                   TouchedTiles::at(p.south, level_, Tiling::rows(level_)))
                        : off_map;
         };
         std::vector<double> found_m(indices.size());
         for (std::size_t begin = 0, end = 0; begin < indices.size(); begin = end) {
-            const std::pair<Touch, Touch> own = touched(positions[begin]);
+            const std::pair<TouchedTiles, TouchedTiles> own = touched(positions[begin]);
             for (++end; end < indices.size() && touched(positions[end]) == own;) {
                 ++end;
             }
@@ -129,6 +130,7 @@ private:
 
 void sample_points(const Surface& surface, int level, std::span<const double> lon_deg,
                    std::span<const double> lat_deg, std::span<double> heights_m) {
+    assert(lon_deg.size() == heights_m.size() && lat_deg.size() == heights_m.size());
     for (std::size_t first = 0; first < heights_m.size(); first += batch_size) {
         const std::size_t count = std::min(batch_size, heights_m.size() - first);
         Batch(surface, level, lon_deg.subspan(first, count), lat_deg.subspan(first, count),

@@ -1,3 +1,4 @@
+// Samples a tileset's surface at scattered points, decoding each tile once.
 #pragma once
 
 #include <span>

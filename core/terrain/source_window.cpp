@@ -230,8 +230,8 @@ Slopes::Slopes(const SourceWindow& source_window, Normals normals, glm::ivec2 si
 VECTORIZED void Slopes::row(glm::ivec2 first, std::span<float> along_x,
                             std::span<float> along_y) const {
     if (source_window_.bands.empty()) {
-        std::fill(along_x.begin(), along_x.end(), 0);
-        std::fill(along_y.begin(), along_y.end(), 0);
+        std::ranges::fill(along_x, 0);
+        std::ranges::fill(along_y, 0);
         return;
     }
     const Grid<float>& posts = source_window_.bands.front();

@@ -1,6 +1,5 @@
 #include "core/terrain/surface.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -32,7 +31,7 @@ Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const
       workers_(options.threads,
                options.waits_on_network ? Workers::Load::waiting : Workers::Load::computing),
       scatter_(options.waits_on_network) {
-    if (options.format.encoding == Encoding::mesh) {
+    if (options.format.codec->is_mesh) {
         options_.mercator_rows = MercatorRows::even_in_latitude;
     }
 }
@@ -70,7 +69,7 @@ std::shared_ptr<const Tile> Surface::tile(const TileKey& key) const {
     return cache_.get(key, [&] { return load(key); });
 }
 
-PlacedTile Surface::deepest_touched(Touch column, Touch row, int level) const {
+PlacedTile Surface::deepest_touched(TouchedTiles column, TouchedTiles row, int level) const {
     for (; level >= 0; --level) {
         for (const TileKey& key :
              {TileKey{level, column.own, row.own}, TileKey{level, column.other, row.own},
@@ -109,8 +108,8 @@ PlacedTile Surface::tile_at(Position position, int level) const {
     if (!is_on_map(position)) {
         return {};
     }
-    const Touch column = Touch::at(position.east, level, tiling_.columns(level));
-    const Touch row = Touch::at(position.south, level, Tiling::rows(level));
+    const TouchedTiles column = TouchedTiles::at(position.east, level, tiling_.columns(level));
+    const TouchedTiles row = TouchedTiles::at(position.south, level, Tiling::rows(level));
     const TileKey key{level, column.own, row.own};
     if (auto ready = cache_.get_if_ready(key)) {
         return {key, std::move(ready)};
@@ -146,7 +145,7 @@ void Surface::heights_m(const PlacedTile& placed, std::span<const Position> posi
         std::fill_n(found_m, positions.size(), std::numeric_limits<double>::quiet_NaN());
         return;
     }
-    // Two short loops overlap their points' work better than one long one.
+    // The processor overlaps the work on several points better in two short loops than in one.
     constexpr std::size_t run = 64;
     std::array<double, run> columns;
     std::array<double, run> rows;

@@ -1,3 +1,5 @@
+// A tileset as one surface. Its height at a position is that of one triangle, in the deepest tile
+// that touches the position. Safe to use from several threads.
 #pragma once
 
 #include <algorithm>
@@ -5,15 +7,15 @@
 
 #include "core/base/cache.hpp"
 #include "core/base/workers.hpp"
-#include "core/formats/tile_format.hpp"
+#include "core/formats/codec.hpp"
 #include "core/geo/tiling.hpp"
 #include "core/stores/tile_source.hpp"
 #include "core/terrain/availability.hpp"
-#include "core/terrain/scatter_watch.hpp"
+#include "core/terrain/scattered_reads.hpp"
 
 namespace cesium_terrain {
 
-/// How far a Position may be from a post or a border and still be on it: a few roundings.
+/// A Position that is within this distance of a post or a border, a few roundings, is on it.
 inline constexpr double position_tolerance = 0x1p-49;
 
 /// Whether one coordinate of a Position lies on a map of that many root tiles. NaN does not.
@@ -22,12 +24,12 @@ constexpr bool is_within(double place, double root_tiles) {
 }
 
 /// Which columns or rows of tiles a place touches on one level.
-struct Touch {
+struct TouchedTiles {
     std::int64_t own = 0;    ///< The one that Cesium would ask.
     std::int64_t other = 0;  ///< The one across the border if the place is on one; else `own`.
 
     /// `place` is one coordinate of a Position, and `count` the level's columns or rows.
-    static Touch at(double place, int level, std::int64_t count) {
+    static TouchedTiles at(double place, int level, std::int64_t count) {
         const double tiles = tiles_per_root(level);
         const auto index = [&](double nudge) {
             return std::clamp<std::int64_t>(std::int64_t((place + nudge) * tiles), 0, count - 1);
@@ -38,7 +40,7 @@ struct Touch {
     }
 
     bool on_border() const { return own != other; }
-    bool operator==(const Touch&) const = default;
+    bool operator==(const TouchedTiles&) const = default;
 };
 
 /// A tile and its place. Without a tile, there is no terrain.
@@ -53,8 +55,6 @@ enum class MercatorRows {
     even_in_latitude  ///< As Cesium's sampleTerrain assumes, and as in every mesh.
 };
 
-/// A tileset as one surface. Its height at a position is that of one triangle, in the deepest tile
-/// that touches the position. Safe to use from several threads.
 class Surface {
 public:
     struct Options {
@@ -97,7 +97,7 @@ public:
     void shrink_cache_to(std::size_t bytes) const { cache_.shrink_to(bytes); }
 
     /// The deepest tile, down to `level`, among those touched. Cesium's choice wins a tie.
-    PlacedTile deepest_touched(Touch column, Touch row, int level) const;
+    PlacedTile deepest_touched(TouchedTiles column, TouchedTiles row, int level) const;
     PlacedTile tile_at(Position position, int level) const;
 
     /// A Position's coordinates in the cells of a tile that touches it.
@@ -123,7 +123,7 @@ private:
     Workers workers_;
 
     mutable std::mutex scatter_mutex_;  ///< Guards the next two.
-    mutable ScatterWatch scatter_;
+    mutable ScatteredReads scatter_;
     mutable std::optional<BackgroundJob> scatter_job_;
 };
 

@@ -93,8 +93,8 @@ void SharedMapping::apply(std::span<Vec2> points) const {
 void SharedMapping::apply(std::span<Vec3> points) const {
     std::vector<Vec2> places(points.begin(), points.end());
     apply(places);
-    std::transform(places.begin(), places.end(), points.begin(), points.begin(),
-                   [](Vec2 place, const Vec3& point) { return Vec3(place, point.z); });
+    std::ranges::transform(places, points, points.begin(),
+                           [](Vec2 place, const Vec3& point) { return Vec3(place, point.z); });
 }
 
 void SharedMapping::apply(std::span<Vec2> points, const Workers& workers) const {

@@ -1,3 +1,4 @@
+// Where a raster's pixels are, and how to move points from one raster's pixels to another's.
 #pragma once
 
 #include <ogr_spatialref.h>

@@ -23,10 +23,12 @@ void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice la
     }
     std::vector<double> lons = std::move(easts);
     std::vector<double> lats = std::move(lattice.souths);
-    std::transform(lons.begin(), lons.end(), lons.begin(),
-                   [&](double east) { return std::clamp(tiling.lon_deg(east), -180.0, 180.0); });
-    std::transform(lats.begin(), lats.end(), lats.begin(),
-                   [&](double south) { return std::clamp(tiling.lat_deg(south), -90.0, 90.0); });
+    std::ranges::transform(lons, lons.begin(), [&](double east) {
+        return std::clamp(tiling.lon_deg(east), -180.0, 180.0);
+    });
+    std::ranges::transform(lats, lats.begin(), [&](double south) {
+        return std::clamp(tiling.lat_deg(south), -90.0, 90.0);
+    });
     const Grid<double> offsets_m = datum.offsets_on_lattice_m(lons, lats);
     for (int y = 0; y < heights_m.height; ++y) {
         for (int x = 0; x < heights_m.width; ++x) {
@@ -82,7 +84,7 @@ void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
     const Position first = posts_.north_west;
     const Position last = posts_.south_east;
     const RasterFrame& frame = view().frame;
-    const auto mend = [&](int x, int y) {
+    const auto hold_rim = [&](int x, int y) {
         if (out.at(x, y) == Real(nodata)) {
             const double east = frame.onto_raster(lattice.easts[x]);
             const double height_m =
@@ -96,13 +98,13 @@ void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
         const double east = frame.onto_raster(lattice.easts[x]);
         const bool on_rim = east < first.east || east > last.east;
         for (int y = 0; on_rim && y < out.height; ++y) {
-            mend(x, y);
+            hold_rim(x, y);
         }
     }
     for (int y = 0; y < out.height; ++y) {
         const bool on_rim = lattice.souths[y] < first.south || lattice.souths[y] > last.south;
         for (int x = 0; on_rim && x < out.width; ++x) {
-            mend(x, y);
+            hold_rim(x, y);
         }
     }
     if (view().datum) {

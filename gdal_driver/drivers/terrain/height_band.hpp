@@ -1,3 +1,4 @@
+// The band of a tileset's heights, in metres.
 #pragma once
 
 #include <string>
@@ -6,7 +7,6 @@
 
 namespace cesium_terrain {
 
-/// Heights in metres.
 class HeightBand final : public SurfaceBand {
 public:
     static constexpr double nodata = -32768;

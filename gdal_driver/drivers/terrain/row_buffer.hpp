@@ -1,3 +1,4 @@
+// Rows of pixels that were sampled together for a caller who reads them a few at a time.
 #pragma once
 
 #include <gdal.h>
@@ -7,7 +8,6 @@
 
 namespace cesium_terrain {
 
-/// Rows of pixels that were sampled together for a caller who reads them a few at a time.
 struct RowBuffer {
     int x = 0;
     int y = 0;

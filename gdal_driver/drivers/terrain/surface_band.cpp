@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cmath>
 
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/gdal_context.hpp"

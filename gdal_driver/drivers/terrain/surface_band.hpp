@@ -1,3 +1,5 @@
+// A band whose reads are samples of a surface. It turns GDAL's windows into lattices and goes
+// around the block cache, since the surface has a cache of its own.
 #pragma once
 
 #include <cmath>
@@ -23,8 +25,6 @@ struct SurfaceView {
         "narrow it with the open option EXTENT=west,south,east,north or a lower LEVEL");
 };
 
-/// A band whose reads are samples of a surface. It turns GDAL's windows into lattices and goes
-/// around the block cache, since the surface has a cache of its own.
 class SurfaceBand : public GDALRasterBand {
 public:
     int GetOverviewCount() override {

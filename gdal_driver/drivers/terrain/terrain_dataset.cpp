@@ -28,7 +28,7 @@ constexpr int mesh_detail_cells = 64;
 
 /// Whether any of a few tiles of each level has water. Only heightmaps may have it undeclared.
 bool shows_water(const Surface& surface) {
-    if (surface.options().format.encoding != Encoding::heightmap) {
+    if (!surface.options().format.codec->has_masks) {
         return false;
     }
     std::vector<TileKey> keys;
@@ -87,7 +87,7 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open_heights(const std::string& 
     auto dataset = about(shown_name, [&] {
         const Surface& surface = *tileset.surface;
         const auto [level, extent, depends_on_version] = choose_raster(tileset, options);
-        if (options.vertical_crs && surface.options().format.encoding == Encoding::lerc) {
+        if (options.vertical_crs && surface.options().format.codec->is_above_sea_level) {
             throw Error(
                 "ArcGIS heights are above sea level already, so VERTICAL_CRS does not apply");
         }
@@ -171,7 +171,7 @@ TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed
 void TerrainDataset::add_overviews(std::int64_t oversample, int grid_version) {
     // An overview takes the coarsest level whose detail is as fine as its pixels.
     const bool is_mesh =
-        content_ == Content::heights && view_.surface->options().format.encoding == Encoding::mesh;
+        content_ == Content::heights && view_.surface->options().format.codec->is_mesh;
     const std::int64_t pixels_per_detail =
         oversample * (is_mesh ? view_.surface->cells_across() / mesh_detail_cells : 1);
     SurfaceView view = view_;
@@ -275,7 +275,7 @@ void TerrainDataset::ClearStatistics() {
 }
 
 const Surface& TerrainDataset::placed_surface() const {
-    if (content_ == Content::water_mask) {
+    if (is_water_mask()) {
         throw Error(without_secrets(GetDescription()),
                     ": is a water mask, which has no heights; name the tileset itself, or read "
                     "the mask with gdallocationinfo");

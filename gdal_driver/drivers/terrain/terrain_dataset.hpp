@@ -1,3 +1,4 @@
+// A tileset, or its water mask, as a GDAL dataset.
 #pragma once
 
 #include <memory>
@@ -13,7 +14,6 @@
 
 namespace cesium_terrain {
 
-/// A tileset, or its water mask, as a GDAL dataset.
 class TerrainDataset final : public TilesetDataset {
 public:
     /// `name` is a path, perhaps with the driver's prefix, or the name of a subdataset.

@@ -1,10 +1,10 @@
+// The water mask: 0 on land, 255 on water, and values between along coasts.
 #pragma once
 
 #include "gdal_driver/drivers/terrain/surface_band.hpp"
 
 namespace cesium_terrain {
 
-/// The water mask: 0 on land, 255 on water, and values between along coasts.
 class WaterBand final : public SurfaceBand {
 public:
     explicit WaterBand(SurfaceView view) : SurfaceBand(std::move(view), GDT_Byte) {}

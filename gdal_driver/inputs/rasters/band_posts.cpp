@@ -163,7 +163,7 @@ void read_averages(GDALRasterBand& band, const PostWindow& window, double unit,
 
 VECTORIZED void BandUnits::apply(GridView<float> values) const {
     constexpr float below_any_ground = -20'000;
-    const BandUnits own = *this;  // A copy cannot be among what is written.
+    const BandUnits own = *this;  // The compiler knows that the loop cannot overwrite a copy.
     for (int y = 0; y < values.height; ++y) {
         float* row = values.row(y);
         for (int x = 0; x < values.width; ++x) {

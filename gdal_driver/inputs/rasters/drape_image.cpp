@@ -38,7 +38,7 @@ int band_meaning(GDALDataset& image, GDALColorInterp meaning) {
 Bands colour_bands(GDALDataset& image) {
     const Bands named{band_meaning(image, GCI_RedBand), band_meaning(image, GCI_GreenBand),
                       band_meaning(image, GCI_BlueBand)};
-    if (std::count(named.begin(), named.end(), 0) == 0) {
+    if (std::ranges::count(named, 0) == 0) {
         return named;
     }
     return image.GetRasterCount() < 3 ? Bands{1, 1, 1} : Bands{1, 2, 3};

@@ -1,3 +1,4 @@
+// Opens the image that is laid over the ground of a picture.
 #pragma once
 
 #include <gdal_priv.h>

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gdal_driver/host/errors.hpp"
+
 namespace cesium_terrain {
 namespace {
 
@@ -104,6 +106,14 @@ GriddedField::GriddedField(const MapGrid& own, const MapGrid& scene, int band_co
     }
 }
 
+float GriddedField::highest_m() const {
+    std::call_once(measured_, [this] {
+        const ErrorTrap failures_show_when_drawing;
+        highest_m_ = guarded(infinity, [this] { return find_highest_m(); });
+    });
+    return highest_m_;
+}
+
 void GriddedField::to_pixels(std::span<Vec2> points) const {
     constexpr double rounding = 1e-6;
     from_scene_.apply(points);
@@ -140,7 +150,7 @@ Grid<Vec2> GriddedField::locate(const SampleWindow& window) const {
 
 std::optional<double> GriddedField::post_spacing_in(const SampleWindow& area) const {
     const Grid<Vec2> places = locate(area);
-    if (std::any_of(places.begin(), places.end(), [](const Vec2& p) { return std::isnan(p.x); })) {
+    if (std::ranges::any_of(places, [](const Vec2& p) { return std::isnan(p.x); })) {
         return post_spacing_;
     }
     const Box box = box_of({places.data(), places.size()});
@@ -210,8 +220,9 @@ Grid<float> GriddedField::read(int band, glm::ivec2 size, glm::ivec2 first,
     for (const int turn : {-posts_per_turn, posts_per_turn}) {
         if (turn != 0 && (turn > 0 ? first.x < 0 : first.x + count.x > size.x)) {
             const Grid<float> more = read_from(first + glm::ivec2(turn, 0));
-            std::transform(posts.begin(), posts.end(), more.begin(), posts.begin(),
-                           [](float own, float other) { return std::isnan(own) ? other : own; });
+            std::ranges::transform(posts, more, posts.begin(), [](float own, float other) {
+                return std::isnan(own) ? other : own;
+            });
         }
     }
     return posts;

@@ -2,6 +2,8 @@
 // grid of posts, in any CRS and across 180 degrees.
 #pragma once
 
+#include <mutex>
+
 #include "core/terrain/source_window.hpp"
 #include "gdal_driver/host/map_grid.hpp"
 
@@ -11,6 +13,7 @@ class GriddedField : public HeightField {
 public:
     SourceWindow source_window(const SampleWindow& window) const final;
     Box bounds() const final { return bounds_; }
+    float highest_m() const final;
     double post_spacing() const final { return post_spacing_; }
     std::optional<double> post_spacing_in(const SampleWindow& area) const final;
 
@@ -27,6 +30,9 @@ protected:
 
     /// How many pixels apart the finest data in a box of pixels is, unless it has none.
     virtual std::optional<double> pixels_per_post_in(const Box& pixels) const = 0;
+
+    /// What highest_m() returns. It is called once, and may throw.
+    virtual float find_highest_m() const = 0;
 
     /// As read_inside(), for any posts. Those outside are NaN, unless the grid circles the globe.
     Grid<float> read(int band, glm::ivec2 size, glm::ivec2 first, glm::ivec2 count) const;
@@ -47,6 +53,8 @@ private:
     SharedMapping from_scene_;
     double post_spacing_ = 1;
     Box bounds_;
+    mutable std::once_flag measured_;
+    mutable float highest_m_ = infinity;
 };
 
 }  // namespace cesium_terrain

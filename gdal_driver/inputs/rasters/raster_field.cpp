@@ -5,7 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
 namespace cesium_terrain {
@@ -110,20 +109,12 @@ LargeVector<double> RasterField::precise_heights_at(LargeVector<Vec2> points,
         const glm::ivec2 first = glm::ivec2(box.low) - 1;
         const Grid<float> posts = read(1, size(), first, glm::ivec2(box.high) + 2 - first);
         for (const std::span<const Vec2> run : chunks[chunk]) {
-            std::transform(
-                run.begin(), run.end(), heights_m.begin() + (run.data() - points.data()),
+            std::ranges::transform(
+                run, heights_m.begin() + (run.data() - points.data()),
                 [&](Vec2 place) { return height_between(posts, place - 0.5 - Vec2(first)); });
         }
     });
     return heights_m;
-}
-
-float RasterField::highest_m() const {
-    std::call_once(measured_, [this] {
-        const ErrorTrap failures_show_when_drawing;
-        highest_m_ = guarded(infinity, [this] { return find_highest_m(); });
-    });
-    return highest_m_;
 }
 
 float RasterField::find_highest_m() const {

@@ -1,8 +1,6 @@
 // The height field of a DEM: any GDAL raster, in any CRS. It also serves for masks and images.
 #pragma once
 
-#include <mutex>
-
 #include "gdal_driver/inputs/rasters/dem_chunks.hpp"
 #include "gdal_driver/inputs/rasters/gridded_field.hpp"
 #include "gdal_driver/inputs/rasters/vrt_sources.hpp"
@@ -28,19 +26,16 @@ public:
 
     LargeVector<double> precise_heights_at(LargeVector<Vec2> points,
                                            const Workers& workers) const override;
-    float highest_m() const override;
     void to_cells(std::span<Vec2> points) const override;
 
 protected:  // SHIM: private, but for DatasetSource.
     void read_inside(int band, glm::ivec2 shrunk_size, glm::ivec2 first,
                      GridView<float> posts) const override;
     std::optional<double> pixels_per_post_in(const Box& pixels) const override;
+    float find_highest_m() const override;
 
     /// Call it with the mutex held.
     GDALDataset& own_dataset() const;
-
-    /// What highest_m() returns, found in the way that costs least with this raster.
-    float find_highest_m() const;
 
     mutable std::mutex mutex_;  ///< Guards the dataset.
     mutable std::shared_ptr<GDALDataset> dataset_;
@@ -49,8 +44,6 @@ protected:  // SHIM: private, but for DatasetSource.
     std::unique_ptr<DemChunks> chunks_;
     mutable ForkWatch fork_;
     mutable bool is_inherited_ = false;  ///< From a fork until reopening has succeeded.
-    mutable std::once_flag measured_;
-    mutable float highest_m_ = infinity;
 };
 
 }  // namespace cesium_terrain

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
 namespace cesium_terrain {
@@ -96,23 +95,16 @@ std::optional<double> TilesetField::pixels_per_post_in(const Box& pixels) const 
     return std::nullopt;
 }
 
-float TilesetField::highest_m() const {
+float TilesetField::find_highest_m() const {
     // Each further stretch of a ray may cost a request, so a small overview has to tell.
-    const auto estimate = [this] {
-        constexpr double overview_side = 128;
-        const int factor = int(std::ceil(std::max(size().x, size().y) / overview_side));
-        const glm::ivec2 shrunk_size = (size() - 1) / factor + 1;
-        float seen_m = 0;
-        for (const float height_m : read(1, shrunk_size, {0, 0}, shrunk_size)) {
-            seen_m = std::fmax(seen_m, height_m);
-        }
-        return std::max(above_earths_summits_m, 2 * seen_m);
-    };
-    std::call_once(measured_, [&] {
-        const ErrorTrap failures_show_when_drawing;
-        highest_m_ = guarded(infinity, estimate);
-    });
-    return highest_m_;
+    constexpr double overview_side = 128;
+    const int factor = int(std::ceil(std::max(size().x, size().y) / overview_side));
+    const glm::ivec2 shrunk_size = (size() - 1) / factor + 1;
+    float seen_m = 0;
+    for (const float height_m : read(1, shrunk_size, {0, 0}, shrunk_size)) {
+        seen_m = std::fmax(seen_m, height_m);
+    }
+    return std::max(above_earths_summits_m, 2 * seen_m);
 }
 
 }  // namespace cesium_terrain

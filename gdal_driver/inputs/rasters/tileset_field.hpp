@@ -2,8 +2,6 @@
 // them without GDAL's reading in between.
 #pragma once
 
-#include <mutex>
-
 #include "gdal_driver/inputs/rasters/gridded_field.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 
@@ -22,21 +20,19 @@ public:
 
     LargeVector<double> precise_heights_at(LargeVector<Vec2> points,
                                            const Workers& workers) const override;
-    float highest_m() const override;
     void to_cells(std::span<Vec2> points) const override;
 
 private:
     void read_inside(int band, glm::ivec2 shrunk_size, glm::ivec2 first,
                      GridView<float> posts) const override;
     std::optional<double> pixels_per_post_in(const Box& pixels) const override;
+    float find_highest_m() const override;
     void to_lon_lat(std::span<Vec2> points) const;
 
     std::shared_ptr<const TilesetDataset> tiles_;
     const Surface& surface_;
     double unit_m_;
     std::optional<SharedMapping> to_lon_lat_;  ///< Only for PointReach::all_tiles.
-    mutable std::once_flag measured_;
-    mutable float highest_m_ = infinity;
 };
 
 }  // namespace cesium_terrain

@@ -4,7 +4,6 @@
 
 #include <gdal_priv.h>
 
-#include <memory>
 #include <vector>
 
 #include "core/geo/geometry.hpp"
@@ -26,7 +25,7 @@ public:
     /// False only if there is nothing in this box of pixels.
     bool may_have_data(const Box& pixels) const;
 
-    /// Writes NaN where no sheet lies. The values are at `samples`, in the raster's pixels.
+    /// Writes NaN where no source lies. The values are at `samples`, in the raster's pixels.
     void hide_gaps(const SampleWindow& samples, GridView<float> values) const;
 
 private:

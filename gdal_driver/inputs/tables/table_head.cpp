@@ -38,11 +38,11 @@ bool is_row(std::string_view line) {
     const Cells words = split(line, between_words);
     const auto has_two_numbers = [line](char separator) {
         const Cells cells = cells_of(line, separator);
-        return std::count_if(cells.begin(), cells.end(), is_number) >= 2;
+        return std::ranges::count_if(cells, is_number) >= 2;
     };
     return words.size() >= 2 && !is_comment(line) &&
            ((may_be_coordinate(words[0]) && may_be_coordinate(words[1])) ||
-            std::any_of(separators.begin(), separators.end(), has_two_numbers));
+            std::ranges::any_of(separators, has_two_numbers));
 }
 
 /// Any sentence has words with spaces between, so such a header needs a row that bears it out.
@@ -71,7 +71,7 @@ bool is_missing(std::string_view cell) {
         {"",     "na",     "n/a",  "#n/a", "#na", "n.a.",    "n.a",    "<na>", "nan", "-nan",
          "null", "(null)", "none", "nil",  "\\n", "missing", "nodata", "n.d.", "#nv", "#n/d",
          "-",    "--",     "---",  "–",    "—",   ".",       "..",     "?"});
-    return std::find(words.begin(), words.end(), lower_case(trim(cell))) != words.end();
+    return std::ranges::find(words, lower_case(trim(cell))) != words.end();
 }
 
 bool may_be_coordinate(std::string_view cell) {
@@ -149,7 +149,7 @@ std::size_t TableHead::first_line() const {
     const auto is_above = [this](std::string_view line) {
         return trim(line).empty() || declared_in(line) || (has_row_ && is_title(line));
     };
-    return std::find_if_not(lines_.begin(), lines_.end(), is_above) - lines_.begin();
+    return std::ranges::find_if_not(lines_, is_above) - lines_.begin();
 }
 
 std::optional<TableHead::Header> TableHead::header_in(std::string_view line) const {
@@ -164,7 +164,7 @@ std::optional<TableHead::Header> TableHead::header_in(std::string_view line) con
         const Cells cells = cells_of(line, separator);
         const auto x = find_cell(cells, names_.x);
         const auto y = find_cell(cells, names_.y);
-        if ((x && y) || (separator != ' ' && std::any_of(cells.begin(), cells.end(), is_wkt))) {
+        if ((x && y) || (separator != ' ' && std::ranges::any_of(cells, is_wkt))) {
             return Header{.line = lines_.size() - 1,
                           .separator = separator,
                           .cell_count = cells.size(),
@@ -183,7 +183,7 @@ bool TableHead::is_title(std::string_view line) const {
     }
     const Cells words = split(line, concat(between_words, "_()[]/:"));
     if (words.empty() || is_missing(words[0]) || words[0].find_first_of("+-.0123456789") == 0 ||
-        std::count(line.begin(), line.end(), '"') % 2 != 0 ||
+        std::ranges::count(line, '"') % 2 != 0 ||
         (find_cell(words, CoordinateNames().x) && find_cell(words, CoordinateNames().y))) {
         return false;
     }
@@ -196,8 +196,7 @@ bool TableHead::is_title(std::string_view line) const {
     const Cells between_spaces = cells_of(row, ' ');
     const bool may_name_cells = between_spaces.size() == words.size() && words.size() >= 2 &&
                                 may_be_coordinate(between_spaces[0]);
-    return !may_name_cells &&
-           std::none_of(separators.begin(), separators.end(), fills_a_later_cell);
+    return !may_name_cells && std::ranges::none_of(separators, fills_a_later_cell);
 }
 
 }  // namespace cesium_terrain

@@ -1,3 +1,4 @@
+// Finds the faults in a CSV file that OGR's driver passes over in silence.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,5 @@
 #include "gdal_driver/inputs/tilesets/raster_choice.hpp"
 
-#include <cmath>
 #include <iomanip>
 
 #include "core/base/error.hpp"
@@ -46,7 +45,7 @@ RasterChoice choose_raster(const Tileset& tileset, const TileOptions& options) {
     }
 
     // The versions differ in a mesh's overviews, and in what they find out by asking a server.
-    const bool may_differ = manifest.format.encoding != Encoding::heightmap ||
+    const bool may_differ = manifest.format.codec != &heightmap_codec ||
                             (surface.options().waits_on_network && manifest.available.empty()) ||
                             (data && !are_same(extent(), leaf_extent(surface, manifest, level)));
     return {level, extent(), !options.grid_version && may_differ};

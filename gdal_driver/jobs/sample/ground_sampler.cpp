@@ -120,7 +120,7 @@ void GroundSampler::add_crossings(OGRSimpleCurve& line) const {
             add_whole_numbers(from.y, to.y, cuts);
             add_whole_numbers(from.x + from.y, to.x + to.y, cuts);
         }
-        std::sort(cuts.begin(), cuts.end());
+        std::ranges::sort(cuts);
         const auto same = [](double a, double b) { return b - a < 1e-9; };
         cuts.erase(std::unique(cuts.begin(), cuts.end(), same), cuts.end());
         return cuts;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <istream>
 #include <ostream>
 #include <utility>
@@ -201,7 +200,7 @@ private:
         }
         if (columns.size() >= 2) {
             id_check_.take(columns[0], columns[1], columns.size() > 2 ? columns[2] : "");
-            if (std::any_of(columns.begin(), columns.end(), is_compass_point)) {
+            if (std::ranges::any_of(columns, is_compass_point)) {
                 throw Error("write signed decimal degrees, without N, S, E or W");
             }
         }

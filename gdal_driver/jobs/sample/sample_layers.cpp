@@ -28,7 +28,7 @@ std::vector<OGRLayer*> layers_to_copy(GDALDataset& input, GDALDriver& output,
         return layer->GetGeomType() == wkbNone &&
                !CoordinateColumns::are_named_in(*layer->GetLayerDefn(), request);
     };
-    if (!std::all_of(layers.begin(), layers.end(), has_no_places)) {
+    if (!std::ranges::all_of(layers, has_no_places)) {
         std::erase_if(layers, has_no_places);  // Such as QGIS's styles.
     }
     // The first two would write further files, under the layers' names.

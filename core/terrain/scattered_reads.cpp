@@ -1,12 +1,12 @@
-#include "core/terrain/scatter_watch.hpp"
+#include "core/terrain/scattered_reads.hpp"
 
 namespace cesium_terrain {
 
-std::optional<TileRange> ScatterWatch::note(const TileKey& key, int tiles) {
+std::optional<TileRange> ScatteredReads::note(const TileKey& key, int tiles) {
     constexpr int few_waits = 16;
     constexpr int most_waits = 512;  // Then a far outlier is forgotten.
     if (key.level != level_) {
-        *this = ScatterWatch(are_costly_);
+        *this = ScatteredReads(are_costly_);
         level_ = key.level;
     }
     if (loaded_.contains(key.x, key.y)) {

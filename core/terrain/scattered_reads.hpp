@@ -1,3 +1,5 @@
+// Watches small reads that come one by one, each of which waits for its tiles, and says when it
+// pays to load the whole area that they are scattered over.
 #pragma once
 
 #include <optional>
@@ -6,12 +8,10 @@
 
 namespace cesium_terrain {
 
-/// Watches small reads that come one by one, each of which waits for its tiles, and says when it
-/// pays to load the whole area that they are scattered over.
-class ScatterWatch {
+class ScatteredReads {
 public:
     /// A server's tiles are `costly`: it may count or bill them.
-    explicit ScatterWatch(bool are_costly) : are_costly_(are_costly) {}
+    explicit ScatteredReads(bool are_costly) : are_costly_(are_costly) {}
 
     /// Notes a wait for so many tiles, of which `key` is one. Returns the area to load on its
     /// level, if the time has come.
