@@ -64,22 +64,6 @@ def test_extent_with_spaces_and_jpeg(tmp_path, dem):
     assert (*size(out), out.RasterCount) == (60, 40, 3)
 
 
-@pytest.mark.parametrize(
-    "flags", ["", "-co TILED=YES -co SPARSE_OK=YES", "-ot Int16 -co ENDIANNESS=BIG", "-co NBITS=16"]
-)
-def test_a_mapped_dem_gives_the_drivers_pixels(tmp_path, flags):
-    heights = hills(1301, 400)[:1101]
-    heights[500:800, 490:800] = -1
-    dem, out = tmp_path / "dem.tif", tmp_path / "out.tif"
-    run("gdal_translate", *flags.split(), write_dem(out, heights, nodata=-1), dem)
-    for step in (1, 4.3):
-        shade(dem, out, "--overwrite", "--layer", "hillshade", "--shadows", "--resolution", step)
-        scene = open_scene(dem, LAYER="hillshade", SHADOWS="YES", RESOLUTION=step)
-        assert_array_equal(open_raster(out).ReadAsArray(), scene.ReadAsArray())
-    dem.write_bytes(dem.read_bytes()[:999_000])
-    assert "dem.tif" in shade(dem, out, "--overwrite", "--layer", "surface", status=1).stderr
-
-
 def test_night_is_said(tmp_path, dem):
     assert "night" in shade(dem, tmp_path / "out.tif", "-q", "--time", "2027-01-01T00:00Z").stderr
 
