@@ -1,3 +1,4 @@
+// Helps plain loops to become vector code.
 #pragma once
 
 #include <bit>

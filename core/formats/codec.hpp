@@ -89,10 +89,7 @@ const Codec* codec_of(ByteSpan file);
 
 /// How one tileset's files are to be read.
 struct TileFormat {
-    union {  // SHIM
-        const Codec* codec = &heightmap_codec;
-        const Codec* encoding;         // SHIM
-    };                                 // SHIM
+    const Codec* codec = &heightmap_codec;
     HeightmapFormat heightmap;         ///< Its width, height and scale hold for any grid of posts.
     std::optional<float> lerc_nodata;  ///< A stored value that is no height.
 
@@ -105,14 +102,6 @@ struct TileFormat {
     std::size_t typical_bytes() const;
 
     std::shared_ptr<const Tile> decode(ByteSpan file) const { return codec->decode(file, *this); }
-};
-
-struct Encoding {  // SHIM: the whole struct
-    static constexpr const Codec *heightmap = &heightmap_codec, *mesh = &mesh_codec,
-                                 *lerc = &lerc_codec;
-    const Codec* codec;
-    Encoding(const Codec* own) : codec(own) {}
-    operator const Codec*() const { return codec; }
 };
 
 }  // namespace cesium_terrain

@@ -42,7 +42,7 @@ struct HeightPatch {
 /// Patches are made when they are first asked for. It is safe to use from several threads.
 class HeightPyramid {
 public:
-    HeightPyramid(const HeightField& terrain, const Context& context = {})  // SHIM: the default
+    HeightPyramid(const HeightField& terrain, const Context& context)
         : terrain_(terrain), cache_(context.memory_share(3.0 / 8)) {}
 
     const HeightField& terrain() const { return terrain_; }

@@ -46,7 +46,6 @@ struct SunSample {
     Sun sun;
     double hours = 0;
 };
-using SunSpell = SunSample;  // SHIM
 
 /// The sun at the middle of each step of a period, night included. Positions on different days that
 /// are within a degree of declination and a step of each other are merged.

@@ -17,7 +17,7 @@ Sun SunRequest::position(SkyAngles usual) const {
     return Sun::at_time(time->begin.unix_s());
 }
 
-std::vector<SunSpell> SunRequest::path(double lon_deg) const {
+std::vector<SunSample> SunRequest::path(double lon_deg) const {
     if (!time) {
         throw bad_value(
             "TIME", "",

@@ -26,7 +26,7 @@ struct SunRequest {
     Sun position(SkyAngles usual = {}) const;
 
     /// Its positions over the day or the period. A date is the solar day at `lon_deg`.
-    std::vector<SunSpell> path(double lon_deg) const;
+    std::vector<SunSample> path(double lon_deg) const;
 };
 
 }  // namespace cesium_terrain

@@ -14,14 +14,13 @@ namespace cesium_terrain {
 class IndexedSource final : public TileSource {
 public:
     IndexedSource(std::shared_ptr<const TileSource> store, const Manifest& manifest,
-                  const Context& context = {} /* SHIM default */);
+                  const Context& context);
 
     std::optional<Bytes> read(const TileKey& key, std::size_t limit_bytes) const override;
     std::string name(const TileKey& key) const override { return store_->name(key); }
 
     /// Searches from the roots down, reading about `most_tiles` at most; see discover_tiles().
     DiscoveredTiles discover(std::size_t most_tiles, const Workers& workers = Workers(1)) const;
-    DiscoveredTiles survey(std::size_t most_tiles) const { return discover(most_tiles); }  // SHIM
 
 private:
     struct Index {

@@ -14,10 +14,7 @@ inline constexpr int deepest_written_level = 23;
 /// How a tileset's tiles are to be written.
 struct TileSettings {
     Tiling tiling;
-    union {  // SHIM
-        const Codec* codec = &heightmap_codec;
-        const Codec* encoding;  // SHIM
-    };                          // SHIM
+    const Codec* codec = &heightmap_codec;
     int deepest_level = 0;
     /// The height of all nodata, above the source's datum. Without it, voids are bridged and the
     /// outside is at 0.
@@ -37,9 +34,6 @@ struct TileSettings {
     /// It is empty if they are above the ellipsoid already.
     std::function<void(int level, Vec2 first, GridView<float> heights_m)> to_ellipsoid;
 };
-
-using TileRecipe = TileSettings;  // SHIM
-using RimSlopes = BorderSlopes;   // SHIM
 
 struct EncodedTile {
     TileKey key;

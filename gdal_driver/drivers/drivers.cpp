@@ -8,7 +8,7 @@
 #include "gdal_driver/drivers/vrt/stored_grids.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 

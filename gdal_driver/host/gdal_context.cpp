@@ -5,12 +5,14 @@
 #include <cpl_conv.h>
 
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/options.hpp"
 
 namespace cesium_terrain {
 
 Context gdal_context(Progress progress) {
-    Context context{.threads = std::make_shared<Workers>(configured_threads()),
+    // Workers takes 0 for every core.
+    const auto given = parse_integer(CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
+    const int threads = given ? int(std::clamp<std::int64_t>(*given, 1, 1024)) : 0;
+    Context context{.threads = std::make_shared<Workers>(threads),
                     .on_warning =
                         [](const std::string& text) {
                             CPLError(CE_Warning, CPLE_AppDefined, "%s", text.c_str());

@@ -167,9 +167,11 @@ Request parse_request(CSLConstList given, Request request = {}) {
     return request;
 }
 
+/// Options stand under `heading` until the request begins a group of its own.
 template <class Request>
-OptionTable option_table(Request request = {}) {
+OptionTable option_table(const char* heading = "", Request request = {}) {
     OptionSet options(nullptr);
+    options.group(heading);
     request.declare(options);
     return options.table();
 }
@@ -181,46 +183,5 @@ std::string respell_options(
 
 /// So many numbers with commas or spaces between, for OptionSet::parsed().
 std::optional<std::vector<double>> parse_numbers(std::string_view text, std::size_t count);
-
-/// The options that a user gave. Each getter returns nothing for an option that was not given, and
-/// throws an Error that names the option for a bad value.
-class Options {
-public:
-    Options(const OptionTable& table, CSLConstList given);
-
-    std::optional<std::string> text(const char* name) const;
-    std::optional<double> number(const char* name, double least, double most) const;
-    std::optional<int> integer(const char* name, int least, int most) const;
-    std::optional<bool> flag(const char* name) const;
-
-    /// `count` numbers with commas or spaces between. `form` shows them in the error.
-    std::optional<std::vector<double>> numbers(const char* name, std::size_t count,
-                                               const char* form) const;
-
-    /// Every value, whether the option was repeated or its values were joined with "|". A "|" stays
-    /// in a setting unless another name follows it, and in a path if there is a file of that name.
-    std::vector<std::string> list(const char* name) const;
-
-    /// The value of `Enum` whose place in the enum is that of the choice in the table.
-    template <class Enum>
-    std::optional<Enum> choice(const char* name) const {
-        const auto index = choice_index(name);
-        return index ? std::optional(Enum(*index)) : std::nullopt;
-    }
-
-    Options without(const std::vector<std::string>& names) const;
-
-    [[noreturn]] void reject(const char* name, const std::string& expected) const;
-
-private:
-    const OptionSpec* spec_of(const char* name) const;
-    std::optional<int> choice_index(const char* name) const;
-
-    const OptionTable& table_;
-    CPLStringList given_;
-};
-
-/// GDAL_NUM_THREADS as Workers takes it: 0 for every core, which is also the default.
-int configured_threads();
 
 }  // namespace cesium_terrain

@@ -22,16 +22,11 @@ struct Command {
         std::string help;
         bool is_required = true;
     };
-    struct Group {  // SHIM
-        std::string title;
-        OptionTable table;
-    };
 
     std::string name;
     std::string summary;
     std::vector<Operand> operands;
     OptionTable options;                ///< Those of one group stand together.
-    std::vector<Group> groups;          // SHIM: main.cpp moves these into `options`.
     std::vector<std::string> examples;  ///< What follows the command's name.
     Task task;                          ///< What it does with its first operand.
     int (*run)(const Invocation&);      ///< Returns the exit status.

@@ -90,15 +90,7 @@ void start_gdal() {
 }
 
 int run(int argc, char** argv) {
-    std::array commands = {sample_command(), shade_command(), view_command(), check_command()};
-    for (Command& command : commands) {  // SHIM
-        for (const Command::Group& group : command.groups) {
-            for (OptionSpec spec : group.table) {
-                spec.group = spec.group.empty() ? group.title : spec.group;
-                command.options.push_back(spec);
-            }
-        }
-    }
+    const std::array commands = {sample_command(), shade_command(), view_command(), check_command()};
     const std::string_view for_the_build = argc == 2 ? argv[1] : "";
     if (for_the_build == "--manual" || for_the_build == "--python-options") {
         std::cout << (for_the_build == "--manual" ? manual_page(commands)

@@ -39,7 +39,7 @@ Command shade_command() {
         .name = "shade",
         .summary = "A map of terrain and buildings, with sun and shadows",
         .operands = scene_operands(),
-        .options = joined(option_table<RasterOutput>(), option_table(defaults)),
+        .options = joined(option_table<RasterOutput>(), option_table("", defaults)),
         .examples = {"tiles town.png --buildings buildings.gpkg",
                      "dem.tif shadow.tif --layer shadow --time 2027-03-21T15:00+01:00",
                      "flat hours.tif --buildings city.osm.pbf --layer sun-hours --time 2027-06-21"},

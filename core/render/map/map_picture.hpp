@@ -1,7 +1,7 @@
 // Draws a tile of a map as a picture in colour.
 #pragma once
 
-#include "core/render/map/map_layers.hpp"
+#include "core/render/map/map_product.hpp"
 
 namespace cesium_terrain {
 

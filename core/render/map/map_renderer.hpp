@@ -13,11 +13,10 @@ class MapRenderer {
 public:
     /// `size` is the full map's, in pixels.
     MapRenderer(Scene scene, const MapProduct& product, glm::ivec2 size, Context context)
-        : scene_(std::move(scene)),
+        : scene_(finish_scene(std::move(scene), context)),
           product_(product),
           size_(size),
-          context_(std::move(context)),
-          pyramid_(*scene_.terrain) {}
+          context_(std::move(context)) {}
 
     const MapProduct& product() const { return product_; }
     const Workers& workers() const { return context_.workers(); }
@@ -26,7 +25,7 @@ public:
     std::shared_ptr<const TilePixels> tile(glm::ivec2 size, glm::ivec2 place) const {
         return cache_.get({size, place}, [&] {
             const Vec2 step = Vec2(size_) / Vec2(size);
-            MapTile tile(scene_, pyramid_, {step / 2.0, step, size.x, size.y},
+            MapTile tile(*scene_, {step / 2.0, step, size.x, size.y},
                          place * map_tile_side);
             return std::make_shared<TilePixels>(product_.draw(tile));
         });
@@ -49,11 +48,10 @@ private:
         }
     };
 
-    Scene scene_;
+    std::unique_ptr<const Scene> scene_;
     const MapProduct& product_;
     glm::ivec2 size_;
     Context context_;
-    HeightPyramid pyramid_;
     mutable Cache<Key, TilePixels, KeyHash> cache_{cache_bytes()};
 };
 

@@ -1,9 +1,5 @@
 #include "core/render/map/map_tile.hpp"
 
-#include <mutex>                           // SHIM
-#include "core/light/building_caster.hpp"  // SHIM
-#include "core/light/terrain_caster.hpp"   // SHIM
-
 namespace cesium_terrain {
 namespace {
 
@@ -26,20 +22,6 @@ MapTile::MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first)
       frames_(*scene.geometry, window()),
       grid_{grid, first, frames_.centre()},
       ground_(scene.terrain->source_window(padded_)) {}
-
-// SHIM: for a scene that has not been through finish_scene().
-MapTile::MapTile(const Scene& scene, const HeightPyramid&, const SampleWindow& grid,
-                 glm::ivec2 first)
-    : MapTile(scene, grid, first) {
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    if (auto& list = const_cast<Scene&>(scene).casters.list; list.empty()) {
-        list.push_back(terrain_caster(*scene.terrain, {}));
-        if (scene.buildings.size() > 0) {
-            list.push_back(building_caster(scene.buildings));
-        }
-    }
-}
 
 Grid<float> MapTile::ground_m() const {
     auto heights_m = Grid<float>::unfilled(padded_.width, padded_.height);

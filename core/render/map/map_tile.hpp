@@ -3,7 +3,6 @@
 // whole.
 #pragma once
 
-#include "core/light/height_pyramid.hpp"  // SHIM
 #include "core/render/map/frame_field.hpp"
 #include "core/render/rasterizer.hpp"
 #include "core/render/scene.hpp"
@@ -25,8 +24,6 @@ class MapTile {
 public:
     /// `grid` has the centres of the map's pixels; `first` is the tile's first pixel.
     MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first);
-    MapTile(const Scene& scene, const HeightPyramid&, const SampleWindow& grid,
-            glm::ivec2 first);  // SHIM
 
     const Scene& scene() const { return scene_; }
     const FrameField& frames() const { return frames_; }

@@ -34,7 +34,7 @@ std::vector<ShadowDirection> shadow_directions(const Scene& scene, const GroundF
     if (scene.sun_path.empty()) {
         add(scene.look.sun);
     }
-    for (const SunSpell& spell : scene.sun_path) {
+    for (const SunSample& spell : scene.sun_path) {
         add(spell.sun);
     }
     std::vector<ShadowDirection> directions;

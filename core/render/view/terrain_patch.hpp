@@ -20,8 +20,6 @@ inline Vec2 raster_to_degrees(const World& world, Vec2 place) {
 inline Vec2 degrees_to_raster(const World& world, Vec2 lon_lat) {
     return (world.to_graticule(lon_lat) - Vec2(-180, 90)) * Vec2(1, -1) / (180.0 / patch_texels);
 }
-inline constexpr auto scene_to_degrees = raster_to_degrees;  // SHIM
-inline constexpr auto degrees_to_scene = degrees_to_raster;  // SHIM
 
 /// The ground of one geographic tile: a grid of triangles with a skirt, which hides the cracks
 /// towards coarser neighbours.

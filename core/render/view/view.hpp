@@ -23,18 +23,12 @@ public:
     /// The rasters of `scene` are in the raster space of terrain_patch.hpp. Its buildings, and
     /// `lines` such as roads, are in world space.
     View(Scene scene, const World& world, Segments lines, const ViewStyle& style,
-         const Context& context = {});  // SHIM: the default
+         const Context& context);
 
     const Scene& scene() const { return *scene_; }
 
     Image draw(const Camera& camera, const Sun& sun, Lighting lighting,
                const Workers& workers) const;
-
-    Look lit;                                                                              // SHIM
-    void relight(const Sun& sun, Lighting lighting) { lit = {sun, std::move(lighting)}; }  // SHIM
-    Image draw(const Camera& c, const Workers& w) const {
-        return draw(c, lit.sun, lit.lighting, w);
-    }  // SHIM
 
 private:
     void set_sky_and_haze(const Camera& camera, FrameState& frame) const;

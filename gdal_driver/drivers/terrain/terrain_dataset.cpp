@@ -10,7 +10,7 @@
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/host/url.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/inputs/rasters/datum_tag.hpp"
 #include "gdal_driver/inputs/tilesets/raster_choice.hpp"
 

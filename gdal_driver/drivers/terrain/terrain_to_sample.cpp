@@ -2,7 +2,7 @@
 
 #include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/url.hpp"
+#include "core/stores/url.hpp"
 
 namespace cesium_terrain {
 namespace {

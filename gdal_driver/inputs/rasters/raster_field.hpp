@@ -28,7 +28,7 @@ public:
                                            const Workers& workers) const override;
     void to_cells(std::span<Vec2> points) const override;
 
-protected:  // SHIM: private, but for DatasetSource.
+private:
     void read_inside(int band, glm::ivec2 shrunk_size, glm::ivec2 first,
                      GridView<float> posts) const override;
     std::optional<double> pixels_per_post_in(const Box& pixels) const override;

@@ -26,17 +26,6 @@ struct TileOptions : AccessOptions {
     std::optional<std::size_t> cache_mb;
 
     void declare(OptionSet& options);
-
-    Surface::Options surface;                       // SHIM
-    static TileOptions parse(CSLConstList given) {  // SHIM
-        TileOptions parsed = parse_request<TileOptions>(given);
-        parsed.surface.threads = configured_threads();
-        return parsed;
-    }
 };
-
-inline OptionTable tile_option_table() {  // SHIM
-    return option_table<TileOptions>();
-}
 
 }  // namespace cesium_terrain

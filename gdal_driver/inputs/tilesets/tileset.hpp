@@ -28,10 +28,10 @@ struct Tileset {
 
 /// As open_store(). Here, and nowhere behind it, tokens and queries are read from GDAL's settings.
 std::vector<TileLayer> open_layers(std::string path, StoreOptions options,
-                                   const Context& context = gdal_context() /* SHIM */);
+                                   const Context& context);
 
 /// Opens whatever a store recognises.
 Tileset open_tileset(const std::string& path, const TileOptions& options,
-                     const Context& context = gdal_context() /* SHIM */);
+                     const Context& context);
 
 }  // namespace cesium_terrain

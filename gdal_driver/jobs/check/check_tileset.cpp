@@ -3,7 +3,7 @@
 #include "core/stores/store_table.hpp"
 #include "core/stores/url.hpp"
 #include "core/tiler/check/check_layers.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/tilesets/tileset.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 

@@ -4,7 +4,7 @@
 #include <ogrsf_frmts.h>
 
 #include "gdal_driver/jobs/sample/ground_sampler.hpp"
-#include "gdal_driver/jobs/sample/sample_layers.hpp"
+#include "gdal_driver/jobs/sample/sample_request.hpp"
 
 namespace cesium_terrain {
 

@@ -6,7 +6,7 @@
 #include "core/stores/url.hpp"
 #include "core/stores/work_lock.hpp"
 #include "core/tiler/retiling.hpp"
-#include "gdal_driver/host/gdal_store_host.hpp"
+#include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/rasters/datum_tag.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"

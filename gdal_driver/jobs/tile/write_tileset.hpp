@@ -11,12 +11,4 @@ namespace cesium_terrain {
 TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
                          const Context& context);
 
-// SHIM
-inline bool write_tileset(GDALDataset& source, const std::string& path, CSLConstList options,
-                          Progress progress) {
-    return write_tileset(source, path, parse_request<TileRequest>(options),
-                         gdal_context(std::move(progress)))
-        .is_finished;
-}
-
 }  // namespace cesium_terrain

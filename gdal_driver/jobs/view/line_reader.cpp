@@ -80,7 +80,7 @@ Segments read_lines(const ViewRequest& request, const HeightField& terrain, cons
                         coordinates_of(crs_from_epsg(4326)))
                 .apply(ends.places);
             for (Vec2& place : ends.places) {
-                place = degrees_to_scene(world, place);
+                place = degrees_to_raster(world, place);
             }
             for (std::size_t i = 0; i < ends.places.size(); i += 2) {
                 // The short way, except along a whole parallel.
@@ -95,7 +95,7 @@ Segments read_lines(const ViewRequest& request, const HeightField& terrain, cons
             const double unit_m = keeps_z ? z_unit_of(*layer->GetSpatialRef()) : 1;
             const auto point = [&](std::size_t i) {
                 return world.point(
-                    {scene_to_degrees(world, ends.places[i]), ends.heights_m[i] * unit_m});
+                    {raster_to_degrees(world, ends.places[i]), ends.heights_m[i] * unit_m});
             };
             for (std::size_t i = 0; i < ends.places.size(); i += 2) {
                 if (const std::array segment{point(i), point(i + 1)};

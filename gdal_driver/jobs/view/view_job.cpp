@@ -105,7 +105,7 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
     lay_whole_ground(graticule_grid(*world_), request_, context_, loaded);
     Segments lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
-    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style);
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style, context_);
     files_ = request_.line_files;
     files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
     building_summary_ = loaded.metadata["BUILDINGS"];
@@ -119,7 +119,7 @@ ViewJob::ViewJob(ViewRequest request, Context context)
 double ViewJob::ground_m(Vec2 lon_lat, double otherwise_m) const {
     const float height_m =
         view_->scene()
-            .terrain->heights_at({degrees_to_scene(*world_, lon_lat)}, context_.workers())
+            .terrain->heights_at({degrees_to_raster(*world_, lon_lat)}, context_.workers())
             .front();
     return std::isnan(height_m) ? otherwise_m : height_m;
 }
@@ -184,8 +184,8 @@ GDALDatasetUniquePtr ViewJob::draw(int frame) {
                                      double(frame) / std::max(1, count - 1)));
     }
     const SkyAngles angles = SkyAngles::of(sun.seen_from(world_->axes()));
-    view_->relight(sun, request_.lights.lighting(true, angles));
-    Image image = view_->draw(camera, context_.workers());
+    Image image =
+        view_->draw(camera, sun, request_.lights.lighting(true, angles), context_.workers());
 
     GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
         "", size.x, size.y, 3, GDT_Byte, nullptr));

@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "core/formats/manifest_writer.hpp"
+#include "core/formats/manifest.hpp"
 #include "core/stores/work_lock.hpp"
 #include "tests/core/checks.hpp"
 #include "tests/core/stores/local_files.hpp"

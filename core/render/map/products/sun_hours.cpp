@@ -10,7 +10,7 @@ constexpr float sun_hours_nodata = -1;
 TilePixels draw_sun_hours(MapTile& tile) {
     const TopView view = tile.top_view(tile.ground_m());
     Grid<float> hours(map_tile_side, map_tile_side);
-    for (const SunSpell& spell : tile.scene().sun_path) {
+    for (const SunSample& spell : tile.scene().sun_path) {
         const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(spell.sun);
         if (std::any_of(suns.begin(), suns.end(), [](const glm::vec4& sun) { return sun.z > 0; })) {
             const Grid<float> sunlit = tile.sunlit(spell.sun, view);

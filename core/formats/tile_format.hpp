@@ -1,4 +1,0 @@
-// SHIM: include codec.hpp instead.
-#pragma once
-
-#include "core/formats/codec.hpp"

@@ -1,3 +1,0 @@
-// SHIM
-#pragma once
-#include "core/render/map/map_product.hpp"

@@ -1,4 +1,0 @@
-// SHIM: the whole file.
-#pragma once
-
-#include "gdal_driver/jobs/tile/destination.hpp"
