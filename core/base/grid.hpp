@@ -7,7 +7,6 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace cesium_terrain {
 
@@ -53,7 +52,7 @@ public:
         std::fill(begin(), end(), value);
     }
     Grid(const Grid& other) : Grid(unfilled(other.width_, other.height_)) {
-        std::copy(other.begin(), other.end(), begin());
+        std::ranges::copy(other, begin());
     }
     Grid(Grid&& other) noexcept { swap(other); }
     Grid& operator=(Grid other) noexcept {

@@ -1,7 +1,6 @@
 // A vector for arrays of many megabytes.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <vector>
 

@@ -70,7 +70,7 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::optional<double> parse_number_with_any_decimal_mark(std::string_view text) {
     std::string with_point(text);
-    std::replace(with_point.begin(), with_point.end(), ',', '.');
+    std::ranges::replace(with_point, ',', '.');
     return parse_number(with_point);
 }
 

@@ -1,7 +1,5 @@
 #include "core/base/workers.hpp"
 
-#include <algorithm>
-
 namespace cesium_terrain {
 
 Workers::Workers(int threads, Load load) : load_(load) {

@@ -1,7 +1,6 @@
 #include "core/city/building.hpp"
 
 #include <array>
-#include <cmath>
 
 namespace cesium_terrain {
 

@@ -1,9 +1,5 @@
 #include "core/city/cityjson.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <set>
-
 #include "core/base/json.hpp"
 
 namespace cesium_terrain {

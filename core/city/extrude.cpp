@@ -1,7 +1,5 @@
 #include "core/city/extrude.hpp"
 
-#include <algorithm>
-
 namespace cesium_terrain {
 
 /// A wall stands on each edge that only one triangle has, those of courtyards included.

@@ -1,8 +1,5 @@
 #include "core/city/grounding.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/city/extrude.hpp"
 #include "core/city/triangulate.hpp"
 

@@ -1,8 +1,5 @@
 #include "core/city/level_ground.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace cesium_terrain {
 namespace {
 

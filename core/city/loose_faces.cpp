@@ -1,8 +1,5 @@
 #include "core/city/loose_faces.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
 #include <map>
 #include <numeric>
 #include <tuple>

@@ -1,7 +1,5 @@
 #include "core/city/parts.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 

@@ -1,7 +1,5 @@
 #include "core/city/placement.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <iomanip>
 #include <iterator>
 

@@ -1,8 +1,5 @@
 #include "core/city/solids.hpp"
 
-#include <cassert>
-#include <utility>
-
 #include "core/base/error.hpp"
 
 namespace cesium_terrain {

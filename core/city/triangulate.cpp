@@ -1,8 +1,5 @@
 #include "core/city/triangulate.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 #include <numeric>
 

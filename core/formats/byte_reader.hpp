@@ -40,7 +40,7 @@ public:
     std::vector<T> read_list(std::uint64_t count, const char* what) {
         const auto stored = take(count * sizeof(T), what);
         std::vector<T> values(count);
-        std::copy(stored.begin(), stored.end(), reinterpret_cast<std::uint8_t*>(values.data()));
+        std::ranges::copy(stored, reinterpret_cast<std::uint8_t*>(values.data()));
         return values;
     }
 

@@ -1,7 +1,5 @@
 #include "core/formats/codec.hpp"
 
-#include <algorithm>
-
 #include "core/formats/mesh_tile.hpp"
 
 namespace cesium_terrain {

@@ -1,9 +1,5 @@
 #include "core/formats/culling.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-
 #include "core/base/text.hpp"
 #include "core/geo/ground_frame.hpp"
 

@@ -1,9 +1,7 @@
 #include "core/formats/heightmap_format.hpp"
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "core/base/error.hpp"
@@ -47,7 +45,7 @@ Grid<double> combine_elements(ByteSpan bytes, const HeightmapFormat& format) {
         std::array<std::uint8_t, sizeof(Element)> stored{};
         std::copy_n(&bytes[index * sizeof(Element)], sizeof(Element), stored.begin());
         if (format.big_endian && count == 1) {
-            std::reverse(stored.begin(), stored.end());
+            std::ranges::reverse(stored);
         }
         return double(std::bit_cast<Element>(stored));
     };

@@ -1,6 +1,5 @@
 #include "core/formats/heightmap_tile.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "core/base/vectorize.hpp"
@@ -102,7 +101,7 @@ public:
     template <class Real>
     void fill_with(std::span<const double> columns, std::span<const double> rows, Real nodata,
                    GridView<Real> heights_m) const {
-        if (are_consecutive_posts(columns) && std::all_of(rows.begin(), rows.end(), is_on_post)) {
+        if (are_consecutive_posts(columns) && std::ranges::all_of(rows, is_on_post)) {
             copy_posts(posts_, scale_, int(columns.front()), rows, heights_m);
         } else {
             for (int x = 0; x < heights_m.width; x += strip_width) {

@@ -3,9 +3,7 @@
 
 #include "core/formats/lerc1.hpp"
 
-#include <algorithm>
 #include <array>
-#include <limits>
 #include <string_view>
 
 #include "core/formats/byte_reader.hpp"
@@ -71,7 +69,7 @@ std::vector<std::uint32_t> read_packed(ByteReader& reader, std::size_t count) {
     require(bits < 32 && stored == count, "list of heights");
     const auto bytes = reader.take((count * bits + 7) / 8, "heights");
     std::vector<std::uint32_t> words(bytes.size() / 4 + 2);
-    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::uint8_t*>(words.data()));
+    std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(words.data()));
     if (const std::size_t tail = bytes.size() % 4; tail > 0) {
         words[bytes.size() / 4] <<= 8 * (4 - tail);  // Its unused low bytes are not stored.
     }
@@ -96,7 +94,7 @@ std::vector<float> read_block(ByteReader& reader, std::size_t count, double step
     std::vector<float> values(count, offset);
     if (kind == steps_from_offset) {
         const std::vector<std::uint32_t> steps = read_packed(reader, count);
-        std::transform(steps.begin(), steps.end(), values.begin(), [&](std::uint32_t own) {
+        std::ranges::transform(steps, values.begin(), [&](std::uint32_t own) {
             return float(std::min<double>(offset + own * step, largest));
         });
     }
@@ -155,7 +153,7 @@ Grid<float> decode_lerc1(ByteSpan file, int width, int height) {
     }
     Grid<float> posts = read_mask(reader, width, height);
     // A blank tile need not have any blocks.
-    if (std::find(posts.begin(), posts.end(), 0.0F) != posts.end()) {
+    if (std::ranges::find(posts, 0.0F) != posts.end()) {
         read_values(reader, 2 * largest_error, posts);
     }
     return posts;

@@ -2,9 +2,7 @@
 
 #include <Lerc_c_api.h>
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/base/error.hpp"
 #include "core/formats/codec.hpp"
@@ -87,7 +85,7 @@ bool is_blank_lerc(ByteSpan file, int width, int height, std::optional<float> no
     }
     try {
         const Grid<float> posts = decode_posts(file, width, height, nodata);
-        return std::all_of(posts.begin(), posts.end(), [](float post) { return std::isnan(post); });
+        return std::ranges::all_of(posts, [](float post) { return std::isnan(post); });
     } catch (const Error&) {
         return false;  // It is an error for whoever needs that tile.
     }

@@ -1,8 +1,5 @@
 #include "core/formats/manifest.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/json.hpp"
 
 namespace cesium_terrain {
@@ -51,7 +48,7 @@ RowOrder parse_row_order(const Json& root) {
 std::vector<std::string> parse_templates(const Json& root) {
     const Json& tiles = member(root, "tiles");
     if (!tiles.is_array() || tiles.empty() ||
-        !std::all_of(tiles.begin(), tiles.end(), [](const Json& t) { return t.is_string(); })) {
+        !std::ranges::all_of(tiles, [](const Json& t) { return t.is_string(); })) {
         throw Error(R"("tiles" must list URL templates, such as ["{z}/{x}/{y}.terrain"])");
     }
     return tiles.get<std::vector<std::string>>();
@@ -61,7 +58,7 @@ std::vector<std::string> parse_templates(const Json& root) {
 std::optional<LonLatBox> parse_bounds(const Json& root) {
     const Json& b = member(root, "bounds");
     if (!b.is_array() || b.size() != 4 ||
-        !std::all_of(b.begin(), b.end(), [](const Json& side) { return side.is_number(); })) {
+        !std::ranges::all_of(b, [](const Json& side) { return side.is_number(); })) {
         return std::nullopt;
     }
     return LonLatBox{b[0].get<double>(), b[1].get<double>(), b[2].get<double>(),
@@ -103,7 +100,7 @@ std::vector<TileRegion> parse_available(const Json& root, const Tiling& tiling, 
         }
         levels.emplace_back(ranges);
     }
-    if (std::all_of(levels.begin(), levels.end(), [](const TileRegion& l) { return l.empty(); })) {
+    if (std::ranges::all_of(levels, [](const TileRegion& l) { return l.empty(); })) {
         return {};
     }
     return levels;

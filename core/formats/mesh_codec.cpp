@@ -1,10 +1,6 @@
 #include "core/formats/mesh_codec.hpp"
 
-#include <algorithm>
-#include <cassert>
-#include <cmath>
 #include <cstring>
-#include <utility>
 
 #include "core/formats/culling.hpp"
 #include "core/formats/mesh_tile.hpp"
@@ -59,10 +55,9 @@ Bytes serialize(const QuantizedMesh& mesh) {
     }
     // An index is stored as its distance below the high-water mark, the first unused vertex.
     std::vector<std::uint16_t> codes(mesh.indices.size());
-    std::transform(mesh.indices.begin(), mesh.indices.end(), codes.begin(),
-                   [mark = 0U](std::uint32_t index) mutable {
-                       return std::uint16_t(std::exchange(mark, mark + (index == mark)) - index);
-                   });
+    std::ranges::transform(mesh.indices, codes.begin(), [mark = 0U](std::uint32_t index) mutable {
+        return std::uint16_t(std::exchange(mark, mark + (index == mark)) - index);
+    });
     append(bytes, std::uint32_t(codes.size() / 3));
     append_all(bytes, codes);
 
@@ -76,8 +71,7 @@ Bytes serialize(const QuantizedMesh& mesh) {
                 on_edge.push_back(std::uint16_t(i));
             }
         }
-        std::sort(on_edge.begin(), on_edge.end(),
-                  [&](auto a, auto b) { return along[a] < along[b]; });
+        std::ranges::sort(on_edge, [&](auto a, auto b) { return along[a] < along[b]; });
         append(bytes, std::uint32_t(on_edge.size()));
         append_all(bytes, on_edge);
     }

@@ -1,8 +1,5 @@
 #include "core/formats/mesh_format.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/error.hpp"
 #include "core/formats/byte_reader.hpp"
 

@@ -1,8 +1,5 @@
 #include "core/formats/mesh_placement.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/geo/ground_frame.hpp"
 
 namespace cesium_terrain {

@@ -1,7 +1,5 @@
 #include "core/formats/mesh_tile.hpp"
 
-#include <algorithm>
-#include <cassert>
 #include <limits>
 #include <mutex>
 #include <numeric>
@@ -99,8 +97,7 @@ class GridLines {
 public:
     explicit GridLines(std::span<const double> cells) : values_(cells.size()) {
         assert(!cells.empty());
-        std::transform(cells.begin(), cells.end(), values_.begin(),
-                       [](double c) { return c * units_per_cell; });
+        std::ranges::transform(cells, values_.begin(), [](double c) { return c * units_per_cell; });
         const double length = values_.back() - values_.front();
         per_unit_ = length > 0 ? double(values_.size() - 1) / length : 0;
         is_even_ = per_unit_ > 0;

@@ -1,6 +1,5 @@
 #include "core/formats/path_template.hpp"
 
-#include <cassert>
 #include <charconv>
 
 #include "core/base/error.hpp"

@@ -1,11 +1,9 @@
 #include "core/formats/tile.hpp"
 
-#include <algorithm>
-
 namespace cesium_terrain {
 
 Bytes shortened_mask(Bytes mask) {
-    const bool is_even = std::count(mask.begin(), mask.end(), mask.front()) == std::ssize(mask);
+    const bool is_even = std::ranges::count(mask, mask.front()) == std::ssize(mask);
     mask.resize(is_even && mask.front() % 255 == 0 ? 1 : mask.size());
     return mask;
 }
@@ -15,12 +13,12 @@ std::string describe_if_text(ByteSpan file) {
         return (c >= ' ' && c <= '~') || c == '\n' || c == '\r';
     };
     const auto start = file.first(std::min<std::size_t>(file.size(), 60));
-    if (start.empty() || !std::all_of(start.begin(), start.end(), is_text)) {
+    if (start.empty() || !std::ranges::all_of(start, is_text)) {
         return "";
     }
     // A server may echo the request, whose query can hold a token.
-    const auto end = std::find_if(start.begin(), start.end(),
-                                  [](auto c) { return c < ' ' || c == '?' || c == '='; });
+    const auto end =
+        std::ranges::find_if(start, [](auto c) { return c < ' ' || c == '?' || c == '='; });
     return "; it holds text that begins \"" + std::string(start.begin(), end) + '"';
 }
 

@@ -75,7 +75,7 @@ void widen(const std::array<std::uint64_t*, 3>& numbers, ByteReader extras) {
 
 /// Mends the name in place.
 std::string_view name_in(std::span<std::uint8_t> stored) {
-    std::replace(stored.begin(), stored.end(), '\\', '/');  // As PowerShell writes them.
+    std::ranges::replace(stored, '\\', '/');  // As PowerShell writes them.
     const std::string_view name(reinterpret_cast<const char*>(stored.data()), stored.size());
     return name.starts_with("./") ? name.substr(2) : name;
 }
@@ -100,7 +100,7 @@ ZipDirectory::ZipDirectory(std::uint64_t file_size, const ReadAt& read_at, const
                                                    .crc = field<std::uint32_t>(record, 16),
                                                    .method = field<std::uint16_t>(record, 10)});
         if ((field<std::uint16_t>(record, 8) & utf8_flag) == 0 &&
-            std::any_of(name.begin(), name.end(), [](std::uint8_t byte) { return byte > 127; })) {
+            std::ranges::any_of(name, [](std::uint8_t byte) { return byte > 127; })) {
             entry.name = recoded_.emplace_back(recode(std::string(entry.name)));
         }
         widen({&entry.size, &entry.packed_size, &entry.offset},
@@ -108,14 +108,14 @@ ZipDirectory::ZipDirectory(std::uint64_t file_size, const ReadAt& read_at, const
         reader.take(field<std::uint16_t>(record, 32), "list");
     }
     // Of two files with one name, GDAL takes the first too.
-    std::stable_sort(entries_.begin(), entries_.end(),
-                     [](const Entry& a, const Entry& b) { return a.name < b.name; });
+    std::ranges::stable_sort(entries_,
+                             [](const Entry& a, const Entry& b) { return a.name < b.name; });
 }
 
 std::vector<ZipDirectory::Entry>::const_iterator ZipDirectory::first_from(
     std::string_view name) const {
-    return std::partition_point(entries_.begin(), entries_.end(),
-                                [name](const Entry& entry) { return entry.name < name; });
+    return std::ranges::partition_point(entries_,
+                                        [name](const Entry& entry) { return entry.name < name; });
 }
 
 const ZipDirectory::Entry* ZipDirectory::find(std::string_view name) const {

@@ -1,6 +1,5 @@
 #include "core/geo/box_tree.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace cesium_terrain {

@@ -14,7 +14,7 @@ class Sweep {
 public:
     explicit Sweep(std::span<const TileRange> ranges) : waiting_(ranges.begin(), ranges.end()) {
         std::erase_if(waiting_, [](const TileRange& range) { return range.empty(); });
-        std::sort(waiting_.begin(), waiting_.end(), [](const TileRange& a, const TileRange& b) {
+        std::ranges::sort(waiting_, [](const TileRange& a, const TileRange& b) {
             return a.y_begin != b.y_begin ? a.y_begin > b.y_begin : a.x_begin > b.x_begin;
         });
     }
@@ -103,9 +103,8 @@ void TileRegion::add_band(const std::vector<TileRange>& band) {
     if (band.empty()) {
         return;
     }
-    const auto above =
-        std::partition_point(ranges_.begin(), ranges_.end(),
-                             [&](const TileRange& r) { return r.y_end < band.front().y_begin; });
+    const auto above = std::ranges::partition_point(
+        ranges_, [&](const TileRange& r) { return r.y_end < band.front().y_begin; });
     const auto same_columns = [](const TileRange& a, const TileRange& b) {
         return a.x_begin == b.x_begin && a.x_end == b.x_end;
     };
@@ -117,9 +116,9 @@ void TileRegion::add_band(const std::vector<TileRange>& band) {
 }
 
 bool TileRegion::contains(std::int64_t x, std::int64_t y) const {
-    const auto found = std::partition_point(
-        ranges_.begin(), ranges_.end(),
-        [=](const TileRange& r) { return r.y_end <= y || (r.y_begin <= y && r.x_end <= x); });
+    const auto found = std::ranges::partition_point(ranges_, [=](const TileRange& r) {
+        return r.y_end <= y || (r.y_begin <= y && r.x_end <= x);
+    });
     return found != ranges_.end() && found->contains(x, y);
 }
 

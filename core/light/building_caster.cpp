@@ -1,8 +1,6 @@
 #include "core/light/building_caster.hpp"
 
-#include <cassert>
 #include <cstring>
-#include <optional>
 
 #include "core/base/vectorize.hpp"
 

@@ -1,7 +1,5 @@
 #include "core/light/caster.hpp"
 
-#include <cassert>
-
 #include "core/base/vectorize.hpp"
 
 namespace cesium_terrain {

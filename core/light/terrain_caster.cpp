@@ -3,7 +3,6 @@
 
 #include "core/light/terrain_caster.hpp"
 
-#include <cassert>
 #include <cstring>
 
 #include "core/base/vectorize.hpp"

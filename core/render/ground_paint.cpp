@@ -8,8 +8,7 @@ namespace {
 /// A band of bytes as a share from 0 to 1, or nothing if it is 0 throughout.
 Grid<float> coverage(const SourceWindow& source_window, int band, const SampleWindow& window) {
     if (source_window.bands.empty() ||
-        std::none_of(source_window.bands[band].begin(), source_window.bands[band].end(),
-                     [](float value) { return value > 0; })) {
+        std::ranges::none_of(source_window.bands[band], [](float value) { return value > 0; })) {
         return {};
     }
     Grid<float> shares(window.width, window.height);

@@ -1,7 +1,5 @@
 #include "core/render/lighting_request.hpp"
 
-#include <cmath>
-
 namespace cesium_terrain {
 
 Lighting LightingRequest::lighting(bool in_colour, const SkyAngles& sun_angles) const {

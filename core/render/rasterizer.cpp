@@ -1,7 +1,5 @@
 #include "core/render/rasterizer.hpp"
 
-#include <cassert>
-
 #include "core/base/vectorize.hpp"
 #include "core/geo/clip.hpp"
 

@@ -26,8 +26,8 @@ struct Lighting {
     std::vector<Light> lights;
 
     bool has_headlight() const {
-        return std::any_of(lights.begin(), lights.end(),
-                           [](const Light& light) { return light.from == Light::From::eye; });
+        return std::ranges::any_of(
+            lights, [](const Light& light) { return light.from == Light::From::eye; });
     }
 };
 

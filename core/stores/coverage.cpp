@@ -1,6 +1,5 @@
 #include "core/stores/coverage.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <limits>
 
@@ -54,8 +53,8 @@ public:
                    GridView<Real> heights_m) const {
         tile_->fill(columns, rows, nodata, heights_m);
         std::vector<PostsAround> across(columns.size());
-        std::transform(columns.begin(), columns.end(), across.begin(),
-                       [this](double column) { return PostsAround::at(column, columns_); });
+        std::ranges::transform(columns, across.begin(),
+                               [this](double column) { return PostsAround::at(column, columns_); });
         for (int y = 0; y < heights_m.height; ++y) {
             const PostsAround down = PostsAround::at(rows[y], rows_);
             Real* const row = heights_m.row(y);
@@ -106,7 +105,7 @@ CoverageByTile decode_coverage(const TileKey& key, std::span<const std::uint8_t>
         const auto [depth, x, y] = reader.read<std::array<std::uint8_t, 3>>("tiles");
         const auto kinds = reader.take(posts_per_tile, "posts");
         if (depth > coverage_depth || std::max(x, y) >> depth != 0 ||
-            *std::max_element(kinds.begin(), kinds.end()) > std::uint8_t(PostKind::outside)) {
+            *std::ranges::max_element(kinds) > std::uint8_t(PostKind::outside)) {
             throw Error("the coverage file is damaged");
         }
         auto coverage = Coverage::unfilled(coverage_side, coverage_side);

@@ -3,8 +3,6 @@
 
 #include "core/stores/discover_tiles.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace cesium_terrain {

@@ -1,7 +1,5 @@
 #include "core/stores/folder_tiles.hpp"
 
-#include <algorithm>
-
 namespace cesium_terrain {
 
 FolderTiles::FolderTiles(Resource folder, const Manifest& manifest)
@@ -99,7 +97,7 @@ std::vector<std::string> FolderTiles::files(std::int64_t listed) const {
             }
         }
     }
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
 }

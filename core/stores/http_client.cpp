@@ -3,7 +3,6 @@
 #include "core/stores/http_client.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <thread>
 #include <utility>

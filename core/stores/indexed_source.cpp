@@ -1,7 +1,5 @@
 #include "core/stores/indexed_source.hpp"
 
-#include <algorithm>
-
 #include "core/base/error.hpp"
 #include "core/formats/mesh_format.hpp"
 

@@ -1,7 +1,5 @@
 #include "core/stores/layer_json.hpp"
 
-#include <algorithm>
-
 #include "core/stores/coverage.hpp"
 #include "core/stores/folder_tiles.hpp"
 #include "core/stores/layout.hpp"

@@ -1,7 +1,5 @@
 #include "core/stores/layer_stack.hpp"
 
-#include <algorithm>
-
 #include "core/stores/indexed_source.hpp"
 
 namespace cesium_terrain {

@@ -1,7 +1,5 @@
 #include "core/stores/layout.hpp"
 
-#include <algorithm>
-
 #include "core/formats/mesh_placement.hpp"
 #include "core/stores/destination.hpp"
 #include "core/stores/folder_tiles.hpp"
@@ -26,7 +24,7 @@ void learn_from(const TileStore& store, Manifest& manifest) {
     std::vector<TileKey> tries(std::min(deep_tries, keys.size()));
     std::partial_sort_copy(keys.begin(), keys.end(), tries.begin(), tries.end(), std::greater());
     if (keys.size() > deep_tries) {
-        tries.push_back(*std::min_element(keys.begin(), keys.end()));
+        tries.push_back(*std::ranges::min_element(keys));
     }
     std::string first_failure;
     bool has_terrain = false;

@@ -1,7 +1,5 @@
 #include "core/stores/resource.hpp"
 
-#include <cassert>
-
 #include "core/stores/zip_archive.hpp"
 
 namespace cesium_terrain {

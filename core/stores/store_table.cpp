@@ -1,7 +1,5 @@
 #include "core/stores/store_table.hpp"
 
-#include <algorithm>
-
 #include "core/stores/layout.hpp"
 #include "core/stores/zip_archive.hpp"
 

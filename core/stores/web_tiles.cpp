@@ -1,7 +1,5 @@
 #include "core/stores/web_tiles.hpp"
 
-#include <algorithm>
-
 namespace cesium_terrain {
 namespace {
 

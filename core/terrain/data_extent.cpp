@@ -1,9 +1,5 @@
 #include "core/terrain/data_extent.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 #include "core/base/error.hpp"
 
 namespace cesium_terrain {

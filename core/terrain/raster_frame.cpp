@@ -1,7 +1,5 @@
 #include "core/terrain/raster_frame.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <iomanip>
 
 #include "core/base/error.hpp"

@@ -1,8 +1,5 @@
 #include "core/terrain/sample_grid.hpp"
 
-#include <algorithm>
-#include <functional>
-
 namespace cesium_terrain {
 namespace {
 

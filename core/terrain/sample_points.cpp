@@ -1,10 +1,6 @@
 #include "core/terrain/sample_points.hpp"
 
-#include <algorithm>
-#include <cassert>
 #include <numeric>
-#include <utility>
-#include <vector>
 
 namespace cesium_terrain {
 namespace {

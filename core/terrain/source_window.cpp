@@ -1,9 +1,6 @@
 #include "core/terrain/source_window.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cassert>
-#include <cmath>
 
 #include "core/base/vectorize.hpp"
 #include "core/geo/triangle.hpp"

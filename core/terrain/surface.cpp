@@ -1,9 +1,5 @@
 #include "core/terrain/surface.hpp"
 
-#include <array>
-#include <cmath>
-#include <limits>
-
 #include "core/base/error.hpp"
 #include "core/stores/coverage.hpp"
 

@@ -1,10 +1,6 @@
 #include "core/tiler/level_encoder.hpp"
 
-#include <algorithm>
 #include <bit>
-#include <cassert>
-#include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "core/base/vectorize.hpp"
@@ -139,8 +135,8 @@ void LevelEncoder::simplify(const PostGrid& given, int levels_below) {
     }
     const Relief relief = relief_of(given);
     if (relief.highest_m > mesh_limit_m) {
-        const float* highest = std::max_element(
-            given.begin(), given.end(), [](float a, float b) { return std::isnan(a) || a < b; });
+        const float* highest = std::ranges::max_element(
+            given, [](float a, float b) { return std::isnan(a) || a < b; });
         if (const auto index = int(highest - given.begin()); *highest > mesh_limit_m) {
             refuse({index % side, index / side},
                    "is higher than any ground; if that value is nodata, declare it");

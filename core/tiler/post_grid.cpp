@@ -1,7 +1,5 @@
 #include "core/tiler/post_grid.hpp"
 
-#include <algorithm>
-#include <cassert>
 #include <cstring>
 
 #include "core/base/vectorize.hpp"
@@ -40,7 +38,7 @@ VECTORIZED PostGrid halve(const PostGrid& posts) {
 
 VECTORIZED Coverage kinds_of(const PostGrid& heights_m) {
     auto kinds = Coverage::unfilled(heights_m.width(), heights_m.height());
-    std::transform(heights_m.begin(), heights_m.end(), kinds.begin(), [](float height_m) {
+    std::ranges::transform(heights_m, kinds.begin(), [](float height_m) {
         return std::isnan(height_m) ? PostKind::outside : PostKind::measured;
     });
     return kinds;

@@ -1,7 +1,5 @@
 #include "core/tiler/pyramid.hpp"
 
-#include <algorithm>
-#include <map>
 #include <set>
 
 namespace cesium_terrain {

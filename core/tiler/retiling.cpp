@@ -1,8 +1,5 @@
 #include "core/tiler/retiling.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/stores/coverage.hpp"
 #include "core/tiler/post_grid.hpp"
 

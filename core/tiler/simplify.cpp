@@ -4,10 +4,7 @@
 
 #include "core/tiler/simplify.hpp"
 
-#include <algorithm>
 #include <bit>
-#include <cassert>
-#include <cmath>
 
 namespace cesium_terrain {
 namespace {

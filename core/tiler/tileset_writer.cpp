@@ -1,11 +1,7 @@
 #include "core/tiler/tileset_writer.hpp"
 
-#include <atomic>
-#include <cassert>
-#include <mutex>
 #include <unordered_set>
 
-#include "core/stores/paths.hpp"
 #include "core/tiler/checkpoint.hpp"
 
 namespace cesium_terrain {

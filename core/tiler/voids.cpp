@@ -1,9 +1,5 @@
 #include "core/tiler/voids.hpp"
 
-#include <algorithm>
-#include <optional>
-#include <string_view>
-
 namespace cesium_terrain {
 namespace {
 

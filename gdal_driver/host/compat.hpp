@@ -69,7 +69,7 @@ protected:
 private:
     CPLErr copy_geotransform(double* transform) const {
         const GeoTransform given = geotransform_.value_or(GeoTransform{0, 1, 0, 0, 0, 1});
-        std::copy(given.begin(), given.end(), transform);
+        std::ranges::copy(given, transform);
         return geotransform_ ? CE_None : CE_Failure;
     }
 

@@ -1,9 +1,5 @@
 #include "gdal_driver/host/crs_geometry.hpp"
 
-#include <algorithm>
-
-#include "core/geo/tiling.hpp"
-
 namespace cesium_terrain {
 
 CrsGeometry::CrsGeometry(const MapGrid& grid, North north, bool prefers_grid_metres)

@@ -1,7 +1,5 @@
 #include "gdal_driver/host/datasets.hpp"
 
-#include <algorithm>
-
 #include <gdal_utils.h>
 
 #include "core/stores/url.hpp"
@@ -30,7 +28,7 @@ std::string vector_name(const std::string& name) {
     const auto is_shapefile = [](const std::string& entry) {
         return lower_case(entry).ends_with(".shp");
     };
-    return std::any_of(entries.begin(), entries.end(), is_shapefile) ? "/vsizip/" + name : name;
+    return std::ranges::any_of(entries, is_shapefile) ? "/vsizip/" + name : name;
 }
 
 }  // namespace
@@ -137,8 +135,7 @@ GDALDriver& output_driver(const std::string& path, const std::string& format,
 
 std::string layer_names(const std::vector<OGRLayer*>& layers) {
     std::vector<std::string> names(layers.size());
-    std::transform(layers.begin(), layers.end(), names.begin(),
-                   [](OGRLayer* layer) { return layer->GetName(); });
+    std::ranges::transform(layers, names.begin(), [](OGRLayer* layer) { return layer->GetName(); });
     return join(names, ", ");
 }
 

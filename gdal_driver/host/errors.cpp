@@ -1,8 +1,5 @@
 #include "gdal_driver/host/errors.hpp"
 
-#include <algorithm>
-
-#include "core/base/thread_pool.hpp"
 #include "core/stores/url.hpp"
 
 namespace cesium_terrain {
@@ -12,8 +9,7 @@ namespace {
 void hold_warning(std::vector<std::string>& held, const char* message) noexcept {
     constexpr std::size_t most_warnings = 1000;
     try {
-        if (held.size() < most_warnings &&
-            std::find(held.begin(), held.end(), message) == held.end()) {
+        if (held.size() < most_warnings && std::ranges::find(held, message) == held.end()) {
             held.emplace_back(message);
         }
     } catch (const std::bad_alloc&) {
@@ -71,7 +67,7 @@ ErrorTrap::ErrorTrap(Warnings warnings) : warnings_(warnings) {
 ErrorTrap::~ErrorTrap() {
     CPLPopErrorHandler();
     // Before GDAL 3.8, a handler has no way to call the one under it.
-    std::for_each(held_warnings_.begin(), held_warnings_.end(), warn_through_gdal);
+    std::ranges::for_each(held_warnings_, warn_through_gdal);
 }
 
 std::string ErrorTrap::cause_in(const std::string& file) const {

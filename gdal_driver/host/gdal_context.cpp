@@ -1,7 +1,5 @@
 #include "gdal_driver/host/gdal_context.hpp"
 
-#include <algorithm>
-
 #include <cpl_conv.h>
 
 #include "gdal_driver/host/errors.hpp"

@@ -1,7 +1,5 @@
 #include "gdal_driver/host/map_grid.hpp"
 
-#include <numbers>
-
 #include "core/base/error.hpp"
 
 namespace cesium_terrain {

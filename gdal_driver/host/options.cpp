@@ -62,7 +62,7 @@ Pieces joined_into_paths(const Pieces& pieces) {
         return path.find_first_of(":{") != std::string_view::npos || path.starts_with("/vsi") ||
                is_on_this_machine(path);
     };
-    return paths.size() < 2 || std::any_of(paths.begin(), paths.end(), may_open)
+    return paths.size() < 2 || std::ranges::any_of(paths, may_open)
                ? paths
                : Pieces{spanning(pieces.front(), pieces.back())};
 }
@@ -140,7 +140,7 @@ std::optional<bool> OptionSet::add_flag(OptionSpec spec) {
         return std::nullopt;
     }
     const std::vector<std::string> words = {"no", "yes", "false", "true", "off", "on", "0", "1"};
-    const auto found = std::find(words.begin(), words.end(), lower_case(*given));
+    const auto found = std::ranges::find(words, lower_case(*given));
     if (found == words.end()) {
         reject(spec.name.c_str(), "YES or NO");
     }

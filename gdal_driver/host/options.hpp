@@ -11,7 +11,6 @@
 
 #include <cpl_string.h>
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>

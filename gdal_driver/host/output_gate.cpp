@@ -36,7 +36,7 @@ public:
     static void install(Function& function, bool is_virtual) {
         static constexpr auto gates = make_gates(std::make_index_sequence<most_drivers>());
         if (function != nullptr && used_ < most_drivers &&
-            std::find(gates.begin(), gates.end(), function) == gates.end()) {
+            std::ranges::find(gates, function) == gates.end()) {
             behind_[used_] = {function, is_virtual};
             function = gates[used_++];
         }

@@ -127,8 +127,7 @@ Grid<double> VerticalDatum::offsets_on_lattice_m(std::span<const double> lon_deg
     const std::vector<std::size_t> columns = nodes_along(lon_deg, step_deg);
     const std::vector<std::size_t> rows = nodes_along(lat_deg, step_deg);
     std::vector<double> lons(columns.size());
-    std::transform(columns.begin(), columns.end(), lons.begin(),
-                   [&](std::size_t i) { return lon_deg[i]; });
+    std::ranges::transform(columns, lons.begin(), [&](std::size_t i) { return lon_deg[i]; });
     Grid<double> offsets(int(lon_deg.size()), int(lat_deg.size()));
     for (const std::size_t y : rows) {
         const std::vector<double> found =

@@ -1,6 +1,5 @@
 #include "gdal_driver/host/write_raster.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "gdal_driver/host/datasets.hpp"
@@ -31,7 +30,7 @@ void check_fits(GDALDataset& source, GDALDriver& driver) {
     const char* type = GDALGetDataTypeName(pixel_type);
     const char* types = driver.GetMetadataItem(GDAL_DMD_CREATIONDATATYPES);
     const std::vector<std::string_view> names = split(types != nullptr ? types : type, " ");
-    if (std::find(names.begin(), names.end(), type) == names.end()) {
+    if (std::ranges::find(names, type) == names.end()) {
         throw Error(driver.GetDescription(), " cannot hold this layer's ", type,
                     " values; write a .tif");
     }

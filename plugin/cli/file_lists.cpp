@@ -1,6 +1,5 @@
 #include "plugin/cli/file_lists.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 

@@ -23,7 +23,7 @@ inline constexpr const char* conversion_help =
 /// "z-offset" for Z_OFFSET.
 inline std::string flag_name(const OptionSpec& spec) {
     std::string name = lower_case(spec.name);
-    std::replace(name.begin(), name.end(), '_', '-');
+    std::ranges::replace(name, '_', '-');
     return name;
 }
 

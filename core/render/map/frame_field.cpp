@@ -97,7 +97,7 @@ Grid<glm::vec4> FrameField::sun_at_nodes(const Sun& sun) const {
         return {1, 1, glm::vec4(sun.seen_from(centre_.axes), 0)};
     }
     Grid<glm::vec4> suns(nodes_per_side, nodes_per_side);
-    std::transform(nodes_.begin(), nodes_.end(), suns.begin(), [&](const GroundFrame& frame) {
+    std::ranges::transform(nodes_, suns.begin(), [&](const GroundFrame& frame) {
         return glm::vec4(sun.seen_from(frame.axes), 0);
     });
     return suns;

@@ -1,7 +1,5 @@
 #include "core/render/map/map_product.hpp"
 
-#include <array>
-
 namespace cesium_terrain {
 
 // Each is defined in the file of its name, in the folder products.

@@ -1,7 +1,5 @@
 #include "core/render/map/shadow_frame.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace cesium_terrain {

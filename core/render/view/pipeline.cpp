@@ -111,8 +111,8 @@ private:
     }
 
     void add_clipped(std::vector<Vec3> corners, std::uint32_t id, Sides sides) {
-        std::transform(corners.begin(), corners.end(), corners.begin(),
-                       [this](const Vec3& p) { return camera_->to_view(p); });
+        std::ranges::transform(corners, corners.begin(),
+                               [this](const Vec3& p) { return camera_->to_view(p); });
         corners = clip(corners, beyond_near_plane);
         for (std::size_t i = 2; i < corners.size(); ++i) {
             add_made({camera_->to_screen(corners[0]), camera_->to_screen(corners[i - 1]),

@@ -1,6 +1,5 @@
 #include "core/render/view/tile_shader.hpp"
 
-#include <cassert>
 #include <numeric>
 
 #include "core/render/view/pipeline.hpp"

@@ -1,6 +1,5 @@
 #include "core/tiler/check/advice.hpp"
 
-#include "core/stores/paths.hpp"
 #include "core/stores/url.hpp"
 
 namespace cesium_terrain {

@@ -1,7 +1,5 @@
 #include "core/tiler/check/check_layers.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/formats/mesh_codec.hpp"
@@ -110,7 +108,7 @@ private:
         for (std::int64_t x = 0; x < manifest_.tiling.columns(0); ++x) {
             keys.push_back({0, x, 0});
         }
-        std::sort(keys.begin(), keys.end());
+        std::ranges::sort(keys);
         keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
         return keys;
     }

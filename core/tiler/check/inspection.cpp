@@ -1,8 +1,5 @@
 #include "core/tiler/check/inspection.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/formats/mesh_codec.hpp"
 #include "core/formats/mesh_placement.hpp"
 #include "core/formats/mesh_tile.hpp"

@@ -31,8 +31,7 @@ void Report::add(Problem problem, Case found) {
     Finding& finding = findings_[problem];
     ++finding.count;
     const auto is_smaller = [&](const Case& other) { return other.size_m < found.size_m; };
-    finding.cases.insert(std::find_if(finding.cases.begin(), finding.cases.end(), is_smaller),
-                         std::move(found));
+    finding.cases.insert(std::ranges::find_if(finding.cases, is_smaller), std::move(found));
     finding.cases.resize(std::min(finding.cases.size(), most_cases));
 }
 

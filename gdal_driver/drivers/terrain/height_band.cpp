@@ -1,8 +1,5 @@
 #include "gdal_driver/drivers/terrain/height_band.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "gdal_driver/host/errors.hpp"
 
 namespace cesium_terrain {

@@ -2,10 +2,8 @@
 
 #include <gdal_pam.h>
 
-#include <filesystem>
 #include <set>
 
-#include "core/base/error.hpp"
 #include "gdal_driver/host/files.hpp"
 
 namespace cesium_terrain {

@@ -1,10 +1,6 @@
 #include "gdal_driver/drivers/terrain/surface_band.hpp"
 
-#include <algorithm>
-#include <cassert>
-
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/gdal_context.hpp"
 
 namespace cesium_terrain {
 namespace {

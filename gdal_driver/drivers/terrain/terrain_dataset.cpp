@@ -1,16 +1,12 @@
 #include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
 
-#include <atomic>
-#include <utility>
-
+#include "core/stores/url.hpp"
 #include "core/terrain/sample_points.hpp"
 #include "gdal_driver/drivers/terrain/height_band.hpp"
 #include "gdal_driver/drivers/terrain/water_band.hpp"
 #include "gdal_driver/drivers/vrt/open_source.hpp"
-#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "core/stores/url.hpp"
 #include "gdal_driver/inputs/rasters/datum_tag.hpp"
 #include "gdal_driver/inputs/tilesets/raster_choice.hpp"
 

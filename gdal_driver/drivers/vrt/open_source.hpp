@@ -42,11 +42,11 @@ std::unique_ptr<Dataset> open_as_vrt_source(const std::string& name, CSLConstLis
     if (dataset->depends_on_grid_version()) {
         const auto stored = is_opened_by_vrt() ? stored_grids_of(given) : std::vector<StoredGrid>();
         const auto fits = [&] {
-            return std::all_of(stored.begin(), stored.end(),
-                               [&](const StoredGrid& grid) { return grid.fits(*dataset); });
+            return std::ranges::all_of(stored,
+                                       [&](const StoredGrid& grid) { return grid.fits(*dataset); });
         };
         const auto is_exact = [](const StoredGrid& grid) { return grid.size || grid.transform; };
-        const bool is_recorded = std::any_of(stored.begin(), stored.end(), is_exact);
+        const bool is_recorded = std::ranges::any_of(stored, is_exact);
         const bool keeps_first =
             unrecorded == Unrecorded::first_grid && !stored.empty() && !is_recorded;
         const int version = fits() && !keeps_first ? 2 : 1;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <random>
 
 #include "core/base/error.hpp"
@@ -40,8 +39,8 @@ public:
     std::string deposit(const std::string& name, const Secrets& secrets) {
         const std::lock_guard lock(mutex_);
         std::vector<Deposit>& own = deposits_[name];
-        const auto same = std::find_if(own.begin(), own.end(),
-                                       [&](const Deposit& d) { return d.secrets == secrets; });
+        const auto same =
+            std::ranges::find_if(own, [&](const Deposit& d) { return d.secrets == secrets; });
         if (same != own.end()) {
             std::rotate(same, same + 1, own.end());
         } else {

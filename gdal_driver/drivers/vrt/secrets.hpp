@@ -3,8 +3,6 @@
 // their place, so such a VRT works until the process ends, and after that through GDAL's settings.
 #pragma once
 
-#include <string>
-
 #include "gdal_driver/drivers/vrt/open_request.hpp"
 
 namespace cesium_terrain {

@@ -1,12 +1,10 @@
 #include "gdal_driver/drivers/vrt/stored_grids.hpp"
 
-#include <cpl_minixml.h>
+#include <cstring>
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <filesystem>
-#include <memory>
 #include <mutex>
 #include <set>
 

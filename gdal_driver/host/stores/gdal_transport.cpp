@@ -52,7 +52,7 @@ CPLStringList config_for(const std::string& address) {
     for (const char* name : http_settings) {
         take(concat("GDAL_HTTP_", name).c_str());
     }
-    std::for_each(other_settings.begin(), other_settings.end(), take);
+    std::ranges::for_each(other_settings, take);
     return config;
 }
 

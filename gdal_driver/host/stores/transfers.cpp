@@ -1,6 +1,5 @@
 #include "gdal_driver/host/stores/transfers.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <map>
 
@@ -112,7 +111,7 @@ void Transfers::advance(std::unique_lock<std::mutex>& lock) {
     lock.lock();
     while (const CURLMsg* done = curl().multi_info_read(multi_.get(), &count)) {
         const auto is_it = [done](const Job* job) { return job->handle == done->easy_handle; };
-        finish(**std::find_if(running_.begin(), running_.end(), is_it), done->data.result);
+        finish(**std::ranges::find_if(running_, is_it), done->data.result);
     }
     for (Job* job : std::vector(running_)) {
         if (!works || job->is_abandoned) {

@@ -4,9 +4,7 @@
 #include <assimp/scene.h>
 #include <cpl_conv.h>
 
-#include <memory>
 #include <mutex>
-#include <span>
 
 #include "core/city/city_model.hpp"
 #include "gdal_driver/host/errors.hpp"

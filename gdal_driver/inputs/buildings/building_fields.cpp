@@ -1,9 +1,5 @@
 #include "gdal_driver/inputs/buildings/building_fields.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 #include "core/base/error.hpp"
 #include "core/city/building_schemas.hpp"
 #include "core/city/height_text.hpp"

@@ -1,9 +1,6 @@
 #include "gdal_driver/inputs/buildings/building_files.hpp"
 
-#include <algorithm>
-#include <functional>
 #include <set>
-#include <utility>
 
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
@@ -39,7 +36,7 @@ GDALDatasetUniquePtr open_osm(const std::string& path, const BuildingRequest& re
 std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
     std::vector<OGRLayer*> layers = chosen_layers(dataset, "");
     const auto keep_if_any = [&layers](auto&& suits) {
-        if (std::any_of(layers.begin(), layers.end(), suits)) {
+        if (std::ranges::any_of(layers, suits)) {
             std::erase_if(layers, std::not_fn(suits));
             return true;
         }

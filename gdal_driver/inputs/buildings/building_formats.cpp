@@ -1,6 +1,5 @@
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
 
-#include <algorithm>
 #include <initializer_list>
 
 #include "core/stores/url.hpp"
@@ -15,7 +14,7 @@ using enum BuildingFormat;
 
 bool has_extension(const std::string& path, std::initializer_list<const char*> extensions) {
     const std::string name = lower_case(path);
-    return std::any_of(extensions.begin(), extensions.end(), [&name](const char* extension) {
+    return std::ranges::any_of(extensions, [&name](const char* extension) {
         return name.ends_with(extension) || name.ends_with(concat(extension, ".gz"));
     });
 }
@@ -74,7 +73,7 @@ BuildingSource source_in_zip(const std::string& path) {
     const std::string root = "/vsizip/{" + path + '}';
     const ErrorTrap opening_it_will_tell;
     std::vector<std::string> names = to_vector(CPLStringList(VSIReadDirRecursive(root.c_str())));
-    std::sort(names.begin(), names.end());
+    std::ranges::sort(names);
     std::map<BuildingFormat, std::vector<std::string>> members;
     for (const std::string& name : names) {
         if (has_extension(name, {".shp"})) {

@@ -1,6 +1,5 @@
 #include "gdal_driver/inputs/buildings/building_reader.hpp"
 
-#include <algorithm>
 #include <iterator>
 #include <set>
 

@@ -32,7 +32,7 @@ std::string xml_as_utf8(std::string bytes) {
     const std::string declaration =
         bytes.substr(0, bytes.starts_with("<?xml") ? bytes.find('>') : 0);
     const std::vector<std::string_view> words = split(declaration, " \t\r\n=\"'");
-    const auto key = std::find(words.begin(), words.end(), "encoding");
+    const auto key = std::ranges::find(words, "encoding");
     const std::string encoding = words.end() - key > 1 ? lower_case(key[1]) : "utf-8";
     if (encoding.starts_with("utf")) {
         return bytes;

@@ -2,11 +2,7 @@
 
 #include <cpl_minixml.h>
 
-#include <algorithm>
-#include <cmath>
-#include <set>
 #include <unordered_map>
-#include <utility>
 
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/errors.hpp"

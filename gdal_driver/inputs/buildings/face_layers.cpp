@@ -1,8 +1,6 @@
 #include "gdal_driver/inputs/buildings/face_layers.hpp"
 
-#include <algorithm>
 #include <iterator>
-#include <map>
 
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
@@ -70,7 +68,7 @@ bool has_loose_walls(OGRLayer& layer) {
         if (feature && feature->GetGeometryRef() != nullptr &&
             feature->GetGeometryRef()->Is3D() != 0) {
             const std::vector<Face> faces = Outlines(*feature).faces;
-            const auto own_walls = std::count_if(faces.begin(), faces.end(), is_wall);
+            const auto own_walls = std::ranges::count_if(faces, is_wall);
             walls += own_walls > 0 && own_walls == std::ssize(faces) ? 1 : 0;
             single_faces += own_walls == 0 && !faces.empty() ? 1 : 0;
         }
@@ -136,8 +134,8 @@ struct Contents {
         for (int i = 0; i < source.GetLayerDefn()->GetFieldCount(); ++i) {
             add_field(layer, *source.GetLayerDefn()->GetFieldDefn(i));
         }
-        std::stable_sort(shapes.begin(), shapes.end(),
-                         [](const Shape& a, const Shape& b) { return a.feature < b.feature; });
+        std::ranges::stable_sort(
+            shapes, [](const Shape& a, const Shape& b) { return a.feature < b.feature; });
         for (Shape& shape : shapes) {
             OGRFeature feature(layer.GetLayerDefn());
             feature.SetFrom(features[shape.feature].get());
@@ -193,7 +191,7 @@ GDALDatasetUniquePtr solids_of_face_layers(const std::vector<OGRLayer*>& layers,
     }
     GDALDatasetUniquePtr dataset = memory_dataset();
     for (OGRLayer* layer : layers) {
-        if (std::count(of_faces.begin(), of_faces.end(), layer) > 0) {
+        if (std::ranges::count(of_faces, layer) > 0) {
             add_solids(*layer, request, *dataset);
         } else {
             const ErrorTrap trap;

@@ -1,8 +1,6 @@
 #include "gdal_driver/inputs/buildings/feature_ranges.hpp"
 
-#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/datasets.hpp"
@@ -41,7 +39,7 @@ bool can_begin_anywhere(GDALDataset& file, OGRLayer& layer) {
 bool can_ignore_fields(GDALDataset& file) {
     constexpr std::array<std::string_view, 5> drivers = {"ESRI Shapefile", "FlatGeobuf", "GPKG",
                                                          "OpenFileGDB", "Parquet"};
-    return std::find(drivers.begin(), drivers.end(), file.GetDriverName()) != drivers.end();
+    return std::ranges::find(drivers, file.GetDriverName()) != drivers.end();
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "gdal_driver/inputs/buildings/height_checks.hpp"
 
-#include <cmath>
-
 #include "core/base/error.hpp"
 #include "core/city/height_text.hpp"
 #include "core/stores/url.hpp"

@@ -1,9 +1,5 @@
 #include "gdal_driver/inputs/buildings/map_reach.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-
 #include "gdal_driver/host/crs_geometry.hpp"
 
 namespace cesium_terrain {

@@ -1,7 +1,5 @@
 #include "gdal_driver/inputs/buildings/memory_layers.hpp"
 
-#include <utility>
-
 #include "core/base/text.hpp"
 #include "gdal_driver/host/compat.hpp"
 

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <set>
 
 #include "core/base/json.hpp"
@@ -69,7 +68,7 @@ std::vector<double> numbers_of(const Json& node, const char* key, std::vector<do
         return usual;
     }
     if (!list.is_array() || list.size() != usual.size() ||
-        !std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_number))) {
+        !std::ranges::all_of(list, std::mem_fn(&Json::is_number))) {
         throw Error("a node's \"", key, "\" must be ", usual.size(), " numbers");
     }
     return list.get<std::vector<double>>();
@@ -153,7 +152,7 @@ void embed_buffers(Json& gltf, const std::string& folder, bool is_binary) {
             CPLUnescapeString(CPLString(uri).replaceAll('+', "%2B").c_str(), nullptr, CPLES_URL));
         const std::vector<std::string_view> steps = split(name, "/\\");
         if (is_binary || name.starts_with('/') || name.find(':') != std::string::npos ||
-            std::count(steps.begin(), steps.end(), "..") > 0) {
+            std::ranges::count(steps, "..") > 0) {
             throw Error("its buffer \"", uri, "\" must be ",
                         is_binary ? "inside it" : "in its own folder");
         }

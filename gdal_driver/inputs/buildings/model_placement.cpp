@@ -1,7 +1,5 @@
 #include "gdal_driver/inputs/buildings/model_placement.hpp"
 
-#include <cmath>
-
 #include "core/base/error.hpp"
 #include "core/city/city_model.hpp"
 #include "core/geo/tiling.hpp"

@@ -1,8 +1,5 @@
 #include "gdal_driver/inputs/buildings/option_scope.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/stores/url.hpp"
 #include "gdal_driver/host/crs.hpp"
 #include "gdal_driver/host/datasets.hpp"

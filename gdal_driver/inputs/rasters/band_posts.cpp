@@ -1,9 +1,5 @@
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
-#include <algorithm>
-#include <cassert>
-#include <cmath>
-
 #include "core/base/large_vector.hpp"
 #include "core/base/vectorize.hpp"
 #include "gdal_driver/host/errors.hpp"

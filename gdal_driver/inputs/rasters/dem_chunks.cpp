@@ -1,7 +1,5 @@
 #include "gdal_driver/inputs/rasters/dem_chunks.hpp"
 
-#include <algorithm>
-
 #include "gdal_driver/host/files.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
@@ -129,7 +127,7 @@ float DemChunks::highest_m() const {
         }
         highest[index] = most;
     });
-    return *std::max_element(highest.begin(), highest.end());
+    return *std::ranges::max_element(highest);
 }
 
 }  // namespace cesium_terrain

@@ -2,9 +2,6 @@
 
 #include <glm/exponential.hpp>
 
-#include <algorithm>
-#include <cmath>
-
 #include "gdal_driver/host/errors.hpp"
 
 namespace cesium_terrain {

@@ -1,9 +1,6 @@
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
-#include <utility>
 
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 

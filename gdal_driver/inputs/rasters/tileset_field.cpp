@@ -1,8 +1,5 @@
 #include "gdal_driver/inputs/rasters/tileset_field.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
 namespace cesium_terrain {

@@ -3,7 +3,6 @@
 #include <gdal_proxy.h>
 #include <vrtdataset.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "gdal_driver/host/crs.hpp"

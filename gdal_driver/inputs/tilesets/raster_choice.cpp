@@ -2,7 +2,6 @@
 
 #include <iomanip>
 
-#include "core/base/error.hpp"
 #include "core/terrain/data_extent.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/crs.hpp"

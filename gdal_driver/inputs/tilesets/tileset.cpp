@@ -2,8 +2,6 @@
 
 #include <gdal.h>
 
-#include <algorithm>
-
 #include "core/stores/layer_stack.hpp"
 #include "core/stores/request_window.hpp"
 #include "core/stores/store_table.hpp"

@@ -1,9 +1,5 @@
 #include "gdal_driver/jobs/sample/ground_sampler.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-
 #include "core/base/error.hpp"
 
 namespace cesium_terrain {

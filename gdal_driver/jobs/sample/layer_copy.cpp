@@ -1,11 +1,7 @@
 #include "gdal_driver/jobs/sample/layer_copy.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cmath>
 
-#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/sample/coordinate_columns.hpp"
 #include "gdal_driver/jobs/sample/spreadsheet_text.hpp"

@@ -1,11 +1,8 @@
 #include "gdal_driver/jobs/sample/point_text.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <istream>
 #include <ostream>
-#include <utility>
 
 #include "core/base/error.hpp"
 #include "gdal_driver/jobs/sample/ground_sampler.hpp"

@@ -1,9 +1,5 @@
 #include "gdal_driver/jobs/sample/sample_layers.hpp"
 
-#include <ogrsf_frmts.h>
-
-#include <algorithm>
-
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/staged_output.hpp"

@@ -1,10 +1,6 @@
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/base/error.hpp"
-#include "gdal_driver/host/crs_geometry.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 
@@ -131,8 +127,8 @@ double round_number(double value) {
     const double power = std::pow(10, std::floor(std::log10(value)));
     constexpr std::array steps = {1.0, 2.0, 2.5, 4.0, 5.0, 10.0};
     const auto off = [&](double step) { return std::abs(std::log(step * power / value)); };
-    return power * *std::min_element(steps.begin(), steps.end(),
-                                     [&](double a, double b) { return off(a) < off(b); });
+    return power *
+           *std::ranges::min_element(steps, [&](double a, double b) { return off(a) < off(b); });
 }
 
 /// A pixel's side at which the usual building is legible, in a picture of a handy size.

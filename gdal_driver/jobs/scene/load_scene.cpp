@@ -1,11 +1,6 @@
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/city/building_colours.hpp"
-#include "core/geo/tiling.hpp"
-#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
 #include "gdal_driver/inputs/buildings/building_reader.hpp"
@@ -77,7 +72,7 @@ void check_open_options(GDALDataset& dem, const std::vector<std::string>& given)
     const char* known =
         driver != nullptr ? driver->GetMetadataItem(GDAL_DMD_OPENOPTIONLIST) : nullptr;
     std::string list = lower_case(known != nullptr ? known : "");
-    std::replace(list.begin(), list.end(), '\'', '"');
+    std::ranges::replace(list, '\'', '"');
     for (const std::string& option : given) {
         const std::string name = lower_case(option.substr(0, option.find('=')));
         if (name.size() == option.size() ||
@@ -102,7 +97,7 @@ std::vector<std::string> input_files(GDALDataset* dem, const std::vector<Buildin
         }
     }
     for (const std::string& file : more) {
-        if (std::find(files.begin(), files.end(), file) == files.end()) {
+        if (std::ranges::find(files, file) == files.end()) {
             files.push_back(file);
         }
     }

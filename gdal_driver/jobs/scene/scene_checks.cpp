@@ -1,9 +1,6 @@
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
 
-#include <algorithm>
-
 #include "core/base/error.hpp"
-#include "core/base/text.hpp"
 #include "core/stores/url.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 
@@ -11,14 +8,14 @@ namespace cesium_terrain {
 namespace {
 
 std::string building_files(std::vector<std::string> names) {
-    std::transform(names.begin(), names.end(), names.begin(),
-                   [](const std::string& name) { return without_secrets(name); });
+    std::ranges::transform(names, names.begin(),
+                           [](const std::string& name) { return without_secrets(name); });
     return names.size() > 3 ? concat(names.front(), " and ", names.size() - 1, " more files")
                             : join(names, ", ");
 }
 
 bool has_skipped(const BuildingCounts& counts, std::string_view words) {
-    return std::any_of(counts.skipped.begin(), counts.skipped.end(), [&](const auto& reason) {
+    return std::ranges::any_of(counts.skipped, [&](const auto& reason) {
         return reason.first.find(words) != std::string::npos;
     });
 }
@@ -55,9 +52,9 @@ void SceneChecks::report_none_drawn(const BuildingCounts& counts) const {
 
 bool SceneChecks::buildings_read(const std::vector<BuildingLayer>& layers,
                                  const BuildingCounts& counts) const {
-    const bool has_any = std::any_of(layers.begin(), layers.end(), [](const BuildingLayer& layer) {
-        return std::any_of(layer.batches.begin(), layer.batches.end(),
-                           [](const BuildingBatch& batch) { return !batch.buildings().empty(); });
+    const bool has_any = std::ranges::any_of(layers, [](const BuildingLayer& layer) {
+        return std::ranges::any_of(
+            layer.batches, [](const BuildingBatch& batch) { return !batch.buildings().empty(); });
     });
     if (!has_any && !request.buildings.files.empty()) {
         report_none_drawn(counts);

@@ -1,9 +1,5 @@
 #include "gdal_driver/jobs/tile/source_heights.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <mutex>
-
 #include "gdal_driver/host/crs.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"

@@ -1,7 +1,5 @@
 #include "gdal_driver/jobs/tile/water_mask.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -82,8 +80,9 @@ std::function<Bytes(const TileKey&)> open_water_mask(const std::string& name,
         Grid<float> values(water_mask_side, water_mask_side);
         resample_band(source->source_window(window), 0, values.view());
         Bytes mask(values.size());
-        std::transform(values.begin(), values.end(), mask.begin(),
-                       [](float v) { return v > 0 ? std::lround(std::min(v, 255.0F)) : 0; });
+        std::ranges::transform(values, mask.begin(), [](float v) {
+            return v > 0 ? std::lround(std::min(v, 255.0F)) : 0;
+        });
         return shortened_mask(std::move(mask));
     };
 }

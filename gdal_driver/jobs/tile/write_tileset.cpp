@@ -1,10 +1,8 @@
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 
 #include "core/stores/layout.hpp"
-#include "core/stores/paths.hpp"
 #include "core/stores/store_table.hpp"
 #include "core/stores/url.hpp"
-#include "core/stores/work_lock.hpp"
 #include "core/tiler/retiling.hpp"
 #include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/rasters/datum_tag.hpp"
@@ -24,7 +22,7 @@ struct OpenedSource {
 /// Whether any of a dataset's files belongs to the tileset at `path`.
 bool has_file_of(const std::vector<std::string>& files, const std::string& path) {
     const std::string target = without_manifest_name(path);
-    return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
+    return std::ranges::any_of(files, [&](const std::string& file) {
         std::error_code absent;
         return without_manifest_name(file) == target ||
                std::filesystem::equivalent(without_manifest_name(file), target, absent) ||

@@ -2,14 +2,8 @@
 
 #include <ogrsf_frmts.h>
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-
-#include "core/render/view/terrain_patch.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "gdal_driver/host/map_grid.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 
 namespace cesium_terrain {

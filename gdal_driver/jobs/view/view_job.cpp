@@ -1,8 +1,5 @@
 #include "gdal_driver/jobs/view/view_job.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
@@ -105,7 +102,8 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
     lay_whole_ground(graticule_grid(*world_), request_, context_, loaded);
     Segments lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
-    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style, context_);
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style,
+                                   context_);
     files_ = request_.line_files;
     files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
     building_summary_ = loaded.metadata["BUILDINGS"];
@@ -129,7 +127,7 @@ void ViewJob::aim(const std::vector<Vec3>& subject, const Vec3& middle, double v
     target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
     Box box;
-    std::for_each(subject.begin(), subject.end(), [&box](const Vec3& p) { box.add(p); });
+    std::ranges::for_each(subject, [&box](const Vec3& p) { box.add(p); });
     const double reach_m = glm::length(box.size()) / 2;
 
     // Seen from below, a slope shows all that stands on it.

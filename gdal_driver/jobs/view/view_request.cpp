@@ -1,7 +1,5 @@
 #include "gdal_driver/jobs/view/view_request.hpp"
 
-#include <utility>
-
 #include "core/base/error.hpp"
 
 namespace cesium_terrain {

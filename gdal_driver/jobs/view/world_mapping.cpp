@@ -1,9 +1,5 @@
 #include "gdal_driver/jobs/view/world_mapping.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/base/text.hpp"
 #include "core/render/view/terrain_patch.hpp"
 
 namespace cesium_terrain {
@@ -18,8 +14,8 @@ public:
     void apply(std::span<Vec3> points, const Workers& workers) const {
         workers.for_each_run(points, [this](std::span<Vec3> run) {
             to_degrees_.apply(run);
-            std::transform(run.begin(), run.end(), run.begin(),
-                           [this](const Vec3& p) { return world_.point(p); });
+            std::ranges::transform(run, run.begin(),
+                                   [this](const Vec3& p) { return world_.point(p); });
         });
     }
 
@@ -72,7 +68,7 @@ std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, doubl
     const Grid<float> ground_m = loaded.ground_m(window);
     const auto is_gap = [](float height_m) { return std::isnan(height_m); };
     std::vector<const Solid*> near;
-    if (std::none_of(ground_m.begin(), ground_m.end(), is_gap)) {
+    if (std::ranges::none_of(ground_m, is_gap)) {
         return near;
     }
     const auto sample_at = [&](Vec2 place) {

@@ -12,7 +12,7 @@
 
 using namespace cesium_terrain;
 
-namespace {
+BOOST_AUTO_TEST_SUITE(store_table)
 
 constexpr std::size_t largest_stored_bytes = 40'000;  // It spans several of SQLite's pages.
 
@@ -115,11 +115,7 @@ struct StoreFixture {
     }
 };
 
-}  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(store_table, StoreFixture)
-
-BOOST_AUTO_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given) {
+BOOST_FIXTURE_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given, StoreFixture) {
     int writable = 0;
     for (const StoreKind* kind : stores()) {
         writable += kind->create != nullptr ? 1 : 0;
@@ -150,7 +146,7 @@ BOOST_AUTO_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given) {
     BOOST_TEST(writable >= 2);
 }
 
-BOOST_AUTO_TEST_CASE(names_go_to_their_stores) {
+BOOST_FIXTURE_TEST_CASE(names_go_to_their_stores, StoreFixture) {
     for (const auto& [name, kind] : std::map<std::string, const StoreKind*>{
              {"tiles", &folder_store},
              {"tiles/layer.json", &folder_store},
@@ -166,7 +162,7 @@ BOOST_AUTO_TEST_CASE(names_go_to_their_stores) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_store_that_is_only_read_is_no_destination) {
+BOOST_FIXTURE_TEST_CASE(a_store_that_is_only_read_is_no_destination, StoreFixture) {
     for (const StoreKind* kind : stores()) {
         if (kind->is_archive() && kind->create == nullptr) {
             const std::string path = concat(folder, "/tiles", kind->extension);

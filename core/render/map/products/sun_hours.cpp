@@ -12,7 +12,7 @@ TilePixels draw_sun_hours(MapTile& tile) {
     Grid<float> hours(map_tile_side, map_tile_side);
     for (const SunSample& spell : tile.scene().sun_path) {
         const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(spell.sun);
-        if (std::any_of(suns.begin(), suns.end(), [](const glm::vec4& sun) { return sun.z > 0; })) {
+        if (std::ranges::any_of(suns, [](const glm::vec4& sun) { return sun.z > 0; })) {
             const Grid<float> sunlit = tile.sunlit(spell.sun, view);
             std::transform(
                 sunlit.begin(), sunlit.end(), hours.begin(), hours.begin(),

@@ -19,7 +19,7 @@ VECTORIZED void write_row(const TopView& view, int y, Value nodata, TilePixels& 
         const Value own = value(x);
         row[x] = std::isnan(heights_m[x]) ? nodata : own;
     }
-    std::copy(row.begin(), row.end(), pixels.row<Value>(y));
+    std::ranges::copy(row, pixels.row<Value>(y));
 }
 
 /// One band of such rows, from `value(x, y)`.
