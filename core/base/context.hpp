@@ -51,7 +51,7 @@ struct Progress {
 /// since it outlives the call that opened it.
 struct Context {
     std::shared_ptr<const Workers> threads = std::make_shared<Workers>();
-    /// The most that all of a job's caches hold together. Each takes a fixed share of it.
+    /// Each of a job's caches takes a fixed share of this. A DEM's decoded blocks may take it all.
     std::size_t memory_bytes = std::size_t{512} << 20;
     /// May be empty, and may be called from any thread.
     std::function<void(const std::string&)> on_warning;

@@ -25,7 +25,7 @@ from support.scenes import (
 from support.tilesets import block, heightmap, tile_to_degrees, with_ancestors, write_tileset
 
 # On this level, the tile is 1.7 by 2.4 km and holds the usual scene.
-TILE = (13, 8601, 6233)
+TILE = (13, 8601, 6232)
 
 
 def to_degrees(east, north):
@@ -151,7 +151,7 @@ def test_a_building_minds_the_open_options(tmp_path):
     assert above_geoid < 660
     found = base_of(tmp_path, terrain, ring, TERRAIN_OPTION="VERTICAL_CRS=EGM96")
     assert found == pytest.approx(above_geoid, abs=0.01)
-    with pytest.raises(RuntimeError, match="off the terrain"):
+    with pytest.raises(RuntimeError, match="misses the terrain"):
         base_of(tmp_path, terrain, ring, TERRAIN_OPTION="EXTENT=9.003,46.94,9.008,46.96")
 
 

@@ -169,7 +169,8 @@ PlacementOptions placement_for(const SceneRequest& request) {
 }  // namespace
 
 LoadedScene load_scene(const SceneRequest& request, const Context& context) {
-    LoadedScene loaded{.terrain = open_terrain(request, context)};
+    LoadedScene loaded;
+    loaded.terrain = open_terrain(request, context);
     GDALDataset* const dem = loaded.terrain.dataset.get();
     const auto terrain_grid = dem != nullptr ? std::optional(MapGrid::of(*dem)) : std::nullopt;
     const SceneChecks checks{request, context};

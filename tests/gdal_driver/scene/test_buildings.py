@@ -229,7 +229,7 @@ def test_level_of_detail_and_attributes(tmp_path, dem):
 
 @pytest.mark.parametrize(
     ("ground", "message"),
-    [(148, "be buried.*48.0 m below.*--z-offset 48.0"), (60, "float.*40.0 m above")],
+    [(148, "be buried.*48.0 m below.*Z_OFFSET=48.0"), (60, "float.*40.0 m above")],
 )
 def test_solids_off_the_ground(tmp_path, ground, message):
     dem = write_dem(tmp_path / "dem.tif", np.full((60, 60), ground))

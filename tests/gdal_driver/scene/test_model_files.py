@@ -154,7 +154,7 @@ def test_a_towns_offset_leaves_a_model_on_the_ground(tmp_path, surface):
 def test_a_tower_deep_in_the_ground_is_doubted(tmp_path, surface, warnings):
     file = write_obj(tmp_path / "a.obj", cuboid((0, 0, -47), (9, 9, 73)) + MIDDLE)
     assert surface(file, **IN_MAP).max() == pytest.approx(73)
-    assert "--z-offset 47.0" in warnings[0]
+    assert "Z_OFFSET=47.0" in warnings[0]
 
 
 @pytest.mark.parametrize("order", [1, -1])
