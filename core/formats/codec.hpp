@@ -21,12 +21,21 @@ namespace cesium_terrain {
 inline constexpr int tile_cells = 64;
 inline constexpr int tile_posts = tile_cells + 1;
 
-/// Triangles on some of a tile's posts.
+/// A mesh's coordinates run from 0 to this.
+inline constexpr int mesh_scale = 32767;
+
+struct MeshVertex {
+    int u = 0;  ///< From the west.
+    int v = 0;  ///< From the south, even in latitude.
+    float height_m = 0;
+};
+
+/// Triangles that cover a tile.
 struct TileMesh {
-    std::vector<glm::ivec2> vertices;    ///< Posts from the north-west, in order of first use.
+    std::vector<MeshVertex> vertices;    ///< In the order of their first use.
     std::vector<std::uint32_t> indices;  ///< Counter-clockwise, seen from above.
     /// For normals: the metres gained per post towards the east and the south, at each vertex.
-    std::vector<Vec2> slopes;
+    std::vector<glm::vec2> slopes;
 };
 
 /// What goes into one tile's file.

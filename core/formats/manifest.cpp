@@ -198,7 +198,7 @@ std::vector<TileRegion> parse_tile_metadata(std::string_view json, const Tiling&
 
 std::string write_manifest(const Manifest& manifest, double fill_m) {
     const LonLatBox box = manifest.bounds.value_or(LonLatBox{-180, -90, 180, 90});
-    const Ordered root = {
+    Ordered root = {
         {"tilejson", "2.1.0"},
         {"format", manifest.format.name()},
         {"version", manifest.version},
@@ -216,6 +216,12 @@ std::string write_manifest(const Manifest& manifest, double fill_m) {
         {"available", ranges_of(manifest.available)},
         {"coverage", {{"available", ranges_of(manifest.coverage)}}},
     };
+    if (manifest.metadata_interval > 0) {
+        root["metadataAvailability"] = manifest.metadata_interval;
+    }
+    if (!manifest.description.empty()) {
+        root["description"] = manifest.description;
+    }
     return root.dump(1, ' ', false, Ordered::error_handler_t::replace) + '\n';
 }
 

@@ -9,7 +9,7 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr double last_step = QuantizedMesh::full_scale;
+static_assert(mesh_scale == QuantizedMesh::full_scale);
 
 template <class T>
 void append(Bytes& bytes, const T& value) {
@@ -79,53 +79,44 @@ Bytes serialize(const QuantizedMesh& mesh) {
     return bytes;
 }
 
-/// The Earth-centred places of a tile's posts, where a reader will put them after quantizing.
-class PostPlaces {
+/// The directions at the posts of a tile, which serve for the vertices near each.
+class PostAxes {
 public:
-    PostPlaces(const Tiling& tiling, const TileKey& key) {
+    PostAxes(const Tiling& tiling, const TileKey& key) {
         const double tiles = tiles_per_root(key.level);
-        const double north_deg = tiling.lat_deg(double(key.y) / tiles);
-        const double south_deg = tiling.lat_deg(double(key.y + 1) / tiles);
+        const auto lat_deg = [&](double row) {
+            return tiling.lat_deg((double(key.y) + row / tile_cells) / tiles);
+        };
+        const double step =
+            (tiling.lon_deg(1) - tiling.lon_deg(0)) * radians_per_degree / tiles / tile_cells;
+        const double west = tiling.lon_deg(double(key.x) / tiles) * radians_per_degree;
         for (int i = 0; i < tile_posts; ++i) {
-            u[i] = std::uint16_t(std::lround(last_step * i / tile_cells));
-            v[i] = std::uint16_t(std::lround(last_step * (1 - mesh_row_fraction(tiling, key, i))));
-            const double lon =
-                tiling.lon_deg((double(key.x) + u[i] / last_step) / tiles) * radians_per_degree;
-            const double lat_deg = std::lerp(south_deg, north_deg, v[i] / last_step);
-            meridians_[i] = {std::cos(lon), std::sin(lon)};
-            grounds_[i] = Ellipsoid().point(0, lat_deg);
-            ups_[i] = axes_at(0, lat_deg)[2];
+            const double lat = std::lerp(lat_deg(tile_cells), lat_deg(0), double(i) / tile_cells) *
+                               radians_per_degree;
+            meridians_[i] = {std::cos(west + i * step), std::sin(west + i * step)};
+            ups_[i] = {std::cos(lat), std::sin(lat)};
+            const double east_m = step * earth_radius_m * ups_[i].x;
+            // Web Mercator's cells are square on the ground.
+            const double north_m = tiling.is_geographic() ? step * earth_radius_m : east_m;
+            cells_per_metre_[i] = {east_m > 1e-6 ? 1 / east_m : 0, 1 / north_m};
         }
     }
 
-    Vec3 point(glm::ivec2 post, double height_m) const {
-        return turned(grounds_[post.y] + ups_[post.y] * height_m, post.x);
-    }
-
     /// From the metres that the ground gains per post towards the east and the south.
-    Vec3 normal(glm::ivec2 post, Vec2 slope) const {
-        const Vec3& up = ups_[post.y];
-        const int row = std::min(post.y, tile_cells - 1);
-        const double east_m = glm::distance(meridians_[0], meridians_[1]) * grounds_[post.y].x;
-        const double north_m = glm::distance(grounds_[row], grounds_[row + 1]);
-        const Vec3 tilt = Vec3(0, east_m > 1e-6 ? -slope.x / east_m : 0, 0) +
-                          Vec3(-up.z, 0, up.x) * (slope.y / north_m);
-        return turned(up + tilt, post.x);
+    glm::vec3 normal(const MeshVertex& vertex, glm::vec2 slope) const {
+        const auto nearest_post = [](int place) { return (place + 256) * tile_cells >> 15; };
+        const int row = nearest_post(vertex.v);
+        const glm::vec2 m = meridians_[nearest_post(vertex.u)];
+        const glm::vec2 up = ups_[row];
+        slope *= cells_per_metre_[row];
+        return {m * (up.x - up.y * slope.y) + glm::vec2(m.y, -m.x) * slope.x,
+                up.y + up.x * slope.y};
     }
-
-    std::array<std::uint16_t, tile_posts> u{};
-    std::array<std::uint16_t, tile_posts> v{};
 
 private:
-    Vec3 turned(const Vec3& on_prime_meridian, int column) const {
-        const Vec2 m = meridians_[column];
-        return {m * on_prime_meridian.x + Vec2(-m.y, m.x) * on_prime_meridian.y,
-                on_prime_meridian.z};
-    }
-
-    std::array<Vec2, tile_posts> meridians_{};
-    std::array<Vec3, tile_posts> grounds_{};
-    std::array<Vec3, tile_posts> ups_{};
+    std::array<glm::vec2, tile_posts> meridians_{};
+    std::array<glm::vec2, tile_posts> ups_{};  ///< From the south.
+    std::array<glm::vec2, tile_posts> cells_per_metre_{};
 };
 
 /// The nearest point along `direction` that is hidden by the globe only if all `points` are, in
@@ -154,7 +145,28 @@ Vec3 horizon_point(std::span<const Vec3> points, const Vec3& direction) {
     return axis / std::max(least_cosine, 1 / far_away);
 }
 
-void set_bounds(QuantizedMesh::Header& header, std::span<const Vec3> points, const Vec3& centre) {
+/// Points that hold all of a tile between them. Deep tiles are nearly flat, so the corners and the
+/// middles of their boxes will do.
+std::vector<Vec3> hull_of(const QuantizedMesh& mesh, const Tiling& tiling, const TileKey& key) {
+    if (constexpr int first_flat_level = 6; key.level < first_flat_level) {
+        return earth_centred_vertices(mesh, tiling, key);
+    }
+    QuantizedMesh box{.header = mesh.header};
+    for (int i = 0; i < 3 * 3 * 2; ++i) {
+        box.u.push_back(std::uint16_t(i % 3 * mesh_scale / 2));
+        box.v.push_back(std::uint16_t(i / 3 % 3 * mesh_scale / 2));
+        box.height.push_back(std::uint16_t(i / 9 * mesh_scale));
+    }
+    return earth_centred_vertices(box, tiling, key);
+}
+
+void set_bounds(QuantizedMesh& mesh, const Tiling& tiling, const TileKey& key) {
+    QuantizedMesh::Header& header = mesh.header;
+    const std::vector<Vec3> points = hull_of(mesh, tiling, key);
+    const double tiles = tiles_per_root(key.level);
+    const Vec3 centre = Ellipsoid().point(tiling.lon_deg((double(key.x) + 0.5) / tiles),
+                                          tiling.lat_deg((double(key.y) + 0.5) / tiles),
+                                          (double(header.lowest_m) + header.highest_m) / 2);
     Box box;
     for (const Vec3& point : points) {
         box.add(point);
@@ -172,14 +184,15 @@ void set_bounds(QuantizedMesh::Header& header, std::span<const Vec3> points, con
 }
 
 /// Onto an octahedron, then into two bytes (Cigolle and others, JCGT 3, 2014).
-void append_normal(Bytes& bytes, const Vec3& normal) {
-    Vec2 flat = Vec2(normal) / (std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z));
+void store_normal(const glm::vec3& normal, std::uint8_t* bytes) {
+    glm::vec2 flat =
+        glm::vec2(normal) / (std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z));
     if (normal.z < 0) {
         flat = {std::copysign(1 - std::abs(flat.y), flat.x),
                 std::copysign(1 - std::abs(flat.x), flat.y)};
     }
-    bytes.push_back(std::uint8_t(flat.x * 127.5 + 128));
-    bytes.push_back(std::uint8_t(flat.y * 127.5 + 128));
+    bytes[0] = std::uint8_t(flat.x * 127.5F + 128);
+    bytes[1] = std::uint8_t(flat.y * 127.5F + 128);
 }
 
 std::optional<Bytes> encode_mesh(const TileContent& content) {
@@ -188,34 +201,32 @@ std::optional<Bytes> encode_mesh(const TileContent& content) {
     assert(shape.slopes.empty() || shape.slopes.size() == shape.vertices.size());
     QuantizedMesh mesh{.indices = shape.indices, .water_mask = content.masks.water};
     QuantizedMesh::Header& header = mesh.header;
-    const auto height_of = [&](glm::ivec2 post) { return content.heights_m.at(post.x, post.y); };
     header.lowest_m = infinity;
     header.highest_m = -infinity;
-    for (const glm::ivec2 post : shape.vertices) {
-        header.lowest_m = std::min(header.lowest_m, height_of(post));
-        header.highest_m = std::max(header.highest_m, height_of(post));
+    for (const MeshVertex& vertex : shape.vertices) {
+        header.lowest_m = std::min(header.lowest_m, vertex.height_m);
+        header.highest_m = std::max(header.highest_m, vertex.height_m);
     }
     const double range_m = double(header.highest_m) - header.lowest_m;
-    const double steps_per_metre = range_m > 0 ? last_step / range_m : 0;
-
-    const PostPlaces places(content.tiling, content.key);
-    std::vector<Vec3> points(shape.vertices.size());
-    mesh.u.resize(points.size());
+    const double steps_per_metre = range_m > 0 ? mesh_scale / range_m : 0;
+    mesh.u.resize(shape.vertices.size());
     mesh.v = mesh.height = mesh.u;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        const glm::ivec2 post = shape.vertices[i];
-        mesh.u[i] = places.u[post.x];
-        mesh.v[i] = places.v[post.y];
-        const double steps = (double(height_of(post)) - header.lowest_m) * steps_per_metre;
+    for (std::size_t i = 0; i < shape.vertices.size(); ++i) {
+        const auto [u, v, height_m] = shape.vertices[i];
+        mesh.u[i] = std::uint16_t(u);
+        mesh.v[i] = std::uint16_t(v);
+        const double steps = (double(height_m) - header.lowest_m) * steps_per_metre;
         mesh.height[i] =
             std::uint16_t(steps + 0.5);  // NOLINT(bugprone-incorrect-roundings): never negative.
-        points[i] = places.point(post, mesh.height_m(i));
-        if (!shape.slopes.empty()) {
-            append_normal(mesh.normals, places.normal(post, shape.slopes[i]));
+    }
+    if (!shape.slopes.empty()) {
+        const PostAxes axes(content.tiling, content.key);
+        mesh.normals.resize(2 * shape.slopes.size());
+        for (std::size_t i = 0; i < shape.slopes.size(); ++i) {
+            store_normal(axes.normal(shape.vertices[i], shape.slopes[i]), &mesh.normals[2 * i]);
         }
     }
-    set_bounds(header, points,
-               places.point(glm::ivec2(tile_cells / 2), header.lowest_m + range_m / 2));
+    set_bounds(mesh, content.tiling, content.key);
     return serialize(mesh);
 }
 
@@ -229,9 +240,7 @@ Bytes mend_mesh(Bytes file, const TileContent& place) {
     append_extensions(file, mesh);
     if (const CullingFaults faults = culling_faults(mesh, tiling, key);
         !faults.sphere.empty() || !faults.horizon_point.empty()) {
-        const double middle_m = (double(mesh.header.lowest_m) + mesh.header.highest_m) / 2;
-        set_bounds(mesh.header, earth_centred_vertices(mesh, tiling, key),
-                   PostPlaces(tiling, key).point(glm::ivec2(tile_cells / 2), middle_m));
+        set_bounds(mesh, tiling, key);
         std::memcpy(file.data(), &mesh.header, sizeof(mesh.header));
     }
     return file;
@@ -258,13 +267,12 @@ double cesium_error_m(const Tiling& tiling, int level) {
            (tile_posts * double(tiling.columns(level)));
 }
 
-double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row) {
+double mesh_row_fraction(const Tiling& tiling, const TileKey& key, double row) {
     if (tiling.is_geographic()) {
-        return double(row) / tile_cells;
+        return row / tile_cells;
     }
-    const auto lat_deg = [&](int post) {
-        return tiling.lat_deg((double(key.y) + double(post) / tile_cells) /
-                              tiles_per_root(key.level));
+    const auto lat_deg = [&](double post) {
+        return tiling.lat_deg((double(key.y) + post / tile_cells) / tiles_per_root(key.level));
     };
     return (lat_deg(0) - lat_deg(row)) / (lat_deg(0) - lat_deg(tile_cells));
 }

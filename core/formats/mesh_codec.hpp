@@ -9,6 +9,6 @@ namespace cesium_terrain {
 double cesium_error_m(const Tiling& tiling, int level);
 
 /// How far down its tile a row of posts lies in a mesh, which is even in latitude: from 0 to 1.
-double mesh_row_fraction(const Tiling& tiling, const TileKey& key, int row);
+double mesh_row_fraction(const Tiling& tiling, const TileKey& key, double row);
 
 }  // namespace cesium_terrain

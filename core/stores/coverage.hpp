@@ -14,8 +14,6 @@
 
 namespace cesium_terrain {
 
-inline constexpr const char* coverage_template = "coverage/{z}-{x}-{y}.bin";
-
 /// A coverage file may describe its own tile, and tiles up to so many levels below it.
 inline constexpr int coverage_depth = 3;
 

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/formats/manifest.hpp"
+#include "core/formats/path_template.hpp"
 #include "core/stores/paths.hpp"
 #include "core/stores/work_lock.hpp"
 
@@ -18,7 +19,18 @@ inline Error unfinished_write(const std::string& tileset) {
                  "run it again with RESUME=YES to finish it");
 }
 
-enum class StoredKind { tile, coverage };
+/// Cesium asks only for tiles. Coverage says where the data ends, and records serve updates.
+enum class StoredKind { tile, coverage, record };
+
+/// Where each StoredKind lies in a folder.
+inline constexpr std::array stored_templates = {"{z}/{x}/{y}.terrain", "coverage/{z}-{x}-{y}.bin",
+                                                "updates/{z}-{x}-{y}.bin"};
+
+inline std::string stored_name(const TileKey& key, StoredKind kind) {
+    static const std::vector<PathTemplate> templates(stored_templates.begin(),
+                                                     stored_templates.end());
+    return templates[int(kind)].expand(TileNumbers::of(key, RowOrder::from_south));
+}
 
 /// The receipt for a file that was put. The writer keeps it in its checkpoints.
 struct StoredFile {
@@ -26,6 +38,8 @@ struct StoredFile {
     StoredKind kind = StoredKind::tile;
     std::size_t size = 0;
     Bytes bytes;  ///< Empty if it is in its place already.
+    std::uint32_t checksum = 0;
+    bool is_kept = false;  ///< It was not put, since the tileset that is there has it.
 };
 
 /// The defaults are those of an archive, whose files wait in their receipts until publish().
@@ -35,7 +49,12 @@ public:
         : files_(host.files), work_folder_(std::move(work_folder)) {}
     virtual ~Destination() = default;
 
+    static constexpr std::size_t limit_bytes = std::size_t{1} << 30;  ///< For any one file.
+
     virtual bool is_folder() const { return false; }
+
+    /// Whether the servers for such a store declare gzip by themselves.
+    virtual bool expects_gzip() const { return false; }
 
     /// For the checkpoints. It exists for as long as the tileset is unfinished.
     const std::string& work_folder() const { return work_folder_; }
@@ -46,7 +65,8 @@ public:
     /// The manifest of the whole tileset that is there, or an empty one if it has none.
     virtual std::optional<Manifest> finished_tileset() const = 0;
 
-    /// Whether a run was stopped in the middle of publish(), which finish_swap() completes.
+    /// Whether a run was stopped in the middle of publish() or patch(), which finish_swap()
+    /// completes.
     virtual bool has_unfinished_swap() const { return false; }
     virtual void finish_swap() const {}
 
@@ -67,6 +87,17 @@ public:
     /// Replaces the old tileset. `for_each_file` visits everything that was put.
     virtual void publish(const Manifest& manifest, const std::string& layer_json,
                          const std::function<void(const VisitFile&)>& for_each_file) const = 0;
+
+    /// A file of the tileset that is there, if it lies where put() would have it. For any thread.
+    virtual std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const = 0;
+
+    /// Whether patch() can change the tileset that is there.
+    virtual bool can_patch() const { return false; }
+
+    /// Adds what was put to that tileset and deletes `removed`. It loads at every moment of that.
+    virtual void patch(const Manifest& /*manifest*/, const std::string& /*layer_json*/,
+                       const std::function<void(const VisitFile&)>& /*for_each_file*/,
+                       const std::vector<StoredFile>& /*removed*/) const {}
 
 protected:
     /// Leaves only the lock.

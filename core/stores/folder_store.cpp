@@ -43,7 +43,7 @@ void delete_tiles(const Resource& top, Manifest manifest) {
         }
     };
     remove_all(manifest);
-    for (const std::string own : {usual_templates[0], coverage_template}) {
+    for (const std::string own : stored_templates) {
         remove_all(layout_of(own));
         remove_all(layout_of(own + ".partial"));
     }
@@ -119,12 +119,38 @@ public:
         swaps ? finish_swap() : clear_work_folder();
     }
 
+    std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
+        return files_->read(join_path(folder_, stored_name(key, kind)), limit_bytes);
+    }
+
+    bool can_patch() const override {
+        const Manifest old = manifest_or_default(manifest_);
+        return files_->has(manifest_.address) && old.row_order == RowOrder::from_south &&
+               old.parent_url.empty() && old.url_templates.size() == 1 &&
+               old.url_templates[0].starts_with(stored_templates[0]);
+    }
+
+    void patch(const Manifest& /*manifest*/, const std::string& layer_json,
+               const std::function<void(const VisitFile&)>& /*for_each_file*/,
+               const std::vector<StoredFile>& removed) const override {
+        std::string names;
+        for (const StoredFile& file : removed) {
+            names += stored_name(file.key, file.kind) + '\n';
+        }
+        files_->write(removed_, Bytes(names.begin(), names.end()));
+        files_->write(patch_, Bytes(layer_json.begin(), layer_json.end()));
+        finish_patch();
+    }
+
     bool has_unfinished_swap() const override {
-        return files_->has(new_manifest_) || files_->has(cleared_mark_);
+        return files_->has(new_manifest_) || files_->has(cleared_mark_) || files_->has(patch_);
     }
 
     /// The folder has no layer.json while it holds parts of both tilesets, so it is never read so.
     void finish_swap() const override {
+        if (files_->has(patch_)) {
+            return finish_patch();
+        }
         if (!files_->has(cleared_mark_)) {
             const std::string old_manifest = join_path(work_folder(), "old.json");
             if (files_->has(manifest_.address)) {
@@ -145,8 +171,24 @@ public:
 
 private:
     std::string path_of(const StoredFile& file) const {
-        const PathTemplate& pattern = file.kind == StoredKind::tile ? tiles_ : coverage_;
-        return join_path(target_, pattern.expand(TileNumbers::of(file.key, RowOrder::from_south)));
+        return join_path(target_, stored_name(file.key, file.kind));
+    }
+
+    /// Whichever layer.json is there, the tiles that it lists are too.
+    void finish_patch() const {
+        if (files_->has(stage_)) {
+            merge_into(*files_, stage_, folder_);
+        }
+        files_->write(manifest_.address, files_->read(patch_, limit_bytes).value());
+        const Bytes listed = files_->read(removed_, limit_bytes).value_or(Bytes());
+        const std::string names(listed.begin(), listed.end());
+        for (const std::string_view name : split(names, "\n")) {
+            std::string path = join_path(folder_, std::string(name));
+            files_->remove(path);
+            while (files_->remove_if_empty(path = folder_of(path))) {
+            }
+        }
+        clear_work_folder();
     }
 
     std::string folder_;
@@ -156,8 +198,9 @@ private:
     std::string new_manifest_ = join_path(work_folder(), new_manifest_name);
     std::string cleared_mark_ = join_path(work_folder(), cleared_mark_name);
     std::string target_;  ///< Where the new files go.
-    PathTemplate tiles_{usual_templates[0]};
-    PathTemplate coverage_{coverage_template};
+    /// Once the second of these is there, an update's new files are complete.
+    std::string removed_ = join_path(work_folder(), "removed.txt");
+    std::string patch_ = join_path(work_folder(), "patch.json");
 };
 
 /// A file stands for its folder if it is a manifest.

@@ -74,7 +74,8 @@ TileLayer open_layer(const Resource& folder, const Resource& manifest_file,
                  : layer.name.starts_with(zip_prefix) ? &zip_store
                                                       : &folder_store;
     if (!layer.manifest.coverage.empty()) {
-        const Manifest layout = layout_of(coverage_template, layer.manifest.tiling);
+        const Manifest layout =
+            layout_of(stored_templates[int(StoredKind::coverage)], layer.manifest.tiling);
         layer.coverage_files = make_store(folder, layout, WebTiles::Dialect::plain);
     }
     return layer;

@@ -1,6 +1,6 @@
 // The store of an MBTiles file. A write puts its files into a new database, in one order whoever
-// made them, and one rename puts that in the old one's place. Coverage files have a table of their
-// own beside that of the tiles.
+// made them, and one rename puts that in the old one's place. Coverage files and records each have
+// a table beside that of the tiles. An update changes the database itself, in one transaction.
 
 #include "core/base/json.hpp"
 #include "core/stores/file_handles.hpp"
@@ -30,7 +30,10 @@ bool is_terrain_tile(std::span<const std::uint8_t> file) {
     }
 }
 
-/// One of the two tables of files. If the table is absent, so are its files.
+/// The table of each StoredKind.
+constexpr std::array<const char*, 3> file_tables = {"tiles", "coverage", "updates"};
+
+/// One of the tables of files. If the table is absent, so are its files.
 class MbtilesTable final : public TileStore {
 public:
     MbtilesTable(const StoreName& file, std::string table, RowOrder row_order)
@@ -52,7 +55,9 @@ public:
                 throw Error(name(key), ": larger than the limit of ", limit_bytes,
                             " bytes for such a file");
             }
-            return Bytes(blob.begin(), blob.end());
+            Bytes file(blob.begin(), blob.end());
+            reader.select->with();  // Until it starts again, it keeps a writer waiting.
+            return file;
         });
     }
 
@@ -257,38 +262,20 @@ public:
         const std::string draft = join_path(work_folder(), "draft.mbtiles");
         files_->remove(draft);
         {
-            const Database database(files_, draft, Database::Access::create);
+            const Database database(files_, draft, Database::Access::write);
             database.execute(
                 "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN;"
-                "CREATE TABLE metadata (name TEXT, value TEXT);"
-                "CREATE TABLE tiles (zoom_level INTEGER, tile_column INTEGER, tile_row INTEGER, "
-                "tile_data BLOB);"
-                "CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);"
-                "CREATE TABLE coverage (zoom_level INTEGER, tile_column INTEGER, tile_row INTEGER, "
-                "tile_data BLOB);"
-                "CREATE UNIQUE INDEX coverage_index ON coverage (zoom_level, tile_column, "
-                "tile_row)");
-            const LonLatBox box = manifest.bounds.value();
-            auto describe = database.prepare("INSERT INTO metadata VALUES (?, ?)");
-            for (const auto& [name, value] : std::map<std::string, std::string>{
-                     {"name", manifest.name},
-                     {"format", manifest.format.name()},
-                     {"attribution", manifest.attribution},
-                     {"bounds", concat(box.west_deg, ',', box.south_deg, ',', box.east_deg, ',',
-                                       box.north_deg)},
-                     {"minzoom", "0"},
-                     {"maxzoom", concat(manifest.available.size() - 1)},
-                     {"json", layer_json}}) {
-                describe.with(name, value).step();
+                "CREATE TABLE metadata (name TEXT, value TEXT)");
+            for (const char* table : file_tables) {
+                database.execute(concat("CREATE TABLE ", table,
+                                        " (zoom_level INTEGER, tile_column INTEGER, tile_row "
+                                        "INTEGER, tile_data BLOB);"
+                                        "CREATE UNIQUE INDEX ",
+                                        table == file_tables[0] ? "tile" : table, "_index ON ",
+                                        table, " (zoom_level, tile_column, tile_row)")
+                                     .c_str());
             }
-            auto tiles = database.prepare("INSERT INTO tiles VALUES (?, ?, ?, ?)");
-            auto coverage = database.prepare("INSERT INTO coverage VALUES (?, ?, ?, ?)");
-            for_each_file([&](const StoredFile& file) {
-                const TileNumbers numbers = TileNumbers::of(file.key, RowOrder::from_south);
-                (file.kind == StoredKind::tile ? tiles : coverage)
-                    .with(*numbers.z, *numbers.x, *numbers.y, file.bytes)
-                    .step();
-            });
+            insert(database, manifest, layer_json, for_each_file);
             database.execute("COMMIT");
         }
         // SQLite would play an old file's journal back into the new one.
@@ -299,11 +286,80 @@ public:
         clear_work_folder();
     }
 
+    bool expects_gzip() const override { return true; }
+
+    std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
+        return has_content() ? old_tables_[int(kind)].read(key, limit_bytes) : std::nullopt;
+    }
+
+    bool can_patch() const override {
+        return has_content() &&
+               Database(files_, file_.path, Database::Access::read).has_table(file_tables[2]);
+    }
+
+    void patch(const Manifest& manifest, const std::string& layer_json,
+               const std::function<void(const VisitFile&)>& for_each_file,
+               const std::vector<StoredFile>& removed) const override {
+        const Database database(files_, file_.path, Database::Access::write);
+        // After a kill, a reader could not play back a journal, but it can pass over a log's end.
+        database.execute(
+            "PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "BEGIN IMMEDIATE; DELETE FROM metadata WHERE name IN "
+            "('name', 'format', 'attribution', 'bounds', 'minzoom', 'maxzoom', 'json')");
+        for (const StoredFile& file : removed) {
+            const auto [z, x, y] = TileNumbers::of(file.key, RowOrder::from_south);
+            database
+                .prepare(concat("DELETE FROM ", file_tables[int(file.kind)],
+                                " WHERE zoom_level = ? AND tile_column = ? AND tile_row = ?"))
+                .with(*z, *x, *y)
+                .step();
+        }
+        insert(database, manifest, layer_json, for_each_file);
+        database.execute("COMMIT");
+        try {
+            database.execute("PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF");
+        } catch (const Error&) {
+            database.execute(
+                "PRAGMA wal_checkpoint");  // A reader has it open, so it keeps its log.
+        }
+        clear_work_folder();
+    }
+
 private:
+    static void insert(const Database& database, const Manifest& manifest,
+                       const std::string& layer_json,
+                       const std::function<void(const VisitFile&)>& for_each_file) {
+        const LonLatBox box = manifest.bounds.value();
+        auto describe = database.prepare("INSERT INTO metadata VALUES (?, ?)");
+        for (const auto& [name, value] : std::map<std::string, std::string>{
+                 {"name", manifest.name},
+                 {"format", manifest.format.name()},
+                 {"attribution", manifest.attribution},
+                 {"bounds",
+                  concat(box.west_deg, ',', box.south_deg, ',', box.east_deg, ',', box.north_deg)},
+                 {"minzoom", "0"},
+                 {"maxzoom", concat(manifest.available.size() - 1)},
+                 {"json", layer_json}}) {
+            describe.with(name, value).step();
+        }
+        const auto into = [&](int kind) {
+            return database.prepare(
+                concat("INSERT OR REPLACE INTO ", file_tables[kind], " VALUES (?, ?, ?, ?)"));
+        };
+        std::array inserts = {into(0), into(1), into(2)};
+        for_each_file([&](const StoredFile& file) {
+            const auto [z, x, y] = TileNumbers::of(file.key, RowOrder::from_south);
+            inserts[int(file.kind)].with(*z, *x, *y, file.bytes).step();
+        });
+    }
+
     /// Programs make an empty file to reserve a name.
     bool has_content() const { return files_->size_of(file_.path) > 0U; }
 
     StoreName file_;
+    std::array<MbtilesTable, 3> old_tables_ = {{{file_, file_tables[0], RowOrder::from_south},
+                                                {file_, file_tables[1], RowOrder::from_south},
+                                                {file_, file_tables[2], RowOrder::from_south}}};
 };
 
 }  // namespace

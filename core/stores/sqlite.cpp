@@ -117,6 +117,8 @@ void Database::open(Access access, const char* file_system) {
                                        flags | SQLITE_OPEN_NOMUTEX, file_system);
     handle_.reset(handle);
     check(status);
+    constexpr int patience_ms = 10'000;  // An update locks the file for a moment.
+    sqlite3_busy_timeout(handle, patience_ms);
 }
 
 /// In WAL mode, even a reader makes files beside the database.

@@ -13,7 +13,7 @@ struct HostVfs;
 /// An SQLite file, with failures as Errors that name it. Not for several threads at once.
 class Database {
 public:
-    enum class Access { read, create };
+    enum class Access { read, write };
 
     class Statement {
     public:
@@ -21,7 +21,7 @@ public:
         template <class... Values>
         Statement& with(const Values&... values) {
             reset();
-            int index = 0;
+            [[maybe_unused]] int index = 0;
             (bind(++index, values), ...);
             return *this;
         }

@@ -96,7 +96,7 @@ std::vector<TileLayer> open_store(const std::string& path, const StoreOptions& o
 
 std::unique_ptr<Destination> destination_at(const std::string& path, const StoreHost& host) {
     const StoreKind& named = store_named(path, host);
-    if (named.is_archive() && named.create != nullptr) {
+    if (named.is_archive() && named.create != nullptr && !path.starts_with(zip_prefix)) {
         return named.create({host, path});
     }
     std::string kinds = concat("\": a tileset is written to ", folder_store.description);

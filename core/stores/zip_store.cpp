@@ -1,8 +1,10 @@
-// The store of a tileset's folder in a zip file. It is only read.
+// The store of a tileset's folder in a zip file. It is written anew each time.
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
+#include "core/formats/zip_writer.hpp"
 #include "core/stores/layer_json.hpp"
 #include "core/stores/layout.hpp"
 #include "core/stores/zip_archive.hpp"
@@ -61,6 +63,61 @@ std::vector<TileLayer> open_zip(const StoreName& name, const StoreOptions& optio
     return open_layer_json(*folder, false, options);
 }
 
+class ZipDestination final : public Destination {
+public:
+    explicit ZipDestination(const StoreName& name)
+        : Destination(name.host, name.path + work_folder_name), path_(name.path) {
+        if (is_virtual(path_) || files_->is_folder(path_)) {
+            throw Error(path_, ": a zip file must be written as an ordinary file");
+        }
+        if (files_->size_of(path_) > 0U) {
+            // All of the file is replaced, so it may hold nothing but a tileset.
+            old_ = Resource::named(concat(zip_prefix, path_), {}, name.host);
+            const auto is_tilesets = [](const std::string& entry) {
+                return parse_integer(entry) || entry == manifest_name || entry == "coverage" ||
+                       entry == "updates";
+            };
+            if (!holds_tileset(*old_) ||
+                !std::ranges::all_of(old_->files->list(old_->address), is_tilesets)) {
+                throw Error(path_, ": holds something other than terrain; choose another name");
+            }
+        }
+    }
+
+    std::optional<Manifest> finished_tileset() const override {
+        return old_ ? std::optional(open_layer_json(*old_, false, {}).front().manifest)
+                    : std::nullopt;
+    }
+
+    StoredFile put(const TileKey& key, StoredKind kind, Bytes bytes) const override {
+        return Destination::put(key, kind, gzip(bytes));
+    }
+
+    std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
+        return old_ ? old_->at(stored_name(key, kind)).read(limit_bytes) : std::nullopt;
+    }
+
+    void publish(const Manifest& /*manifest*/, const std::string& layer_json,
+                 const std::function<void(const VisitFile&)>& for_each_file) const override {
+        const std::string draft = join_path(work_folder(), "draft.zip");
+        std::ofstream out(std::filesystem::path(draft), std::ios::binary);
+        ZipWriter zip(out);
+        zip.add(manifest_name, gzip(Bytes(layer_json.begin(), layer_json.end())));
+        for_each_file(
+            [&](const StoredFile& file) { zip.add(stored_name(file.key, file.kind), file.bytes); });
+        zip.finish();
+        if (out.close(); !out) {
+            throw Error(path_, ": cannot be written: ", std::generic_category().message(errno));
+        }
+        files_->move(draft, path_);
+        clear_work_folder();
+    }
+
+private:
+    std::string path_;
+    std::optional<Resource> old_;
+};
+
 }  // namespace
 
 const StoreKind zip_store = {
@@ -69,9 +126,14 @@ const StoreKind zip_store = {
     // To tell, its directory must be read, which is most of the work of opening it.
     .identify =
         [](const StoreName& name) {
-            return name.type == PathType::absent ? IsTerrain::no : IsTerrain::maybe;
+            return name.type == PathType::absent &&
+                           !name.host.files->has(name.path + work_folder_name)
+                       ? IsTerrain::no
+                       : IsTerrain::maybe;
         },
     .open = open_zip,
+    .create = make_destination<ZipDestination>,
+    .description = "a .zip file",
     .manifest_place = "the zip file's layer.json",
     .how_to_gunzip = "gunzip the tiles once the zip file is unpacked"};
 

@@ -30,6 +30,9 @@ struct SourceWindow {
     Grid<Vec2> nodes;
     int node_spacing = 16;
 
+    /// The field's own number of the bands' first post, unless they are fewer than its own.
+    std::optional<glm::ivec2> first_post;
+
     /// Whether posts were left out because the samples lie on both sides of a cut in a projection.
     bool is_thinned = false;
 

@@ -8,11 +8,6 @@ namespace cesium_terrain {
 namespace {
 
 template <class T>
-std::span<const std::uint8_t> bytes_of(const Grid<T>& values) {
-    return {reinterpret_cast<const std::uint8_t*>(values.data()), values.size() * sizeof(T)};
-}
-
-template <class T>
 Json binary_of(const Grid<T>& values) {
     return Json::binary({bytes_of(values).begin(), bytes_of(values).end()});
 }
@@ -28,44 +23,126 @@ bool restore(const Json& record, Grid<T>& values) {
     return true;
 }
 
-}  // namespace
-
-std::uint32_t checksum_of(const Grid<float>& values) {
-    return crc32(bytes_of(values));
+TileKey key_in(const Json& row) {
+    const TileKey key{row.at(0), row.at(1), row.at(2)};
+    if (!Tiling().contains(key)) {
+        throw Error("names no tile");
+    }
+    return key;
 }
 
-void Checkpoint::save(const FileSystem& disk, const std::string& path) const {
+Json receipts_of(const std::vector<StoredFile>& files, bool is_record) {
     Json listed = Json::array();
     for (const StoredFile& file : files) {
-        listed.push_back({file.key.level, file.key.x, file.key.y, file.kind, file.size,
-                          Json::binary(file.bytes)});
+        listed.push_back({file.key.level, file.key.x, file.key.y, file.kind, file.checksum,
+                          is_record ? 0 : file.size, is_record || file.is_kept});
     }
-    disk.write(path, Json::to_cbor({source_checksum, binary_of(top.posts.heights_m),
-                                    binary_of(top.posts.kinds), has_water, listed}));
+    return listed;
 }
 
-std::optional<Checkpoint> Checkpoint::load(const FileTree& disk, const std::string& path) {
-    constexpr std::size_t limit_bytes = std::size_t{1} << 30;
+std::vector<StoredFile> files_in(const Json& listed) {
+    std::vector<StoredFile> files;
+    for (const Json& row : listed) {
+        files.push_back({.key = key_in(row),
+                         .kind = StoredKind(row.at(3).get<unsigned>() % stored_templates.size()),
+                         .size = row.at(5),
+                         .checksum = row.at(4),
+                         .is_kept = row.at(6)});
+    }
+    return files;
+}
+
+/// Reads the CBOR at the start of a file. Damage of any kind gives nothing.
+template <class Read>
+auto from_cbor(const std::optional<Bytes>& file, Read&& read)
+    -> decltype(read(Json(), ByteSpan())) {
     try {
-        Json record = Json::from_cbor(disk.read(path, limit_bytes).value_or(Bytes{}));
-        Checkpoint loaded;
-        loaded.source_checksum = record.at(0);
-        if (!restore(record.at(1), loaded.top.posts.heights_m) ||
-            !restore(record.at(2), loaded.top.posts.kinds)) {
-            return std::nullopt;
-        }
-        loaded.has_water = record.at(3);
-        for (Json& file : record.at(4)) {
-            loaded.files.push_back({{file.at(0), file.at(1), file.at(2)},
-                                    file.at(3),
-                                    file.at(4),
-                                    std::move(file.at(5).get_binary())});
-        }
-        loaded.top.has_tile = !loaded.files.empty();
-        return loaded;
+        const auto inflated = file ? gunzip(*file, Destination::limit_bytes) : std::nullopt;
+        const ByteSpan bytes = inflated ? *inflated : file ? ByteSpan(*file) : ByteSpan();
+        return read(Json::from_cbor(bytes.begin(), bytes.end(), /*strict=*/false), bytes);
     } catch (const Json::exception&) {
         return std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
     }
+}
+
+}  // namespace
+
+Bytes Checkpoint::encode(bool is_record) const {
+    Bytes file = Json::to_cbor({source_checksum,
+                                binary_of(top.posts.heights_m),
+                                binary_of(top.posts.kinds),
+                                binary_of(top.posts.depths),
+                                top.has_tile,
+                                has_voids,
+                                has_water,
+                                {errors.worst_m, errors.squares_m2, errors.count},
+                                receipts_of(files, is_record),
+                                !is_record && std::ranges::any_of(files, [](const StoredFile& f) {
+                                    return !f.bytes.empty();
+                                })});
+    if (is_record) {
+        return gzip(file);
+    }
+    // An archive's files follow, where they are far quicker to read than as CBOR.
+    for (const StoredFile& stored : files) {
+        file.insert(file.end(), stored.bytes.begin(), stored.bytes.end());
+    }
+    return file;
+}
+
+std::optional<Checkpoint> Checkpoint::decode(const std::optional<Bytes>& file) {
+    return from_cbor(file, [](const Json& record, ByteSpan all) -> std::optional<Checkpoint> {
+        Checkpoint loaded;
+        loaded.source_checksum = record.at(0);
+        Posts& posts = loaded.top.posts;
+        if (!restore(record.at(1), posts.heights_m) || !restore(record.at(2), posts.kinds) ||
+            !restore(record.at(3), posts.depths)) {
+            return std::nullopt;
+        }
+        loaded.top.has_tile = record.at(4);
+        loaded.has_voids = record.at(5);
+        loaded.has_water = record.at(6);
+        loaded.errors = {record.at(7).at(0), record.at(7).at(1), record.at(7).at(2)};
+        loaded.files = files_in(record.at(8));
+        for (auto stored = loaded.files.rbegin();
+             record.at(9) == true && stored != loaded.files.rend(); ++stored) {
+            if (stored->size > all.size()) {
+                return std::nullopt;
+            }
+            stored->bytes.assign(all.end() - std::ptrdiff_t(stored->size), all.end());
+            all = all.first(all.size() - stored->size);
+        }
+        const bool is_whole = record.at(9) != true || all.size() == Json::to_cbor(record).size();
+        return is_whole ? std::optional(std::move(loaded)) : std::nullopt;
+    });
+}
+
+Bytes UpdateIndex::encode() const {
+    Json parts = Json::array();
+    for (const auto& [part, stamp] : stamps) {
+        parts.push_back({part.level, part.x, part.y, stamp});
+    }
+    Json tiles = Json::array();
+    for (const auto& [tile, own] : top) {
+        tiles.push_back({tile.level, tile.x, tile.y, own.checksum, receipts_of(own.files, true)});
+    }
+    return gzip(Json::to_cbor({settings, notes, parts, tiles}));
+}
+
+std::optional<UpdateIndex> UpdateIndex::of(const Destination& destination) {
+    return from_cbor(destination.old_file(key, StoredKind::record),
+                     [](const Json& record, ByteSpan) {
+                         UpdateIndex index{record.at(0), record.at(1)};
+                         for (const Json& row : record.at(2)) {
+                             index.stamps[key_in(row)] = row.at(3);
+                         }
+                         for (const Json& row : record.at(3)) {
+                             index.top[key_in(row)] = {row.at(3), files_in(row.at(4))};
+                         }
+                         return std::optional(std::move(index));
+                     });
 }
 
 }  // namespace cesium_terrain

@@ -44,6 +44,11 @@ VECTORIZED Coverage kinds_of(const PostGrid& heights_m) {
     return kinds;
 }
 
+Posts unfilled_posts(int side) {
+    return {PostGrid::unfilled(side, side), Coverage::unfilled(side, side),
+            Grid<std::int8_t>::unfilled(side, side)};
+}
+
 /// The mean of the measured posts at these steps from a post, or NaN if there is none.
 float mean_of_measured(const Posts& posts, glm::ivec2 post,
                        const std::array<glm::ivec2, 4>& steps) {
@@ -60,9 +65,27 @@ float mean_of_measured(const Posts& posts, glm::ivec2 post,
 
 }  // namespace
 
-Posts Posts::from(PostGrid heights_m) {
+Posts Posts::from(PostGrid heights_m, int depth) {
     Coverage kinds = kinds_of(heights_m);
-    return {std::move(heights_m), std::move(kinds)};
+    Grid<std::int8_t> depths(kinds.width(), kinds.height(), std::int8_t(depth));
+    return {std::move(heights_m), std::move(kinds), std::move(depths)};
+}
+
+void Posts::copy_to(glm::ivec2 first, int side, Posts& other, glm::ivec2 at) const {
+    const auto copy = [&](const auto& from, auto& to) {
+        from.view()
+            .part(first.x, first.y, side, side)
+            .copy_to(to.view().part(at.x, at.y, side, side));
+    };
+    copy(heights_m, other.heights_m);
+    copy(kinds, other.kinds);
+    copy(depths, other.depths);
+}
+
+Posts Posts::tile_at(glm::ivec2 first) const {
+    Posts tile = unfilled_posts(tile_posts);
+    copy_to(first, tile_posts, tile, {0, 0});
+    return tile;
 }
 
 Posts Posts::outside(int side) {
@@ -72,10 +95,12 @@ Posts Posts::outside(int side) {
 Posts Posts::halved() const {
     assert(kinds.width() == kinds.height() && kinds.width() % 2 == 1);
     const int side = kinds.width() / 2 + 1;
-    Posts half{halve(heights_m), Coverage::unfilled(side, side)};
+    Posts half = unfilled_posts(side);
+    half.heights_m = halve(heights_m);
     for (int y = 0; y < side; ++y) {
         for (int x = 0; x < side; ++x) {
             half.kinds.at(x, y) = kinds.at(2 * x, 2 * y);
+            half.depths.at(x, y) = depths.at(2 * x, 2 * y);
         }
     }
     return half;
@@ -130,15 +155,15 @@ std::vector<float> slopes_across(Border::Side side, GridView<const float> strip,
     return slopes;
 }
 
-BorderSlopes slopes_inside(const PostGrid& wider) {
-    const int side_posts = wider.width() - 2;
+BorderSlopes slopes_inside(GridView<const float> wider) {
+    const int side_posts = wider.width - 2;
     BorderSlopes slopes;
     for (const Border::Side side : Border::sides) {
         const glm::ivec2 first = Border::post(side, 0, side_posts - 1);
         slopes[side] =
             slopes_across(side,
-                          Border::is_vertical(side) ? wider.view().part(first.x, 1, 3, side_posts)
-                                                    : wider.view().part(1, first.y, side_posts, 3),
+                          Border::is_vertical(side) ? wider.part(first.x, 1, 3, side_posts)
+                                                    : wider.part(1, first.y, side_posts, 3),
                           1);
     }
     return slopes;

@@ -44,12 +44,22 @@ struct Border {
 struct Posts {
     PostGrid heights_m;
     Coverage kinds;
+    /// The deepest level of the source that each post is from, or no_depth.
+    Grid<std::int8_t> depths;
+
+    static constexpr std::int8_t no_depth = -1;
 
     /// Those with a height are measured, and the others outside.
-    static Posts from(PostGrid heights_m);
+    static Posts from(PostGrid heights_m, int depth = no_depth);
 
     /// A square of so many posts a side, all outside.
     static Posts outside(int side);
+
+    /// Copies a square of `side` posts from `first` to the place `at` in `other`.
+    void copy_to(glm::ivec2 first, int side, Posts& other, glm::ivec2 at) const;
+
+    /// The posts of the tile that begins at `first`.
+    Posts tile_at(glm::ivec2 first) const;
 
     /// The next coarser level: every second post, after a centred 1-2-1 filter. Posts on the border
     /// are filtered only along it, so two squares that share a side still do afterwards.
@@ -71,6 +81,6 @@ using BorderSlopes = std::array<std::vector<float>, 4>;
 std::vector<float> slopes_across(Border::Side side, GridView<const float> strip, int step);
 
 /// The slopes across the border of the square that lies one post inside `wider`.
-BorderSlopes slopes_inside(const PostGrid& wider);
+BorderSlopes slopes_inside(GridView<const float> wider);
 
 }  // namespace cesium_terrain

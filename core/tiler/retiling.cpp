@@ -124,14 +124,11 @@ std::uint8_t Retiling::child_mask(const TileKey& key) const {
     return mask;
 }
 
-bool Retiling::has_leaf_in(const TileKey& first, int side) const {
-    for (int i = 0; i < side * side; ++i) {
-        if (const TileKey key{first.level, first.x + i % side, first.y + i / side};
-            contains(key) && child_mask(key) == 0) {
-            return true;
-        }
-    }
-    return false;
+bool Retiling::goes_down(const TileKey& key, int levels) const {
+    return contains(key) &&
+           (levels == 0 || std::ranges::any_of(std::array{0, 1, 2, 3}, [&](int bit) {
+                return goes_down(key.child(bit), levels - 1);
+            }));
 }
 
 double Retiling::block_count() const {

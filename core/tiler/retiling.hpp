@@ -22,8 +22,8 @@ public:
     bool contains(const TileKey& key) const;
     std::uint8_t child_mask(const TileKey& key) const;
 
-    /// Whether the square of `side` by `side` tiles from `first` has one without children.
-    bool has_leaf_in(const TileKey& first, int side) const;
+    /// Whether the tile has a descendant `levels` below it.
+    bool goes_down(const TileKey& key, int levels) const;
 
     /// The units of work: the roots, and the keys that have tiles coverage_depth below them.
     std::vector<TileKey> blocks() const;

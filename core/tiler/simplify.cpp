@@ -1,202 +1,205 @@
-// Each post is the middle of one diamond: two right triangles that share their long side. Keeping
-// the post splits both. Diamonds are tested from small to large, and a diamond must split if any of
-// its four children does.
-
 #include "core/tiler/simplify.hpp"
 
 #include <bit>
+#include <cstring>
+#include <numeric>
+
+#include "core/base/vectorize.hpp"
+#include "core/tiler/delaunay.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-using Offset = glm::ivec2;
+constexpr int lanes = 8;
+using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
+using Words = std::uint32_t __attribute__((vector_size(4 * lanes)));
+using Floats = float __attribute__((vector_size(4 * lanes)));
 
-/// The half of a square's diagonal that points at the middle of the square around it.
-Offset half_diagonal(Offset centre, int half) {
-    const bool falls = (centre.x / (2 * half) + centre.y / (2 * half)) % 2 == 0;
-    return {half, falls ? half : -half};
+/// A candidate's rank has the leading bits of its error, and then its index in these.
+constexpr std::int32_t index_mask = 0x7FFF;
+static_assert(most_candidates + lanes <= index_mask);
+
+/// Returns each item's place, once they are in the order of their keys. `starts` has a zero for
+/// each key and one more, and gets the place where each key begins.
+template <class KeyOf>
+std::vector<std::uint16_t> counting_sort(std::size_t count, std::span<std::uint16_t> starts,
+                                         KeyOf&& key_of) {
+    std::vector<std::uint16_t> keys(count);
+    std::vector<std::uint16_t> places(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        keys[i] = std::uint16_t(key_of(i));
+        places[i] = starts[keys[i] + 1]++;
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (std::size_t i = 0; i < count; ++i) {
+        places[i] += starts[keys[i]];
+    }
+    return places;
 }
 
-/// Marks the posts that must be kept.
-class DiamondSplitter {
+/// The candidates, sorted into the cells of a grid, so that each row of cells under a triangle is
+/// one run of memory.
+class Candidates {
 public:
-    DiamondSplitter(const PostGrid& posts, Grid<std::uint8_t>& kept, float max_error_m)
-        : posts_(posts),
-          kept_(kept),
-          max_error_m_(max_error_m),
-          errors_m_(posts.width(), posts.height()) {}
-
-    void split_all() {
-        const int last = posts_.width() - 1;
-        keep_twisted_cells();
-        split_smallest();
-        for (int half = 1; half < tile_cells; half *= 2) {
-            for (int y = half; y < last && half > 1; y += half) {
-                const bool is_odd_row = y / half % 2 == 1;
-                for (int x = is_odd_row ? 2 * half : half; x < last; x += 2 * half) {
-                    split_if_needed({x, y}, is_odd_row ? Offset(0, half) : Offset(half, 0),
-                                    Offset(half / 2));
-                }
-            }
-            for (int y = half; y < last; y += 2 * half) {
-                for (int x = half; x < last; x += 2 * half) {
-                    split_if_needed({x, y}, half_diagonal({x, y}, half), {half, 0});
-                }
-            }
+    explicit Candidates(std::span<const MeshVertex> points)
+        : places_(counting_sort(points.size(), starts_,
+                                [&](std::size_t i) {
+                                    return (points[i].v >> row_bits) * columns +
+                                           (points[i].u >> column_bits);
+                                })),
+          u_(points.size() + lanes),
+          v_(u_.size()),
+          heights_m_(u_.size(), no_value),
+          errors_m_(u_.size()) {
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            u_[places_[i]] = points[i].u;
+            v_[places_[i]] = points[i].v;
+            heights_m_[places_[i]] = points[i].height_m;
         }
+    }
+
+    /// The rank of the worst candidate in a triangle, or 0 if none is past `max_error_m`.
+    std::int32_t worst_in(const MeshVertex& a, const MeshVertex& b, const MeshVertex& c,
+                          float max_error_m) {
+        const int bu = b.u - a.u, bv = b.v - a.v, cu = c.u - a.u, cv = c.v - a.v;
+        const int area = bu * cv - bv * cu;
+        const float per_b = (b.height_m - a.height_m) / float(area);
+        const float per_c = (c.height_m - a.height_m) / float(area);
+        const int west = std::min({a.u, b.u, c.u}) >> column_bits;
+        const int east = std::max({a.u, b.u, c.u}) >> column_bits;
+        const int north = std::max({a.v, b.v, c.v}) >> row_bits;
+        Ints worst{};
+        for (int row = std::min({a.v, b.v, c.v}) >> row_bits; row <= north; ++row) {
+            const int end = starts_[row * columns + east + 1];
+            int i = starts_[row * columns + west];
+            do {  // Points past the run's end are tested too, which does no harm.
+                Ints u, v;
+                Floats height_m, error_m;
+                std::memcpy(&u, &u_[i], sizeof(u));
+                std::memcpy(&v, &v_[i], sizeof(v));
+                std::memcpy(&height_m, &heights_m_[i], sizeof(height_m));
+                u -= a.u;
+                v -= a.v;
+                const Ints to_b = u * cv - v * cu;
+                const Ints to_c = v * bu - u * bv;
+                const Ints inside = (to_b | to_c | Ints(area - Words(to_b) - Words(to_c))) >= 0;
+                const Floats above_m = height_m - a.height_m -
+                                       __builtin_convertvector(to_b, Floats) * per_b -
+                                       __builtin_convertvector(to_c, Floats) * per_c;
+                const Ints size = Ints(above_m) & 0x7FFF'FFFF;
+                const Ints rank = ((size & ~index_mask) | (Ints{0, 1, 2, 3, 4, 5, 6, 7} + i)) &
+                                  inside & (Floats(size) > max_error_m);
+                worst = rank > worst ? rank : worst;
+                std::memcpy(&error_m, &errors_m_[i], sizeof(error_m));
+                error_m = inside ? Floats(size) : error_m;
+                std::memcpy(&errors_m_[i], &error_m, sizeof(error_m));
+                i += lanes;
+            } while (i < end);
+        }
+        std::int32_t most = 0;
+        for (int lane = 0; lane < lanes; ++lane) {
+            most = std::max(most, worst[lane]);
+        }
+        return most;
+    }
+
+    /// Takes a candidate out, so that it is never the worst again.
+    MeshVertex take(std::int32_t rank) {
+        const int i = rank & index_mask;
+        return {u_[i], v_[i], std::exchange(heights_m_[i], no_value)};
+    }
+
+    std::vector<float> errors_m() const {
+        std::vector<float> in_order(places_.size());
+        std::ranges::transform(places_, in_order.begin(), [this](int i) {
+            return std::isnan(heights_m_[i]) ? 0 : errors_m_[i];
+        });
+        return in_order;
     }
 
 private:
-    /// Unless all its corners are kept, every second cell is cut along the other diagonal than in a
-    /// heightmap. That moves the cell's middle by half of its twist.
-    void keep_twisted_cells() {
-        for (int y = 0; y + 1 < posts_.height(); ++y) {
-            const float* const north = posts_.row(y);
-            const float* const south = posts_.row(y + 1);
-            for (int x = y % 2; x + 1 < posts_.width(); x += 2) {
-                if (std::abs(north[x] + south[x + 1] - north[x + 1] - south[x]) >
-                    2 * max_error_m_) {
-                    kept_.view().part(x, y, 2, 2).fill(1);
-                }
-            }
+    static constexpr int column_bits = 9;
+    static constexpr int row_bits = 9;
+    static constexpr int columns = (mesh_scale >> column_bits) + 1;
+
+    std::array<std::uint16_t, columns*((mesh_scale >> row_bits) + 1) + 1> starts_{};
+    std::vector<std::uint16_t> places_;
+    std::vector<std::int32_t> u_;
+    std::vector<std::int32_t> v_;
+    std::vector<float> heights_m_;
+    std::vector<float> errors_m_;
+};
+
+/// A strict order would measure each triangle at once, though most are soon replaced. So points go
+/// in by rounds: all whose errors are of about the largest size, and whose triangles still stand.
+VECTORIZED void refine(Delaunay& mesh, Candidates& candidates, float max_error_m,
+                       std::size_t most_triangles) {
+    constexpr int size_shift = 23;
+    std::vector<std::int32_t> ranks(most_triangles);
+    std::array<std::vector<int>, (1U << (31 - size_shift))> waiting;
+    int largest = 0;
+    for (std::vector<int> round;; round.clear()) {
+        mesh.take_changes([&](int triangle) {
+            const auto corner = [&](int i) { return mesh.vertices()[mesh.vertex_of(triangle, i)]; };
+            ranks[triangle] = candidates.worst_in(corner(0), corner(1), corner(2), max_error_m);
+            waiting[ranks[triangle] >> size_shift].push_back(triangle);
+            largest = std::max(largest, ranks[triangle] >> size_shift);
+        });
+        while (largest > 0 && waiting[largest].empty()) {
+            --largest;
         }
-    }
-
-    /// Half of all diamonds are two cells long and have no children, so they need no branch.
-    void split_smallest() {
-        const int last = posts_.width() - 1;
-        for (int y = 1; y < last; ++y) {
-            const float* const row = posts_.row(y);
-            const int along = y % 2 == 1 ? posts_.width() : 1;
-            for (int x = 1 + y % 2; x < last; x += 2) {
-                const float off_m = std::abs(row[x] - (row[x + along] + row[x - along]) / 2);
-                errors_m_.at(x, y) = off_m;
-                kept_.at(x, y) |= int(off_m > max_error_m_);
-            }
-        }
-    }
-
-    std::ptrdiff_t index_of(Offset offset) const {
-        return std::ptrdiff_t(offset.y) * posts_.width() + offset.x;
-    }
-
-    /// The long side runs `along` to both sides of `middle`; the children lie at the four quarter
-    /// turns of `to_child`.
-    void split_if_needed(Offset middle, Offset along, Offset to_child) {
-        const std::ptrdiff_t own = index_of(middle);
-        std::uint8_t* const kept = kept_.data() + own;
-        float* const error_m = errors_m_.data() + own;
-        const std::ptrdiff_t a = index_of(to_child);
-        const std::ptrdiff_t b = index_of({-to_child.y, to_child.x});
-        *kept |= kept[a] | kept[-a] | kept[b] | kept[-b];
-        if (*kept != 0) {
+        if (largest == 0) {
             return;
         }
-        const float* const height_m = posts_.data() + own;
-        const float off_m =
-            std::abs(*height_m - (height_m[index_of(along)] + height_m[-index_of(along)]) / 2);
-        // A cheap bound settles most diamonds; the rest are measured post by post.
-        *error_m =
-            off_m + std::max(std::max(error_m[a], error_m[-a]), std::max(error_m[b], error_m[-b]));
-        if (*error_m > max_error_m_ && off_m <= max_error_m_) {
-            *error_m = measure(height_m, along);
-        }
-        *kept = *error_m > max_error_m_ ? 1 : 0;
-    }
-
-    /// The largest distance of any post in a diamond from its two triangles.
-    float measure(const float* middle, Offset along) const {
-        const Offset across(-along.y, along.x);
-        const int reach = std::max(std::abs(along.x), std::abs(along.y));
-        const float scale = 1 / float(along.x * along.x + along.y * along.y);
-        const float on_side_m = (middle[index_of(along)] + middle[-index_of(along)]) / 2;
-        const float per_along = (middle[index_of(along)] - on_side_m) * scale;
-        const float per_left = (middle[index_of(across)] - on_side_m) * scale;
-        const float per_right = (on_side_m - middle[-index_of(across)]) * scale;
-        float worst_m = 0;
-        for (int y = -reach; y <= reach; ++y) {
-            const int width = along.x != 0 && along.y != 0 ? reach : reach - std::abs(y);
-            const float* const row = middle + index_of({0, y});
-            for (int x = -width; x <= width; ++x) {
-                const auto s = float(x * along.x + y * along.y);
-                const auto t = float(x * across.x + y * across.y);
-                const float plane_m = on_side_m + s * per_along + std::max(t, 0.0F) * per_left +
-                                      std::min(t, 0.0F) * per_right;
-                worst_m = std::max(worst_m, std::abs(row[x] - plane_m));
+        round.swap(waiting[largest]);
+        for (const int triangle : round) {
+            if (!mesh.is_changed(triangle) && ranks[triangle] >> size_shift == largest) {
+                mesh.insert(candidates.take(ranks[triangle]), triangle);
             }
         }
-        return worst_m;
     }
+}
 
-    const PostGrid& posts_;
-    Grid<std::uint8_t>& kept_;
-    float max_error_m_;
-    Grid<float> errors_m_;
-};
-
-/// Collects one tile's triangles. A post is named by its index in the tile, row after row.
-class MeshBuilder {
-public:
-    explicit MeshBuilder(GridView<const std::uint8_t> kept) {
-        kept.copy_to({kept_.data(), tile_posts, tile_posts, tile_posts});
-        numbers_.fill(unused);
-    }
-
-    /// The long side runs from `a` to `b`. After `splits_left` splits, a triangle is half a cell.
-    template <int splits_left = 2 * std::countr_zero(unsigned{tile_cells})>
-    void add(int a, int b, int corner) {
-        if constexpr (splits_left > 0) {
-            if (const int middle = (a + b) / 2; kept_[middle] != 0) {
-                add<splits_left - 1>(corner, a, middle);
-                return add<splits_left - 1>(b, corner, middle);
-            }
-        } else if (std::abs(b - a) == tile_posts + 1 && kept_[a + b - corner] != 0) {
-            b = a + b - corner;  // With all its corners, a cell is cut as in a heightmap.
+/// Triangles go row by row, so that the steps between vertices are short and compress well.
+TileMesh in_order(const Delaunay& delaunay) {
+    constexpr int bits = 10;
+    constexpr int side = (mesh_scale >> bits) + 1;
+    std::array<std::uint16_t, side * side + 1> starts{};
+    const auto places = counting_sort(delaunay.triangle_count(), starts, [&](std::size_t t) {
+        const MeshVertex& corner = delaunay.vertices()[delaunay.vertex_of(int(t), 0)];
+        return (corner.v >> bits) * side + (corner.u >> bits);
+    });
+    TileMesh mesh{std::vector<MeshVertex>(delaunay.vertices().size() + 1),
+                  std::vector<std::uint32_t>(3 * places.size())};
+    for (int t = 0; t < std::ssize(places); ++t) {
+        for (int i = 0; i < 3; ++i) {
+            mesh.indices[3 * places[t] + i] = delaunay.vertex_of(t, i);
         }
-        corners_.insert(corners_.end(),
-                        {std::uint32_t(a), std::uint32_t(b), std::uint32_t(corner)});
     }
-
-    /// Numbers the vertices in the order of their first use.
-    TileMesh take() {
-        TileMesh mesh{std::vector<glm::ivec2>(tile_posts * tile_posts + 1), std::move(corners_)};
-        std::uint16_t count = 0;
-        for (std::uint32_t& index : mesh.indices) {
-            mesh.vertices[count] = {index % tile_posts, index / tile_posts};
-            index = numbers_[index] = std::min(numbers_[index], count);
-            count += int(index == count);
-        }
-        mesh.vertices.resize(count);
-        return mesh;
+    std::vector<std::uint32_t> numbers(delaunay.vertices().size(), ~0U);
+    std::uint32_t count = 0;
+    for (std::uint32_t& index : mesh.indices) {
+        mesh.vertices[count] = delaunay.vertices()[index];
+        index = numbers[index] = std::min(numbers[index], count);
+        count += int(index == count);
     }
-
-private:
-    static constexpr std::uint16_t unused = 0xFFFF;
-
-    std::array<std::uint8_t, std::size_t{tile_posts} * tile_posts> kept_;
-    std::array<std::uint16_t, std::size_t{tile_posts} * tile_posts> numbers_;
-    std::vector<std::uint32_t> corners_;
-};
+    mesh.vertices.resize(count);
+    return mesh;
+}
 
 }  // namespace
 
-Simplification::Simplification(const PostGrid& posts, Grid<std::uint8_t> kept, float max_error_m)
-    : kept_(std::move(kept)) {
-    assert(kept_.size() == posts.size() && max_error_m >= 0);
-    DiamondSplitter(posts, kept_, max_error_m).split_all();
-}
-
-TileMesh Simplification::mesh_of(glm::ivec2 first) const {
-    const Offset centre(tile_cells / 2);
-    const Offset along = half_diagonal(first + centre, tile_cells / 2);
-    const Offset left(along.y, -along.x);  // Rows count from the north.
-    MeshBuilder builder(kept_.view().part(first.x, first.y, tile_posts, tile_posts));
-    const auto post = [centre](Offset step) {
-        return (centre + step).y * tile_posts + (centre + step).x;
-    };
-    builder.add(post(-along), post(along), post(left));
-    builder.add(post(along), post(-along), post(-left));
-    return builder.take();
+Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex> candidates,
+                    float max_error_m) {
+    const std::size_t most_vertices = kept.size() + candidates.size();
+    assert(kept.size() >= 4 && most_vertices <= most_candidates && max_error_m > 0);
+    Delaunay mesh({kept[0], kept[1], kept[2], kept[3]}, most_vertices);
+    for (const MeshVertex& point : kept.subspan(4)) {
+        mesh.insert(point, mesh.triangle_count() - 1);
+    }
+    Candidates rest(candidates);
+    refine(mesh, rest, max_error_m, 2 * most_vertices);
+    return {in_order(mesh), rest.errors_m()};
 }
 
 }  // namespace cesium_terrain

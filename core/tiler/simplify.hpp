@@ -1,22 +1,26 @@
-// Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend, 2001) for a square of
-// tiles. The square is simplified as a whole, so its tiles have the same vertices on shared edges.
+// Greedy insertion (Garland and Heckbert, Fast polygonal approximation of terrains and height
+// fields, 1995): the point that is furthest from the triangles becomes a vertex, until all are near
+// enough.
 #pragma once
 
-#include "core/tiler/post_grid.hpp"
+#include <span>
+
+#include "core/formats/codec.hpp"
 
 namespace cesium_terrain {
 
-class Simplification {
-public:
-    /// Keeps the posts that are not 0 in `kept`, which include the border and the tiles' corners,
-    /// and as many more as bring every post within `max_error_m` of the triangles.
-    Simplification(const PostGrid& posts, Grid<std::uint8_t> kept, float max_error_m);
+/// The most points that simplify() takes, of both kinds together.
+inline constexpr std::size_t most_candidates = 32000;
 
-    /// `first` is the tile's north-west post.
-    TileMesh mesh_of(glm::ivec2 first) const;
-
-private:
-    Grid<std::uint8_t> kept_;
+struct Simplified {
+    TileMesh mesh;
+    std::vector<float> errors_m;  ///< How far each candidate is from the triangles.
 };
+
+/// Keeps all of `kept`, and as few of the `candidates` as bring the rest within `max_error_m`.
+/// `kept` begins with the corners, counter-clockwise from the south-west. No candidate lies on the
+/// tile's border.
+Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex> candidates,
+                    float max_error_m);
 
 }  // namespace cesium_terrain

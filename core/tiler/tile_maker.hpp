@@ -1,22 +1,38 @@
-// Where a write's tiles come from: a height field, or another tileset.
+// Where a write's tiles come from: a mosaic of DEMs, or another tileset.
 #pragma once
 
 #include "core/base/context.hpp"
-#include "core/terrain/height_field.hpp"
-#include "core/terrain/surface.hpp"
-#include "core/tiler/pyramid.hpp"
+#include "core/tiler/mosaic_source.hpp"
+#include "core/tiler/source_tiles.hpp"
 
 namespace cesium_terrain {
 
-/// Makes a tileset in independent parts. A part gives the same bytes on any thread and in any run.
+/// What the levels above need to know of a subtree.
+struct SubtreeTop {
+    Posts posts = Posts::outside(tile_posts);
+    bool has_tile = false;
+};
+
+/// Makes a tileset in independent parts. A part gives the same bytes on any thread and in any run,
+/// so threads, resuming, shards and updates are one mechanism.
 class TileMaker {
 public:
     /// What is kept of a finished part.
     struct Summary {
         std::uint32_t source_checksum = 0;
         SubtreeTop top;
+        bool has_voids = false;  ///< Whether those are bridged may depend on sources far away.
     };
 
+    /// What make_top() asks of its caller, on the caller's own thread.
+    struct TopWork {
+        std::function<SubtreeTop(const TileKey&)> top_of;  ///< For every part, perhaps twice.
+        /// Whether to leave a tile out, since it was last made from what has this checksum.
+        std::function<bool(const TileKey&, std::uint32_t)> is_unchanged;
+        EmitTile emit;
+    };
+
+    explicit TileMaker(TileSettings settings) : settings_(std::move(settings)) {}
     virtual ~TileMaker() = default;
 
     const TileSettings& settings() const { return settings_; }
@@ -35,40 +51,24 @@ public:
     /// The checksum that make_part() would give.
     virtual std::uint32_t source_checksum(const TileKey& part) const = 0;
 
-    /// Emits the tiles that belong to no part. It asks `top_of` about every part.
-    virtual void make_top(const std::function<SubtreeTop(const TileKey&)>& top_of,
-                          const EmitTile& emit) const = 0;
+    /// Stands for the files that the part is made from, without reading them. While it stays the
+    /// same so does the part, but for its voids. It is 0 if that cannot be told.
+    virtual std::uint32_t stamp_of(const TileKey& /*part*/) const { return 0; }
+
+    /// Emits the tiles that belong to no part.
+    virtual void make_top(const TopWork& work) const = 0;
 
 protected:
-    /// Throws if so many parts would make more tiles than can be written.
-    static void check_part_count(double parts) {
-        constexpr std::int64_t most = 1 << 22;
-        if (parts > most) {
-            throw Error("would make about ", std::int64_t(parts * 85 / 1e6),
-                        " million tiles, past the limit of ", most * 85 / 1'000'000,
-                        " million; lower MAXZOOM or narrow the source");
-        }
-    }
-
     TileSettings settings_;
     LonLatBox bounds_;
     std::vector<TileKey> parts_;
 };
 
-/// Tiles of one depth from a field that lies within `bounds`. The field's coordinates are the posts
-/// of the deepest level, counted from the tiling's north-west corner.
-std::unique_ptr<TileMaker> tile_field(std::unique_ptr<const HeightField> field,
-                                      const LonLatBox& bounds, TileSettings settings,
-                                      const Context& context);
-
-/// A tileset, or a window of one, that is to be written again.
-struct SourceTileset {
-    const Surface& surface;  ///< It outlives the maker.
-    int level = 0;           ///< The deepest that is read.
-    Extent extent;           ///< Between the outermost posts.
-    std::optional<Extent> window;
-    bool may_have_water = false;
-};
+/// Each place is as deep as its own source. Deeper sources lie on top, and then later ones. A
+/// `base` lies under all that are as deep as its own tiles.
+std::unique_ptr<TileMaker> tile_mosaic(const std::vector<const MosaicSource*>& sources,
+                                       const std::optional<SourceTileset>& base,
+                                       TileSettings settings, const Context& context);
 
 /// Tiles that are as deep as the source's at each place.
 std::unique_ptr<TileMaker> copy_tileset(const SourceTileset& source, TileSettings settings);

@@ -1,40 +1,61 @@
 #include "core/tiler/tileset_writer.hpp"
 
+#include <set>
 #include <unordered_set>
 
-#include "core/tiler/checkpoint.hpp"
+#include "core/base/cache.hpp"
+#include "core/stores/coverage.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// What layer.json needs to know of the files that were written.
+/// What layer.json and the result need to know of the tileset's files.
 class Inventory {
 public:
-    void add(const std::vector<StoredFile>& files, bool has_water) {
-        for (const StoredKind kind : {StoredKind::tile, StoredKind::coverage}) {
-            std::vector<TileKey> keys;
-            for (const StoredFile& file : files) {
-                keys.insert(keys.end(), file.kind == kind ? 1 : 0, file.key);
-            }
-            const std::vector<TileRegion> regions = regions_of(keys);
-            auto& levels = ranges_[int(kind)];
-            levels.resize(std::max(levels.size(), regions.size()));
-            for (std::size_t level = 0; level < regions.size(); ++level) {
-                std::ranges::copy(regions[level].ranges(), std::back_inserter(levels[level]));
+    void add(const std::vector<StoredFile>& files) {
+        std::array<std::vector<TileKey>, 3> keys;
+        for (const StoredFile& file : files) {
+            keys[int(file.kind)].push_back(file.key);
+            if (file.kind == StoredKind::tile) {
+                version += file.checksum * std::uint32_t(TileKeyHash()(file.key) >> 32 | 1);
+                ++result.tiles;
+                result.tiles_written += int(!file.is_kept);
+                result.bytes_written += std::int64_t(file.is_kept ? 0 : file.size);
             }
         }
-        has_water_ = has_water_ || has_water;
+        for (std::size_t kind = 0; kind < keys.size(); ++kind) {
+            const std::vector<TileRegion> regions = regions_of(keys[kind]);
+            ranges_[kind].resize(std::max(ranges_[kind].size(), regions.size()));
+            for (std::size_t level = 0; level < regions.size(); ++level) {
+                std::ranges::copy(regions[level].ranges(),
+                                  std::back_inserter(ranges_[kind][level]));
+            }
+        }
     }
 
     std::vector<TileRegion> levels_of(StoredKind kind) const {
         return {ranges_[int(kind)].begin(), ranges_[int(kind)].end()};
     }
-    bool has_water() const { return has_water_; }
+
+    TileResult result{.is_finished = true, .was_published = true};
+    std::uint32_t version = 0;  ///< It changes with any tile, whatever their order.
+    bool has_water = false;
 
 private:
-    std::array<std::vector<std::vector<TileRange>>, 2> ranges_;
-    bool has_water_ = false;
+    std::array<std::vector<std::vector<TileRange>>, 3> ranges_;
 };
+
+/// The files on the levels `old` that are not on the levels `kept`.
+void add_missing(const std::vector<TileRegion>& old, std::vector<TileRegion> kept, StoredKind kind,
+                 std::vector<StoredFile>& missing) {
+    kept.resize(old.size());
+    for (int level = 0; level < std::ssize(old); ++level) {
+        const TileRegion gone(old[level].ranges(), kept[level].ranges());
+        for (const TileKey& key : gone.keys(level, gone.tile_count())) {
+            missing.push_back({key, kind});
+        }
+    }
+}
 
 class TilesetWriter {
 public:
@@ -53,19 +74,22 @@ public:
             }
         }
         open_work_folder();
-        const std::vector<TileKey> to_do = unfinished_parts();
-        if (shard_.kind == Shard::Kind::finish && !to_do.empty()) {
-            throw Error(to_do.size(), " of ", parts_.size(),
-                        " subtrees are missing; run every shard first");
-        }
-        write_parts(to_do);
-        if (finishes) {
-            finish();
+        if (run_.old_index) {
+            write_changed_parts();
         } else {
+            const std::vector<TileKey> to_do = unfinished_parts();
+            if (shard_.kind == Shard::Kind::finish && !to_do.empty()) {
+                throw Error(to_do.size(), " of ", parts_.size(),
+                            " subtrees are missing; run every shard first");
+            }
+            write_parts(to_do);
+        }
+        if (!finishes) {
             context_.progress.report(0.99);
         }
+        const TileResult result = finishes ? finish() : TileResult();
         context_.progress.allows(1);
-        return {.is_finished = finishes, .was_published = finishes};
+        return result;
     }
 
 private:
@@ -150,7 +174,7 @@ private:
         std::unordered_set<TileKey, TileKeyHash> finished;
         std::mutex mutex;
         const auto verify = [&](const TileKey& part) {
-            const auto checkpoint = Checkpoint::load(files_, checkpoint_path(part));
+            const auto checkpoint = saved_checkpoint(part);
             const auto is_there = [this](const StoredFile& file) {
                 return destination_.still_has(file);
             };
@@ -172,6 +196,77 @@ private:
         return own;
     }
 
+    std::optional<Checkpoint> saved_checkpoint(const TileKey& part) const {
+        return Checkpoint::decode(files_.read(checkpoint_path(part), Destination::limit_bytes));
+    }
+
+    std::optional<Checkpoint> old_record(const TileKey& part) const {
+        const std::optional<Bytes> file = destination_.old_file(part, StoredKind::record);
+        std::optional<Checkpoint> record = Checkpoint::decode(file);
+        if (record) {
+            record->files.push_back({.key = part, .kind = StoredKind::record, .is_kept = true});
+        }
+        return record;
+    }
+
+    /// Writes the parts whose sources have changed, and notes the others as unchanged.
+    void write_changed_parts() {
+        const UpdateIndex& old = *run_.old_index;
+        std::vector<TileKey> changed;
+        std::vector<TileKey> with_voids;
+        std::mutex mutex;
+        const auto sort_out = [&](const TileKey& part) {
+            const auto stamp = old.stamps.find(part);
+            const bool is_same = old.settings == run_.index->settings &&
+                                 stamp != old.stamps.end() && stamp->second != 0 &&
+                                 stamp->second == maker_.stamp_of(part);
+            const std::shared_ptr<const Checkpoint> record = cached_record(part);
+            const std::lock_guard lock(mutex);
+            if (is_same && record) {
+                unchanged_.insert(part);
+            } else {
+                changed.push_back(part);
+            }
+            if (!record || record->has_voids) {
+                with_voids.push_back(part);
+            }
+        };
+        in_turn(parts_, sort_out, false);
+        const auto in_order = [this](const std::function<bool(const TileKey&)>& is_wanted) {
+            std::vector<TileKey> wanted;
+            std::ranges::copy_if(parts_, std::back_inserter(wanted), is_wanted);
+            return wanted;
+        };
+        write_parts(in_order([this](const TileKey& part) { return !unchanged_.contains(part); }));
+
+        // A change beside a void may open or close it, and with that change all that it runs
+        // through.
+        const std::size_t count = std::erase_if(
+            with_voids, [this](const TileKey& part) { return !unchanged_.contains(part); });
+        if (count == 0 && parts_.size() == old.stamps.size() &&
+            std::ranges::none_of(changed,
+                                 [this](const TileKey& part) { return load(part)->has_voids; })) {
+            return;
+        }
+        in_turn(
+            with_voids,
+            [&](const TileKey& part) {
+                if (cached_record(part)->source_checksum != maker_.source_checksum(part)) {
+                    write_part(part);
+                    const std::lock_guard lock(mutex);
+                    unchanged_.erase(part);
+                }
+            },
+            false);
+    }
+
+    std::shared_ptr<const Checkpoint> cached_record(const TileKey& part) const {
+        return records_.get(part, [&] {
+            std::optional<Checkpoint> record = old_record(part);
+            return record ? std::make_shared<Checkpoint>(std::move(*record)) : nullptr;
+        });
+    }
+
     void write_parts(const std::vector<TileKey>& parts) const {
         std::atomic<bool> has_finished_work = keeps_earlier_work_;
         try {
@@ -182,7 +277,7 @@ private:
             };
             in_turn(parts, write, true);
         } catch (const HeightOutOfRange& error) {
-            if (!has_finished_work) {
+            if (!has_finished_work || run_.old_index) {
                 destination_.discard();
                 throw;
             }
@@ -194,19 +289,33 @@ private:
     bool write_part(const TileKey& part) const {
         Checkpoint checkpoint;
         CoverageByTile coverage;
-        TileMaker::Summary summary = maker_.make_part(part, [&](EncodedTile tile) {
-            checkpoint.has_water = checkpoint.has_water || tile.has_water;
-            put(std::move(tile), coverage, checkpoint.files);
-        });
+        static_cast<TileMaker::Summary&>(checkpoint) =
+            maker_.make_part(part, [&](EncodedTile tile) {
+                checkpoint.has_water = checkpoint.has_water || tile.has_water;
+                checkpoint.errors.add(tile.errors);
+                put_tile(std::move(tile), coverage, checkpoint.files);
+            });
         put_coverage(part, coverage, checkpoint.files);
-        checkpoint.source_checksum = summary.source_checksum;
-        checkpoint.top = std::move(summary.top);
-        checkpoint.save(files_, checkpoint_path(part));
-        return !checkpoint.files.empty();
+        const bool has_tile = !checkpoint.files.empty();
+        if (run_.index) {
+            checkpoint.files.push_back(put(part, StoredKind::record, checkpoint.encode(true)));
+        }
+        files_.write(checkpoint_path(part), checkpoint.encode(false));
+        return has_tile;
     }
 
-    void put(EncodedTile tile, CoverageByTile& coverage, std::vector<StoredFile>& files) const {
-        files.push_back(destination_.put(tile.key, StoredKind::tile, std::move(tile.file)));
+    StoredFile put(const TileKey& key, StoredKind kind, Bytes bytes) const {
+        const std::uint32_t checksum = crc32(bytes);
+        StoredFile file = patches_ && destination_.old_file(key, kind) == bytes
+                              ? StoredFile{.key = key, .kind = kind, .is_kept = true}
+                              : destination_.put(key, kind, std::move(bytes));
+        file.checksum = checksum;
+        return file;
+    }
+
+    void put_tile(EncodedTile tile, CoverageByTile& coverage,
+                  std::vector<StoredFile>& files) const {
+        files.push_back(put(tile.key, StoredKind::tile, std::move(tile.file)));
         if (tile.coverage) {
             coverage.emplace(tile.key, std::move(*tile.coverage));
         }
@@ -215,79 +324,137 @@ private:
     void put_coverage(const TileKey& key, const CoverageByTile& coverage,
                       std::vector<StoredFile>& files) const {
         if (!coverage.empty()) {
-            files.push_back(
-                destination_.put(key, StoredKind::coverage, encode_coverage(key, coverage)));
+            files.push_back(put(key, StoredKind::coverage, encode_coverage(key, coverage)));
         }
     }
 
-    Checkpoint load(const TileKey& part) const {
-        auto checkpoint = Checkpoint::load(files_, checkpoint_path(part));
-        if (!checkpoint) {
-            throw Error(checkpoint_path(part), ": has gone missing; run again with RESUME=YES");
-        }
-        return std::move(*checkpoint);
-    }
-
-    void finish() const {
-        Inventory inventory;
-        std::map<TileKey, std::uint32_t> checksums;
-        const auto top_of = [&](const TileKey& part) {
-            Checkpoint checkpoint = load(part);
-            if (checksums.emplace(part, checkpoint.source_checksum).second) {
-                inventory.add(checkpoint.files, checkpoint.has_water);
-            }
-            return std::move(checkpoint.top);
+    std::shared_ptr<const Checkpoint> load(const TileKey& part) const {
+        const auto load_saved = [&] {
+            std::optional<Checkpoint> saved = saved_checkpoint(part);
+            return saved ? std::make_shared<const Checkpoint>(std::move(*saved)) : nullptr;
         };
-        std::vector<StoredFile> upper;
-        maker_.make_top(top_of, [&](EncodedTile tile) {
+        auto checkpoint =
+            unchanged_.contains(part) ? cached_record(part) : saved_.get(part, load_saved);
+        if (!checkpoint) {
+            throw Error(checkpoint_path(part), ": has gone missing; run again with `RESUME=YES`");
+        }
+        return checkpoint;
+    }
+
+    /// Makes the tiles above the parts. Returns their files, and takes note of everything.
+    std::vector<StoredFile> write_top(Inventory& inventory, UpdateIndex& index,
+                                      std::map<TileKey, std::uint32_t>& checksums) const {
+        TileMaker::TopWork work;
+        work.top_of = [&](const TileKey& part) {
+            const std::shared_ptr<const Checkpoint> checkpoint = load(part);
+            if (checksums.emplace(part, checkpoint->source_checksum).second) {
+                inventory.add(checkpoint->files);
+                inventory.has_water = inventory.has_water || checkpoint->has_water;
+                inventory.result.errors.add(checkpoint->errors);
+                index.stamps[part] = run_.index ? maker_.stamp_of(part) : 0;
+            }
+            return checkpoint->top;
+        };
+        work.is_unchanged = [&](const TileKey& key, std::uint32_t checksum) {
+            const bool is_same = run_.old_index && run_.old_index->settings == index.settings &&
+                                 run_.old_index->top.contains(key) &&
+                                 run_.old_index->top.at(key).checksum == checksum;
+            index.top[key] = is_same ? run_.old_index->top.at(key) : UpdateIndex::TopTile{checksum};
+            return is_same;
+        };
+        work.emit = [&](EncodedTile tile) {
             const TileKey key = tile.key;
+            inventory.result.errors.add(tile.errors);
             CoverageByTile coverage;
-            put(std::move(tile), coverage, upper);
-            put_coverage(key, coverage, upper);
-        });
-        inventory.add(upper, false);
+            put_tile(std::move(tile), coverage, index.top[key].files);
+            put_coverage(key, coverage, index.top[key].files);
+        };
+        maker_.make_top(work);
+        std::optional<Bytes> record = run_.index ? std::optional(index.encode()) : std::nullopt;
+        std::vector<StoredFile> upper;
+        for (auto& [key, tile] : index.top) {
+            std::ranges::move(tile.files, std::back_inserter(upper));
+        }
+        if (record) {
+            upper.push_back(put(UpdateIndex::key, StoredKind::record, std::move(*record)));
+        }
+        inventory.add(upper);
+        return upper;
+    }
+
+    TileResult finish() const {
+        Inventory inventory;
+        UpdateIndex index = run_.index.value_or(UpdateIndex());
+        std::map<TileKey, std::uint32_t> checksums;
+        const std::vector<StoredFile> upper = write_top(inventory, index, checksums);
         Manifest manifest = describe(inventory);
         manifest.checksum = checksum_from(checksums);
+        inventory.result.deepest_level = int(manifest.available.size()) - 1;
         if (settings_.deepest_level > 0 && manifest.available.size() == 1) {
             destination_.discard();
             throw Error("has no height on any post of level ", settings_.deepest_level,
-                        ": it is all nodata, off the tiling, or too small for that MAXZOOM");
+                        ": it is all nodata, off the tiling, or too small for that `MAXZOOM`");
         }
-        context_.progress.report(
-            0.99);  // The last chance to cancel before an old tileset is replaced.
-        destination_.publish(manifest, write_manifest(manifest, settings_.fill_m.value_or(0)),
-                             [&](const Destination::VisitFile& visit) {
-                                 std::ranges::for_each(upper, visit);
-                                 for (const TileKey& part : parts_) {
-                                     std::ranges::for_each(load(part).files, visit);
-                                 }
-                             });
-        if (settings_.gzip && destination_.is_folder()) {
+        std::vector<StoredFile> removed;
+        if (run_.old_index) {
+            const Manifest old = destination_.finished_tileset().value_or(Manifest());
+            add_missing(old.available, manifest.available, StoredKind::tile, removed);
+            inventory.result.tiles_removed = std::ssize(removed);
+            add_missing(old.coverage, manifest.coverage, StoredKind::coverage, removed);
+            for (const auto& [part, stamp] : run_.old_index->stamps) {
+                removed.insert(removed.end(), index.stamps.contains(part) ? 0 : 1,
+                               {part, StoredKind::record});
+            }
+        }
+        const auto for_each_file = [&](const Destination::VisitFile& visit) {
+            const auto visit_new = [&](const StoredFile& file) {
+                if (!file.is_kept) {
+                    visit(file);
+                } else if (!patches_) {
+                    visit(destination_.put(file.key, file.kind,
+                                           destination_.old_file(file.key, file.kind).value()));
+                }
+            };
+            std::ranges::for_each(upper, visit_new);
+            for (const TileKey& part : parts_) {
+                if (!patches_ || !unchanged_.contains(part)) {
+                    std::ranges::for_each(load(part)->files, visit_new);
+                }
+            }
+        };
+        // This is the last chance to cancel before an old tileset is changed.
+        context_.progress.report(0.99);
+        const std::string layer_json = write_manifest(manifest, settings_.fill_m.value_or(0));
+        patches_ ? destination_.patch(manifest, layer_json, for_each_file, removed)
+                 : destination_.publish(manifest, layer_json, for_each_file);
+        if (settings_.gzip && !destination_.expects_gzip()) {
             context_.warn(
                 "The tiles are gzipped: Cesium can read them only if the server sends "
                 "\"Content-Encoding: gzip\" with each .terrain file");
         }
+        return inventory.result;
     }
 
     Manifest describe(const Inventory& inventory) const {
-        Manifest manifest;
+        Manifest manifest = run_.manifest;
+        // A browser fetches the tiles anew when the version changes.
+        manifest.version = concat("1.0.", inventory.version);
         manifest.format.codec = settings_.codec;
         manifest.tiling = settings_.tiling;
-        manifest.url_templates = {"{z}/{x}/{y}.terrain"};
+        manifest.url_templates = {concat(stored_templates[0], "?v={version}")};
         manifest.available = inventory.levels_of(StoredKind::tile);
         manifest.coverage = inventory.levels_of(StoredKind::coverage);
-        manifest.name = run_.name;
-        manifest.attribution = run_.attribution;
         const double limit_deg = settings_.tiling.lat_deg(0);
         manifest.bounds = maker_.bounds();
         manifest.bounds->south_deg = std::max(manifest.bounds->south_deg, -limit_deg);
         manifest.bounds->north_deg = std::min(manifest.bounds->north_deg, limit_deg);
-        if (settings_.normals) {
-            manifest.extensions.emplace_back("octvertexnormals");
-        }
-        if (settings_.codec->is_mesh && (inventory.has_water() || run_.declares_water)) {
-            manifest.extensions.emplace_back("watermask");
-        }
+        const auto declare = [&](const char* extension, bool is_there) {
+            if (is_there && std::ranges::count(manifest.extensions, extension) == 0) {
+                manifest.extensions.emplace_back(extension);
+            }
+        };
+        declare("octvertexnormals", settings_.normals);
+        declare("watermask", settings_.codec->is_mesh && inventory.has_water);
         return manifest;
     }
 
@@ -301,9 +468,47 @@ private:
     const TileSettings& settings_ = maker_.settings();
     const std::vector<TileKey>& parts_ = maker_.parts();
     const Bytes signature_{run_.signature.begin(), run_.signature.end()};
+    const bool patches_ = run_.old_index && destination_.can_patch();
+    std::set<TileKey> unchanged_;  ///< The parts that an update leaves as they are.
+    mutable Cache<TileKey, Checkpoint, TileKeyHash> records_{context_.memory_share(1.0 / 16)};
+    mutable Cache<TileKey, Checkpoint, TileKeyHash> saved_{context_.memory_share(1.0 / 16)};
 };
 
 }  // namespace
+
+TileResult estimate_tiles(const TileMaker& maker, const Context& context) {
+    constexpr std::size_t most_tries = 24;
+    std::map<int, std::vector<TileKey>> by_level;
+    std::set<TileKey> above;
+    for (TileKey key : maker.parts()) {
+        by_level[key.level].push_back(key);
+        while (key.level > 0 && above.insert(key.parent()).second) {
+            key = key.parent();
+        }
+    }
+    std::ranges::for_each(maker.parts(), [&](const TileKey& part) { above.erase(part); });
+    Vec2 total(0);  // Tiles and bytes.
+    std::mutex mutex;
+    for (const auto& level : by_level) {
+        const std::vector<TileKey>& parts = level.second;
+        const std::size_t tries = std::min(parts.size(), most_tries);
+        context.progress.for_each(context.workers(), tries, [&](std::size_t i) {
+            // Steps of the golden ratio fall into no pattern with the rows of parts.
+            const double place = std::fmod((double(i) + 0.5) * std::numbers::phi, 1);
+            const TileKey& part =
+                parts[tries == parts.size() ? i : std::size_t(place * double(parts.size()))];
+            maker.make_part(part, [&](const EncodedTile& tile) {
+                const std::lock_guard lock(mutex);
+                total += Vec2(1, tile.file.size()) * (double(parts.size()) / double(tries));
+            });
+        });
+    }
+    total *= 1 + double(above.size()) / std::max(1.0, total.x);
+    return {.deepest_level = maker.settings().deepest_level,
+            .tiles = std::llround(total.x),
+            .tiles_written = std::llround(total.x),
+            .bytes_written = std::llround(total.y)};
+}
 
 TileResult write_tiles(const TileMaker& maker, const WriteRun& run, Destination& destination,
                        const FileSystem& files, const Context& context) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/stores/destination.hpp"
-#include "core/tiler/tile_maker.hpp"
+#include "core/tiler/checkpoint.hpp"
 
 namespace cesium_terrain {
 
@@ -21,15 +21,29 @@ struct WriteRun {
     bool resume = false;
     /// Stands for the source and the options. Earlier work is kept only if it had the same.
     std::string signature;
-    std::string name;
-    std::string attribution;
-    bool declares_water = false;  ///< Even if no tile has any.
+    /// Gives the name, the description, the attribution, and extensions that hold whatever the
+    /// tiles.
+    Manifest manifest;
+
+    /// If this is set, the tileset keeps records, and this is among them.
+    std::optional<UpdateIndex> index;
+    /// If this is set, only what differs from the tileset that has this index is written.
+    std::optional<UpdateIndex> old_index;
 };
 
 struct TileResult {
     bool is_finished = false;    ///< False after one shard of many, which leaves no tileset yet.
     bool was_published = false;  ///< False too if an earlier run had left nothing to do.
+    int deepest_level = 0;
+    std::int64_t tiles = 0;
+    std::int64_t tiles_written = 0;
+    std::int64_t tiles_removed = 0;
+    std::int64_t bytes_written = 0;
+    ErrorSums errors;
 };
+
+/// What write_tiles() would give, judged by making a few parts of each size.
+TileResult estimate_tiles(const TileMaker& maker, const Context& context);
 
 /// The caller holds the destination's WorkLock. `files` reaches its work folder.
 TileResult write_tiles(const TileMaker& maker, const WriteRun& run, Destination& destination,

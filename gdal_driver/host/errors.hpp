@@ -23,7 +23,8 @@ struct Task {
     const char* doing;
     const char* way_out;
 
-    static const Task opening, reading, drawing, viewing, sampling, checking, saving, tiling;
+    static const Task opening, reading, drawing, viewing, sampling, checking, saving, tiling,
+        copying;
 };
 
 /// A lack of memory that names the job and the way out. It is no Error, since those are sometimes

@@ -21,6 +21,7 @@ struct Command {
         std::string name;
         std::string help;
         bool is_required = true;
+        bool repeats = false;  ///< Only the first may. Then all are required.
     };
 
     std::string name;
@@ -35,6 +36,8 @@ struct Command {
 Command sample_command();
 Command shade_command();
 Command view_command();
+Command tile_command();
+Command copy_command();
 Command check_command();
 
 }  // namespace cesium_terrain

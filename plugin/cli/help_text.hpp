@@ -10,7 +10,8 @@
 namespace cesium_terrain {
 
 inline constexpr const char* program_name = "cesium-terrain";
-inline constexpr const char* program_summary = "Heights and pictures from Cesium terrain";
+inline constexpr const char* program_summary =
+    "Publishes Cesium terrain, and takes heights, maps and shadows from it";
 inline constexpr const char* quiet_help = "Print nothing but heights, warnings and errors";
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;

@@ -58,8 +58,15 @@ CLI::Option* add_flag(CLI::App& parser, const OptionSpec& spec, CPLStringList& o
 
 void add_command(CLI::App& app, const Command& command, Invocation& given) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary);
-    given.operands.resize(command.operands.size());
-    for (std::size_t i = 0; i < command.operands.size(); ++i) {
+    if (const auto& all = command.operands; all.front().repeats) {
+        parser
+            .add_option(concat(all.front().name, "...", all.back().name), given.operands,
+                        concat(all.front().help, ". Last comes the result: ", all.back().help))
+            ->required()
+            ->expected(int(all.size()), -1);
+    }
+    given.operands.resize(command.operands.front().repeats ? 0 : command.operands.size());
+    for (std::size_t i = 0; i < given.operands.size(); ++i) {
         const Command::Operand& operand = command.operands[i];
         parser.add_option(operand.name, given.operands[i], operand.help)
             ->required(operand.is_required);
@@ -90,7 +97,8 @@ void start_gdal() {
 }
 
 int run(int argc, char** argv) {
-    const std::array commands = {sample_command(), shade_command(), view_command(), check_command()};
+    const std::array commands = {sample_command(), shade_command(), view_command(),
+                                 tile_command(),   copy_command(),  check_command()};
     const std::string_view for_the_build = argc == 2 ? argv[1] : "";
     if (for_the_build == "--manual" || for_the_build == "--python-options") {
         std::cout << (for_the_build == "--manual" ? manual_page(commands)

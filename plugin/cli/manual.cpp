@@ -24,7 +24,8 @@ std::string entry(const std::string& term, const std::string& help) {
 std::string synopsis(const Command& command) {
     std::string usage = concat(program_name, ' ', command.name);
     for (const Command::Operand& operand : command.operands) {
-        usage += operand.is_required ? ' ' + operand.name : " [" + operand.name + ']';
+        usage += operand.is_required ? ' ' + operand.name + (operand.repeats ? "..." : "")
+                                     : " [" + operand.name + ']';
     }
     return line(usage, " [OPTIONS]");
 }

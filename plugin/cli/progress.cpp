@@ -1,5 +1,12 @@
 #include "plugin/cli/progress.hpp"
 
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+#include <chrono>
 #include <csignal>
 #include <iostream>
 
@@ -31,9 +38,38 @@ int CPL_STDCALL bar(double done, const char* message, void* data) {
     return silent(done, message, data);
 }
 
+/// On a terminal it redraws one line. A log gets a line for each tenth.
+int CPL_STDCALL bar_with_time(double done, const char* message, void* data) {
+    using Clock = std::chrono::steady_clock;
+    constexpr int ticks = 40;
+    static const bool is_terminal = isatty(fileno(stderr)) != 0;
+    static Clock::time_point start = Clock::now();
+    static Clock::time_point last_shown;
+    static int last_tenth = 0;
+    const Clock::time_point now = Clock::now();
+    start = done == 0 ? now : start;  // Opening the sources says nothing of the time that is left.
+    const bool is_due = is_terminal ? now - last_shown > std::chrono::milliseconds(200)
+                                    : int(done * 10) > last_tenth;
+    if (done > 0 && last_tenth < 10 && (is_due || done == 1)) {
+        last_shown = now;
+        last_tenth = int(done * 10);
+        const auto left_s =
+            std::lround(std::chrono::duration<double>(now - start).count() * (1 - done) / done);
+        const std::string left = left_s >= 7200  ? concat(left_s / 3600, " h")
+                                 : left_s >= 120 ? concat(left_s / 60, " min")
+                                                 : concat(left_s, " s");
+        const std::string filled(std::size_t(done * ticks), '#');
+        std::cerr << concat(is_terminal ? "\r" : "", '[', filled,
+                            std::string(ticks - filled.size(), ' '), "] ", int(done * 100), "%, ",
+                            left, " left", is_terminal ? "\033[K" : "",
+                            is_terminal && done < 1 ? "" : "\n");
+    }
+    return silent(done, message, data);
+}
+
 }  // namespace
 
-Progress start_progress(bool quiet) {
+Progress start_progress(bool quiet, ProgressStyle style) {
     std::signal(SIGINT, interrupt);
     std::signal(SIGTERM, interrupt);
 #ifndef _WIN32
@@ -44,7 +80,7 @@ Progress start_progress(bool quiet) {
         }
     }
 #endif
-    return gdal_progress(quiet ? silent : bar);
+    return gdal_progress(quiet ? silent : style == ProgressStyle::as_in_gdal ? bar : bar_with_time);
 }
 
 void fail_on_file_size_limit() {

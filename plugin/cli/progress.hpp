@@ -5,10 +5,12 @@
 
 namespace cesium_terrain {
 
+enum class ProgressStyle { as_in_gdal, time_left };
+
 /// GDAL's progress bar on standard error, or none. From now on Ctrl-C, SIGTERM, SIGHUP and SIGPIPE
 /// cancel through it, so that unfinished output is removed. A second Ctrl-C ends the program at
 /// once.
-Progress start_progress(bool quiet);
+Progress start_progress(bool quiet, ProgressStyle style = ProgressStyle::as_in_gdal);
 
 /// Makes a write past the limit on a file's size fail as on a full disk, and not end the program.
 void fail_on_file_size_limit();

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
+#include "gdal_driver/jobs/check/check_tileset.hpp"
+#include "gdal_driver/jobs/copy/copy_job.hpp"
 #include "gdal_driver/jobs/sample/sample_layers.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "gdal_driver/jobs/tile/tile_request.hpp"
@@ -44,6 +46,15 @@ std::string python_class(const char* name, const OptionTable& table) {
     return source;
 }
 
+/// Python may also describe a heightmap's structure, which is among the open options.
+OptionTable check_options() {
+    OptionSet comparison(nullptr);
+    CheckRequest().declare_comparison(comparison);
+    OptionTable table = option_table<TileOptions>();
+    std::erase_if(table, [](const OptionSpec& spec) { return spec.name == "VERTICAL_CRS"; });
+    return joined(table, comparison.table());
+}
+
 }  // namespace
 
 std::string python_options_module() {
@@ -56,7 +67,10 @@ from ._keywords import Option, Settings, Text
                   python_class("OpenOptions", option_table<TileOptions>()),
                   python_class("DrapeOptions", option_table<SampleRequest>()),
                   python_class("ShadeOptions", option_table<ShadeRequest>()),
-                  python_class("WriteOptions", option_table<TileRequest>()));
+                  python_class("WriteOptions", option_table<TileRequest>()),
+                  python_class("TileOptions", option_table<MosaicRequest>()),
+                  python_class("CopyOptions", option_table<CopyRequest>()),
+                  python_class("CheckOptions", check_options()));
 }
 
 }  // namespace cesium_terrain

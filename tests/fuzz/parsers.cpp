@@ -19,7 +19,7 @@
 #include "core/stores/coverage.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/data_extent.hpp"
-#include "core/tiler/level_encoder.hpp"
+#include "core/tiler/tile_encoder.hpp"
 
 using namespace cesium_terrain;
 
@@ -33,8 +33,7 @@ std::vector<Bytes> tile_seeds(const Codec& codec) {
     settings.codec = &codec;
     BorderSlopes slopes;
     slopes.fill(std::vector<float>(tile_posts));
-    const Bytes tile =
-        LevelEncoder(settings, key, Posts::from(posts), slopes, 0).encode(key, 0).file;
+    const Bytes tile = encode_tile(settings, {key, Posts::from(posts, key.level), 0, slopes}).file;
     return {tile, gzip(tile)};
 }
 

@@ -47,7 +47,10 @@ def test_option_lists(driver, item, root):
     assert listed.tag == root
     assert len({option.get("name") for option in listed}) == len(listed) > 0
     for option in listed:
-        assert (option.tag, set(option.attrib) - {"default"}) == ("Option", {"name", "type", "description"})
+        assert (option.tag, set(option.attrib) - {"default"}) == (
+            "Option",
+            {"name", "type", "description"},
+        )
         assert option.get("type") in {"int", "float", "boolean", "string", "string-select"}
         assert (option.get("type") == "string-select") == bool(option.findall("Value"))
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
 
 #include "core/base/json.hpp"
 
@@ -64,6 +65,16 @@ std::string Report::text() const {
             finding.count > shown ? concat("    and ", finding.count - shown, " more\n") : "",
             "  To mend: ", finding.advice.remedy, "\n\n");
     }
+    if (accuracy) {
+        const auto& [dem, errors, sum_m, place, off_tiles] = *accuracy;
+        text +=
+            concat("Against ", errors.count, " pixels of ", dem, std::fixed, std::setprecision(2),
+                   ": worst error ", errors.worst_m, " m, rms ", errors.rms_m(), " m, mean ",
+                   sum_m / double(errors.count), std::setprecision(6),
+                   " m. The worst is at longitude ", place.x, ", latitude ", place.y, '.',
+                   off_tiles > 0 ? concat(" The tileset has no data at ", off_tiles, " more.") : "",
+                   "\n\n");
+    }
     return concat(text, tiles_, " tiles checked: ", faults == 0 ? "no" : concat(faults),
                   faults == 1   ? " kind of fault"
                   : faults == 0 ? " faults"
@@ -88,7 +99,17 @@ std::string Report::json() const {
                             {"count", finding.count},
                             {"cases", cases}});
     }
-    const Json root = {{"ok", !has_faults()}, {"tiles", tiles_}, {"findings", findings}};
+    Json root = {{"ok", !has_faults()}, {"tiles", tiles_}, {"findings", findings}};
+    if (accuracy) {
+        const auto& [dem, errors, sum_m, place, off_tiles] = *accuracy;
+        root["against"] = {{"dem", dem},
+                           {"pixels", errors.count},
+                           {"pixels_off_tiles", off_tiles},
+                           {"worst_error_m", errors.worst_m},
+                           {"rms_error_m", errors.rms_m()},
+                           {"mean_error_m", sum_m / double(errors.count)},
+                           {"worst_at", {place.x, place.y}}};
+    }
     return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/tiler/tile_draft.hpp"
+
 namespace cesium_terrain {
 
 enum class Problem {
@@ -42,6 +44,16 @@ public:
         std::string detail;
         double size_m = 0;  ///< Of a crack.
     };
+
+    /// The tileset's heights less those of a DEM's pixels.
+    struct Accuracy {
+        std::string dem;
+        ErrorSums errors;
+        double sum_m = 0;
+        Vec2 worst_place{0};  ///< In degrees.
+        std::int64_t pixels_off_tiles = 0;
+    };
+    std::optional<Accuracy> accuracy;
 
     /// Only the largest, or else the first, hundred cases of a problem are kept.
     void add(Problem problem, Case found);

@@ -96,64 +96,23 @@ glm::ivec2 size_to_average(GDALRasterBand& band, glm::ivec2 size) {
     return glm::min(Vec2(finer), most_per_post * Vec2(size));
 }
 
-/// The pixels that a post covers, counted from `origin`, when each post is `ratio` of them wide.
+/// Those of `count` pixels that a post covers, if it begins at `start` and is `width` of them wide.
 struct Covered {
-    int begin;
-    int end;
     double from;
     double to;
+    int begin;
+    int end;
 
-    Covered(int post, double ratio, int origin, int count)
-        : from(post * ratio - origin), to((post + 1) * ratio - origin) {
-        begin = std::max(0, int(from));
-        end = std::min(count, int(std::ceil(to)));
-    }
+    Covered(double start, double width, int count)
+        : from(start),
+          to(start + width),
+          begin(int(std::clamp<double>(from, 0, count))),
+          end(int(std::clamp<double>(std::ceil(to), 0, count))) {}
 
     double share_of(int pixel) const {
         return std::min<double>(pixel + 1, to) - std::max<double>(pixel, from);
     }
 };
-
-/// GDAL's own average would mix in the voids that the band does not declare.
-void read_averages(GDALRasterBand& band, const PostWindow& window, double unit,
-                   GridView<float> values) {
-    constexpr int rows_at_once = 64;
-    const glm::ivec2 size = size_to_average(band, window.size);
-    const Vec2 ratio = Vec2(size) / Vec2(window.size);
-    for (int top = 0; top < values.height; top += rows_at_once) {
-        const glm::ivec2 post = window.first + glm::ivec2(0, top);
-        const glm::ivec2 posts(values.width, std::min(rows_at_once, values.height - top));
-        const glm::ivec2 first(Vec2(post) * ratio);
-        const glm::ivec2 count =
-            glm::ivec2(glm::min(glm::ceil(Vec2(post + posts) * ratio), Vec2(size))) - first;
-        auto pixels = Grid<float>::unfilled(count.x, count.y);
-        read_posts(band, {size, first, GRIORA_NearestNeighbour, window.sources}, unit,
-                   pixels.view())
-            .apply(pixels.view());
-        for (int y = 0; y < posts.y; ++y) {
-            // Each column's sum of values, and of the shares that they have in this row of posts.
-            std::vector<float> sums(count.x);
-            std::vector<float> shares(count.x);
-            const Covered rows(post.y + y, ratio.y, first.y, count.y);
-            for (int row = rows.begin; row < rows.end; ++row) {
-                const auto share = float(rows.share_of(row));
-                const float* const own = pixels.row(row);
-                for (int x = 0; x < count.x; ++x) {
-                    sums[x] += std::isnan(own[x]) ? 0 : share * own[x];
-                    shares[x] += std::isnan(own[x]) ? 0 : share;
-                }
-            }
-            for (int x = 0; x < posts.x; ++x) {
-                Vec2 total(0);
-                const Covered columns(post.x + x, ratio.x, first.x, count.x);
-                for (int column = columns.begin; column < columns.end; ++column) {
-                    total += columns.share_of(column) * Vec2(sums[column], shares[column]);
-                }
-                values.at(x, top + y) = total.y > 1e-6 ? float(total.x / total.y) : no_value;
-            }
-        }
-    }
-}
 
 }  // namespace
 
@@ -173,11 +132,66 @@ VECTORIZED void BandUnits::apply(GridView<float> values) const {
     }
 }
 
+void add_averages(GDALRasterBand& band, const SampleWindow& posts, double unit,
+                  const VrtSources* sources, GridView<Vec2> totals) {
+    constexpr int rows_at_once = 64;
+    const Vec2 full_size(band.GetXSize(), band.GetYSize());
+    const glm::ivec2 size = size_to_average(band, glm::ceil(full_size / posts.step - 1e-6));
+    const Vec2 scale = Vec2(size) / full_size;
+    const Vec2 ratio = posts.step * scale;
+    for (int top = 0; top < totals.height; top += rows_at_once) {
+        const Vec2 corner = posts.at(0, top) * scale;
+        const glm::ivec2 run(totals.width, std::min(rows_at_once, totals.height - top));
+        const glm::ivec2 first = glm::clamp(corner, Vec2(0), Vec2(size));
+        const glm::ivec2 count =
+            glm::ivec2(glm::clamp(glm::ceil(corner + Vec2(run) * ratio), Vec2(0), Vec2(size))) -
+            first;
+        if (count.x == 0 || count.y == 0) {
+            continue;
+        }
+        auto pixels = Grid<float>::unfilled(count.x, count.y);
+        read_posts(band, {size, first, GRIORA_NearestNeighbour, sources}, unit, pixels.view())
+            .apply(pixels.view());
+        for (int y = 0; y < run.y; ++y) {
+            // Each column's sum of values, and of the shares that they have in this row of posts.
+            std::vector<float> sums(count.x);
+            std::vector<float> shares(count.x);
+            const Covered rows(corner.y - first.y + y * ratio.y, ratio.y, count.y);
+            for (int row = rows.begin; row < rows.end; ++row) {
+                const auto share = float(rows.share_of(row));
+                const float* const own = pixels.row(row);
+                for (int x = 0; x < count.x; ++x) {
+                    sums[x] += std::isnan(own[x]) ? 0 : share * own[x];
+                    shares[x] += std::isnan(own[x]) ? 0 : share;
+                }
+            }
+            for (int x = 0; x < run.x; ++x) {
+                const Covered columns(corner.x - first.x + x * ratio.x, ratio.x, count.x);
+                for (int column = columns.begin; column < columns.end; ++column) {
+                    totals.at(x, top + y) += columns.share_of(column) / (ratio.x * ratio.y) *
+                                             Vec2(sums[column], shares[column]);
+                }
+            }
+        }
+    }
+}
+
+void finish_averages(const Grid<Vec2>& totals, GridView<float> values) {
+    for (int y = 0; y < values.height; ++y) {
+        std::transform(totals.row(y), totals.row(y) + values.width, values.row(y), [](Vec2 total) {
+            return total.y > 1e-9 ? float(total.x / total.y) : no_value;
+        });
+    }
+}
+
 BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit,
                      GridView<float> values) {
     const glm::ivec2 full_size(band.GetXSize(), band.GetYSize());
     if (window.shrinking == GRIORA_Average && window.size != full_size) {
-        read_averages(band, window, unit, values);
+        const Vec2 step = Vec2(full_size) / Vec2(window.size);
+        Grid<Vec2> totals(values.width, values.height, Vec2(0));
+        add_averages(band, {Vec2(window.first) * step, step}, unit, window.sources, totals.view());
+        finish_averages(totals, values);
         return {};
     }
     const char* const name = band.GetDataset()->GetDescription();

@@ -33,4 +33,13 @@ struct BandUnits {
 BandUnits read_posts(GDALRasterBand& band, const PostWindow& window, double unit,
                      GridView<float> values);
 
+/// Adds to `totals` the weighted sums of the true values under larger posts, and their weights.
+/// `posts` has the posts' corners, in the band's pixels. GDAL's own average would mix in the voids
+/// that the band does not declare.
+void add_averages(GDALRasterBand& band, const SampleWindow& posts, double unit,
+                  const VrtSources* sources, GridView<Vec2> totals);
+
+/// The averages, or NaN where nothing was added.
+void finish_averages(const Grid<Vec2>& totals, GridView<float> values);
+
 }  // namespace cesium_terrain

@@ -2,6 +2,8 @@
 
 #include <glm/exponential.hpp>
 
+#include <map>
+
 #include "gdal_driver/host/errors.hpp"
 
 namespace cesium_terrain {
@@ -65,6 +67,31 @@ Box on_turn_of(const MapGrid& scene, Box box) {
         box.add(Vec3(middle + turn / 2, box.low.y, 0));
     }
     return box;
+}
+
+/// Groups places by the square of the raster that they lie in, row by row. Each group is a list of
+/// runs of consecutive places. NaN is left out.
+std::vector<std::vector<std::span<const Vec2>>> runs_by_chunk(std::span<const Vec2> places) {
+    constexpr int chunk_side = 256;
+    constexpr std::pair outside(-1, -1);
+    const auto chunk_of = [&](Vec2 p) {
+        return std::isnan(p.x) ? outside : std::pair(int(p.y) / chunk_side, int(p.x) / chunk_side);
+    };
+    std::map<std::pair<int, int>, std::vector<std::span<const Vec2>>> chunks;
+    for (auto begin = places.begin(); begin != places.end();) {
+        const auto chunk = chunk_of(*begin);
+        const auto end =
+            std::find_if(begin, places.end(), [&](Vec2 p) { return chunk_of(p) != chunk; });
+        chunks[chunk].emplace_back(begin, end);
+        begin = end;
+    }
+    chunks.erase(outside);
+    std::vector<std::vector<std::span<const Vec2>>> in_order;
+    in_order.reserve(chunks.size());
+    for (auto& [chunk, runs] : chunks) {
+        in_order.push_back(std::move(runs));
+    }
+    return in_order;
 }
 
 }  // namespace
@@ -188,10 +215,38 @@ SourceWindow GriddedField::source_window(const SampleWindow& window) const {
     for (Vec2& node : nodes) {
         node = node * scale - 0.5 - Vec2(first);
     }
+    source_window.first_post = size == size_ ? std::optional(first) : std::nullopt;
     for (int band = 1; band <= band_count_; ++band) {
         source_window.bands.push_back(read(band, size, first, count));
     }
     return source_window;
+}
+
+void GriddedField::to_cells(std::span<Vec2> points) const {
+    to_pixels(points);
+    std::ranges::for_each(points, [](Vec2& pixel) { pixel -= 0.5; });
+}
+
+LargeVector<double> GriddedField::precise_heights_at(LargeVector<Vec2> points,
+                                                     const Workers& workers) const {
+    workers.for_each_run(std::span(points), [this](std::span<Vec2> run) { to_pixels(run); });
+    const std::vector<std::vector<std::span<const Vec2>>> chunks = runs_by_chunk(points);
+    LargeVector<double> heights_m(points.size(), no_value);
+    // Threads take the chunks in turn, so that they share the rows that GDAL has just read.
+    workers.for_each_in_turn(chunks.size(), [&](std::size_t chunk) {
+        Box box;
+        for (const std::span<const Vec2> run : chunks[chunk]) {
+            box.add(box_of(run));
+        }
+        const glm::ivec2 first = glm::ivec2(box.low) - 1;
+        const Grid<float> posts = read(1, size(), first, glm::ivec2(box.high) + 2 - first);
+        for (const std::span<const Vec2> run : chunks[chunk]) {
+            std::ranges::transform(
+                run, heights_m.begin() + (run.data() - points.data()),
+                [&](Vec2 place) { return height_between(posts, place - 0.5 - Vec2(first)); });
+        }
+    });
+    return heights_m;
 }
 
 Grid<float> GriddedField::read(int band, glm::ivec2 size, glm::ivec2 first,

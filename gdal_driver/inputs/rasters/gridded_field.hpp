@@ -12,6 +12,9 @@ namespace cesium_terrain {
 class GriddedField : public HeightField {
 public:
     SourceWindow source_window(const SampleWindow& window) const final;
+    LargeVector<double> precise_heights_at(LargeVector<Vec2> points,
+                                           const Workers& workers) const override;
+    void to_cells(std::span<Vec2> points) const override;
     Box bounds() const final { return bounds_; }
     float highest_m() const final;
     double post_spacing() const final { return post_spacing_; }

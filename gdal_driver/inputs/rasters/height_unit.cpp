@@ -80,6 +80,12 @@ HeightUnit height_unit_of(GDALDataset& dem) {
     return {of_crs.value_or(1), ""};
 }
 
+bool declares_height_unit(GDALDataset& dem) {
+    const OGRSpatialReference* crs = dem.GetSpatialRef();
+    return metres_in(dem.GetRasterBand(1)->GetUnitType()) ||
+           (crs != nullptr && vertical_unit_m(*crs));
+}
+
 void check_value_type(GDALDataset& dem) {
     if (const char* type =
             has_int8 ? nullptr

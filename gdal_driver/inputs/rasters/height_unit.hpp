@@ -22,6 +22,9 @@ struct HeightUnit {
 
 HeightUnit height_unit_of(GDALDataset& dem);
 
+/// Whether the band or the CRS names a unit for the heights.
+bool declares_height_unit(GDALDataset& dem);
+
 /// Throws if this version of GDAL would misread the DEM's numbers.
 void check_value_type(GDALDataset& dem);
 

@@ -24,10 +24,6 @@ public:
     /// the parent's open files.
     void reopen_with(DemChunks::Open open, const Context& context);
 
-    LargeVector<double> precise_heights_at(LargeVector<Vec2> points,
-                                           const Workers& workers) const override;
-    void to_cells(std::span<Vec2> points) const override;
-
 private:
     void read_inside(int band, glm::ivec2 shrunk_size, glm::ivec2 first,
                      GridView<float> posts) const override;

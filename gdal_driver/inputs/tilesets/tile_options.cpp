@@ -73,6 +73,13 @@ void declare_custom_heightmaps(OptionSet& options, HeightmapFormat& format) {
 
 }  // namespace
 
+void declare_extent(OptionSet& options, std::optional<LonLatBox>& extent) {
+    options.parsed("EXTENT", extent, parse_extent,
+                   "west,south,east,north in degrees, from -180,-90 to 180,90, with west < east "
+                   "and south < north; across 180, write 170 to -170 or 170 to 190",
+                   "west,south,east,north in degrees. Default: where the tileset has its own data");
+}
+
 void AccessOptions::declare(OptionSet& options) {
     options.choice("PROJECTION", projection,
                    {{"EPSG:4326", Projection::geographic}, {"EPSG:3857", Projection::web_mercator}},
@@ -91,10 +98,7 @@ void AccessOptions::declare(OptionSet& options) {
 void TileOptions::declare(OptionSet& options) {
     options.integer("LEVEL", level, {0, max_level},
                     "The deepest level to read. Default: the deepest that exists");
-    options.parsed("EXTENT", extent, parse_extent,
-                   "west,south,east,north in degrees, from -180,-90 to 180,90, with west < east "
-                   "and south < north; across 180, write 170 to -170 or 170 to 190",
-                   "west,south,east,north in degrees. Default: where the tileset has its own data");
+    declare_extent(options, extent);
     options.integer("GRID_VERSION", grid_version, {1, 2},
                     "1 gives the first release's default extent and list of overviews. Default: 2");
     options.parsed("OVERSAMPLE", oversample, parse_oversample, "a whole number from 1 up, or MAX",

@@ -7,6 +7,8 @@
 
 namespace cesium_terrain {
 
+void declare_extent(OptionSet& options, std::optional<LonLatBox>& extent);
+
 /// What it takes to reach a tileset's files: PROJECTION, SCHEME, TOKEN, HEADER and CONNECTIONS.
 struct AccessOptions : StoreOptions {
     void declare(OptionSet& options);

@@ -67,8 +67,13 @@ std::vector<TileLayer> open_layers(std::string path, StoreOptions options, const
 }
 
 Tileset open_tileset(const std::string& path, const TileOptions& options, const Context& context) {
-    const std::vector<TileLayer> layers = open_layers(path, options, context);
+    return open_tileset(open_layers(path, options, context), options, context);
+}
+
+Tileset open_tileset(const std::vector<TileLayer>& layers, const TileOptions& options,
+                     const Context& context) {
     Tileset tileset;
+    tileset.expects_gzip = layers.front().kind->expects_gzip;
     tileset.is_placed =
         layers.front().kind != &single_tile_store || !layers.front().manifest.available.empty();
     tileset.manifest = layers.front().manifest;

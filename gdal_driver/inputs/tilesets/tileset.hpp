@@ -23,15 +23,16 @@ struct Tileset {
     Manifest manifest;    ///< The top layer's, with every layer's attribution and extensions.
     int known_level = 0;  ///< The deepest that is known to exist; a server may have more.
     TilesetFiles files;
-    bool is_placed = true;  ///< False for a single tile from nobody knows where.
+    bool is_placed = true;      ///< False for a single tile from nobody knows where.
+    bool expects_gzip = false;  ///< Its store's servers declare gzip by themselves.
 };
 
 /// As open_store(). Here, and nowhere behind it, tokens and queries are read from GDAL's settings.
-std::vector<TileLayer> open_layers(std::string path, StoreOptions options,
-                                   const Context& context);
+std::vector<TileLayer> open_layers(std::string path, StoreOptions options, const Context& context);
 
 /// Opens whatever a store recognises.
-Tileset open_tileset(const std::string& path, const TileOptions& options,
+Tileset open_tileset(const std::string& path, const TileOptions& options, const Context& context);
+Tileset open_tileset(const std::vector<TileLayer>& layers, const TileOptions& options,
                      const Context& context);
 
 }  // namespace cesium_terrain

@@ -6,6 +6,7 @@
 #include "gdal_driver/host/stores/gdal_store_host.hpp"
 #include "gdal_driver/inputs/tilesets/tileset.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
+#include "gdal_driver/jobs/check/compare_with_dem.hpp"
 
 namespace cesium_terrain {
 
@@ -16,7 +17,14 @@ Report check_tileset(const CheckRequest& request, const Context& context) {
         throw Error(without_secrets(path), ": is a single file; name a whole tileset");
     }
     const auto open = [&](const StoreOptions& own) { return open_layers(path, own, context); };
-    return check_layers({path, request.access, open, host.files}, context);
+    Report report = check_layers({path, request.access, open, host.files}, context);
+    if (request.dem) {
+        TileOptions options;
+        static_cast<StoreOptions&>(options) = request.access;
+        report.accuracy = compare_with_dem(*open_tileset(path, options, context).surface,
+                                           *request.dem, request.dem_heights, context);
+    }
+    return report;
 }
 
 }  // namespace cesium_terrain

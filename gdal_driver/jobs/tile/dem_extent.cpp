@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/tiler/level_encoder.hpp"
+#include "core/tiler/tile_draft.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/map_grid.hpp"
 
@@ -78,35 +78,67 @@ LonLatBox bounds_of(const MapGrid& grid) {
     return b;
 }
 
-MapGrid placed_grid(GDALDataset& dem) {
-    MapGrid grid = MapGrid::of(dem);
-    if (grid.crs.IsEmpty() || grid.crs.IsLocal() != 0) {
-        throw Error("has no CRS that places it on Earth; assign one with -a_srs");
-    }
-    return grid;
+/// Points from corner to corner of a grid, so many `parts` apart.
+std::vector<Vec2> points_on(const MapGrid& grid, int parts) {
+    const Grid<Vec2> all =
+        SampleWindow{Vec2(0), Vec2(grid.width, grid.height) / double(parts), parts + 1, parts + 1}
+            .places();
+    return {all.begin(), all.end()};
 }
 
 }  // namespace
 
-LonLatBox bounds_on_globe(GDALDataset& dem) {
-    return bounds_of(placed_grid(dem));
-}
-
-int lossless_level(GDALDataset& dem, const Tiling& tiling) {
-    const MapGrid grid = placed_grid(dem);
-    std::vector<Vec2> points;
-    for (const Vec2& pixel : grid.spread()) {
-        const Vec2 inside = glm::min(pixel, Vec2(grid.width, grid.height) - 1.0);
-        points.insert(points.end(), {inside + Vec2(0, 0.5), inside + Vec2(1, 0.5),
-                                     inside + Vec2(0.5, 0), inside + Vec2(0.5, 1)});
+DemExtent DemExtents::of(const MapGrid& grid, const std::string& wkt) {
+    if (grid.crs.IsEmpty() || grid.crs.IsLocal() != 0) {
+        throw Error(
+            "has no CRS that places it on Earth; assign one with gdal_translate -a_srs, or in a "
+            "recipe");
     }
-    GridMapping(grid, level_grid(tiling, 0, tile_cells)).apply(points);
+    std::unique_lock lock(mutex_);
+    if (!to_degrees_.contains(wkt)) {
+        to_degrees_.try_emplace(wkt, coordinates_of(grid.crs), coordinates_of(crs_from_epsg(4326)));
+    }
+    const SharedMapping& mapping = to_degrees_.at(wkt);
+    lock.unlock();
+    const auto in_degrees = [&](std::vector<Vec2> pixels) {
+        std::ranges::transform(pixels, pixels.begin(),
+                               [&](Vec2 pixel) { return grid.to_crs(pixel); });
+        mapping.apply(pixels);
+        return pixels;
+    };
+
+    // The sides of a small sheet are so nearly straight that a few points tell its bounds.
+    const std::vector<Vec2> few = in_degrees(points_on(grid, 4));
+    const Box box = box_of(few);
+    const bool is_small =
+        std::ranges::none_of(few, [](Vec2 point) { return std::isnan(point.x); }) &&
+        glm::all(glm::lessThan(Vec2(box.size()), Vec2(0.25))) &&
+        std::max(-box.low.x, box.high.x) <= 180 && std::max(-box.low.y, box.high.y) < 90;
+    DemExtent extent{is_small ? LonLatBox{box.low.x, box.low.y, box.high.x, box.high.y}
+                              : bounds_of(grid)};
+
+    std::vector<Vec2> pairs;
+    for (const Vec2& pixel : points_on(grid, is_small ? 2 : 20)) {
+        const Vec2 inside = glm::min(pixel, Vec2(grid.width, grid.height) - 1.0);
+        pairs.insert(pairs.end(), {inside + Vec2(0, 0.5), inside + Vec2(1, 0.5),
+                                   inside + Vec2(0.5, 0), inside + Vec2(0.5, 1)});
+    }
+    pairs = in_degrees(std::move(pairs));
+    const auto post_of = [this](Vec2 p) {
+        return Vec2(tiling_.east_of(p.x), tiling_.south_of(p.y)) * double(tile_cells);
+    };
     double finest = infinity;
-    for (std::size_t i = 0; i < points.size(); i += 2) {
-        const double apart = glm::distance(points[i], points[i + 1]);
+    for (std::size_t i = 0; i < pairs.size(); i += 2) {
+        const double apart = glm::distance(post_of(pairs[i]), post_of(pairs[i + 1]));
         finest = apart > 0 ? std::min(finest, apart) : finest;
     }
-    return int(std::clamp<double>(std::ceil(-std::log2(finest) - 1e-3), 0, deepest_written_level));
+    extent.level =
+        int(std::clamp<double>(std::ceil(-std::log2(finest) - 1e-3), 0, deepest_written_level));
+    const double unit_m = grid.crs.IsGeographic() != 0 ? grid.crs.GetAngularUnits() * earth_radius_m
+                                                       : grid.crs.GetLinearUnits();
+    extent.pixel_m =
+        unit_m * std::min(glm::length(grid.pixel_steps()[0]), glm::length(grid.pixel_steps()[1]));
+    return extent;
 }
 
 }  // namespace cesium_terrain

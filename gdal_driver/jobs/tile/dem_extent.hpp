@@ -1,16 +1,34 @@
 // Where a DEM lies on the globe, and how fine it is.
 #pragma once
 
-#include <gdal_priv.h>
+#include <map>
 
 #include "core/geo/tiling.hpp"
+#include "gdal_driver/host/map_grid.hpp"
 
 namespace cesium_terrain {
 
-/// West is greater than east if the DEM crosses the antimeridian. Throws if it has no place.
-LonLatBox bounds_on_globe(GDALDataset& dem);
+struct DemExtent {
+    LonLatBox bounds;    ///< West is greater than east if the DEM crosses the antimeridian.
+    int level = 0;       ///< The first whose posts are as close together as its pixels.
+    double pixel_m = 0;  ///< The shorter side of a pixel, as the CRS counts it.
+};
 
-/// The first level whose posts are as close together as the DEM's pixels.
-int lossless_level(GDALDataset& dem, const Tiling& tiling);
+/// Measures many DEMs, and works out the way from each CRS to the globe only once. Safe to use from
+/// several threads.
+class DemExtents {
+public:
+    explicit DemExtents(const Tiling& tiling) : tiling_(tiling) {}
+
+    const Tiling& tiling() const { return tiling_; }
+
+    /// `wkt` is that of the grid's CRS. Throws if the DEM has no place on Earth.
+    DemExtent of(const MapGrid& grid, const std::string& wkt);
+
+private:
+    Tiling tiling_;
+    std::mutex mutex_;
+    std::map<std::string, SharedMapping> to_degrees_;
+};
 
 }  // namespace cesium_terrain

@@ -10,41 +10,24 @@
 namespace cesium_terrain {
 namespace {
 
-/// Geoids bend so gently that a line over this distance stays within a centimetre of them.
-constexpr double datum_step_deg = 0.005;
-
-/// The longitudes and latitudes of a level's posts, from the post `first` on.
+/// The longitudes and latitudes of samples of a level's posts.
 struct PostDegrees {
     std::vector<double> lons;
     std::vector<double> lats;
 
-    PostDegrees(const Tiling& tiling, int level, glm::dvec2 first, int width, int height)
-        : lons(width), lats(height) {
+    PostDegrees(const Tiling& tiling, int level, const SampleWindow& window)
+        : lons(window.width), lats(window.height) {
         const double per_root = tiles_per_root(level) * tile_cells;
-        std::ranges::generate(lons, [&] { return tiling.lon_deg(first.x++ / per_root); });
-        std::ranges::generate(lats, [&] { return tiling.lat_deg(first.y++ / per_root); });
+        std::ranges::generate(
+            lons, [&, x = 0]() mutable { return tiling.lon_deg(window.at(x++, 0).x / per_root); });
+        std::ranges::generate(
+            lats, [&, y = 0]() mutable { return tiling.lat_deg(window.at(0, y++).y / per_root); });
     }
 
     Grid<double> heights_of(const VerticalDatum& datum) const {
         return datum.offsets_on_lattice_m(lons, lats, datum_step_deg);
     }
 };
-
-/// Moves posts from a datum, which may be null, to the ellipsoid. A `sign` of -1 moves them back.
-void shift_posts(const VerticalDatum* datum, const Tiling& tiling, int level, glm::dvec2 first,
-                 GridView<float> heights_m, double sign) {
-    if (datum == nullptr || !has_any_height(heights_m.read_only())) {
-        return;
-    }
-    const PostDegrees posts(tiling, level, first, heights_m.width, heights_m.height);
-    const Grid<double> datum_m = posts.heights_of(*datum);
-    for (int y = 0; y < heights_m.height; ++y) {
-        for (int x = 0; x < heights_m.width; ++x) {
-            heights_m.at(x, y) = float(datum->shifted(heights_m.at(x, y), sign * datum_m.at(x, y),
-                                                      posts.lons[x], posts.lats[y]));
-        }
-    }
-}
 
 /// Null where PROJ lacks the grid.
 std::shared_ptr<const VerticalDatum> worldwide_geoid() {
@@ -90,7 +73,7 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const VrtSour
     const auto refuse_if = [&](bool is_wrong, const char* what) {
         if (is_wrong) {
             throw Error("its heights were exported above ", tag, ", and ", what,
-                        "; say what they are above now with VERTICAL_CRS, which is NONE for the "
+                        "; say what they are above now with `VERTICAL_CRS`, which is NONE for the "
                         "ellipsoid");
         }
     };
@@ -117,9 +100,10 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const VrtSour
     return is_srtm_or_dted(sources.innermost()) ? std::optional("EGM96") : std::nullopt;
 }
 
-double unit_of(GDALDataset& dem, const TileRequest& request, const VerticalDatum* given_datum) {
-    if (request.unit_m) {
-        return *request.unit_m;
+double unit_of(GDALDataset& dem, const HeightOptions& given, const HeightOptions& usual,
+               const VerticalDatum* given_datum) {
+    if (given.unit_m || (usual.unit_m && !declares_height_unit(dem))) {
+        return given.unit_m ? *given.unit_m : *usual.unit_m;
     }
     const HeightUnit unit = height_unit_of(dem);
     // A CRS in metres may have been given only for its geoid, so only another unit is believed.
@@ -128,7 +112,8 @@ double unit_of(GDALDataset& dem, const TileRequest& request, const VerticalDatum
         return given_datum->unit_m();
     }
     if (!unit.doubt.empty()) {
-        throw Error(unit.doubt, "; give the unit of the heights as UNIT=m, UNIT=ft or UNIT=us-ft");
+        throw Error(unit.doubt,
+                    "; give the unit of the heights as `UNIT=m`, `UNIT=ft` or `UNIT=us-ft`");
     }
     return unit.metres;
 }
@@ -142,40 +127,50 @@ bool holds_depths(GDALDataset& dem) {
 
 }  // namespace
 
-SourceHeights SourceHeights::above(std::string vertical_crs) {
-    auto datum = vertical_crs.empty() ? nullptr : std::make_shared<VerticalDatum>(vertical_crs);
-    return {.vertical_crs = std::move(vertical_crs), .datum = std::move(datum)};
+void shift_posts(const VerticalDatum* datum, const Tiling& tiling, int level,
+                 const SampleWindow& window, GridView<float> heights_m, double sign) {
+    if (datum == nullptr || !has_any_height(heights_m.read_only())) {
+        return;
+    }
+    const PostDegrees posts(tiling, level, window);
+    const Grid<double> datum_m = posts.heights_of(*datum);
+    for (int y = 0; y < heights_m.height; ++y) {
+        for (int x = 0; x < heights_m.width; ++x) {
+            heights_m.at(x, y) = float(datum->shifted(heights_m.at(x, y), sign * datum_m.at(x, y),
+                                                      posts.lons[x], posts.lats[y]));
+        }
+    }
+}
+
+std::shared_ptr<const VerticalDatum> Datums::operator()(const std::string& vertical_crs) {
+    const std::lock_guard lock(mutex_);
+    auto& datum = opened_[vertical_crs];
+    return datum || vertical_crs.empty() ? datum
+                                         : datum = std::make_shared<VerticalDatum>(vertical_crs);
 }
 
 SourceHeights SourceHeights::of(GDALDataset& dem, const VrtSources& sources,
-                                const TileRequest& request) {
+                                const HeightOptions& given, const HeightOptions& usual,
+                                Datums& datums) {
     check_value_type(dem);
-    const auto given = request.vertical_crs;
-    const auto known = given ? given : declared_vertical_crs(dem, sources);
-    SourceHeights heights;
+    const auto declared = given.vertical_crs ? std::nullopt : declared_vertical_crs(dem, sources);
+    const auto known = given.vertical_crs ? given.vertical_crs
+                       : declared         ? declared
+                                          : usual.vertical_crs;
+    SourceHeights heights{.vertical_crs = known.value_or(""), .is_datum_known = known.has_value()};
     try {
-        heights = above(known.value_or(""));
+        heights.datum = datums(heights.vertical_crs);
     } catch (const Error& error) {
         throw Error(error.what(),
-                    "; VERTICAL_CRS=NONE takes the heights to be above the ellipsoid");
+                    "; `VERTICAL_CRS=NONE` takes the heights to be above the ellipsoid");
     }
-    const VerticalDatum* given_datum = given ? heights.datum.get() : nullptr;
+    const VerticalDatum* given_datum = declared ? nullptr : heights.datum.get();
     const bool is_down = holds_depths(dem) || (given_datum != nullptr && given_datum->is_depth());
-    heights.unit_m = unit_of(dem, request, given_datum) * (is_down ? -1 : 1);
-    heights.is_datum_known = known.has_value();
+    heights.unit_m = unit_of(dem, given, usual, given_datum) * (is_down ? -1 : 1);
     return heights;
 }
 
-void SourceHeights::apply_to(TileSettings& settings,
-                             std::shared_ptr<const VerticalDatum> read_above) const {
-    if (datum || read_above) {
-        settings.to_ellipsoid = [own = datum, read_above = std::move(read_above),
-                                 tiling = settings.tiling](int level, Vec2 first,
-                                                           GridView<float> heights_m) {
-            shift_posts(read_above.get(), tiling, level, first, heights_m, -1);
-            shift_posts(own.get(), tiling, level, first, heights_m, 1);
-        };
-    }
+void SourceHeights::set_sea_level(TileSettings& settings) const {
     if (!datum) {
         return;
     }
@@ -186,8 +181,8 @@ void SourceHeights::apply_to(TileSettings& settings,
     settings.datum_heights_m = [own = datum, tiling = settings.tiling,
                                 fallback = std::make_shared<Fallback>()](const TileKey& first,
                                                                          int side) {
-        const PostDegrees posts(tiling, first.level, Vec2(first.x, first.y) * double(tile_cells),
-                                side, side);
+        const PostDegrees posts(tiling, first.level,
+                                {Vec2(first.x, first.y) * double(tile_cells), Vec2(1), side, side});
         Grid<double> datum_m = posts.heights_of(*own);
         // A country's datum ends at its grid, and the world's geoid goes on from there.
         if (std::ranges::any_of(datum_m, [](double height_m) { return std::isnan(height_m); })) {
@@ -202,19 +197,20 @@ void SourceHeights::apply_to(TileSettings& settings,
     };
 }
 
-std::string unknown_datum_warning(const LonLatBox& bounds) {
+std::string unknown_datum_warning(const std::string& subject, const LonLatBox& bounds) {
     const double across = bounds.west_deg > bounds.east_deg ? 180 : 0;
     const std::array lon{std::remainder((bounds.west_deg + bounds.east_deg) / 2 + across, 360)};
     const std::array lat{(bounds.south_deg + bounds.north_deg) / 2};
     const auto geoid = worldwide_geoid();
     const double geoid_m = geoid ? geoid->offsets_m(lon, lat).front() : no_value;
     return concat(
-        "The source does not say what its heights are above, so they were taken to be above the "
+        subject,
+        " does not say what its heights are above, so they were taken to be above the "
         "ellipsoid. ",
         std::isnan(geoid_m) ? "The geoid may be 100 m from that (PROJ lacks the grid to tell)"
                             : concat("The geoid is ", std::round(std::abs(geoid_m) * 10) / 10,
                                      " m ", geoid_m < 0 ? "below" : "above", " that there"),
-        ": if they are above sea level, write again with VERTICAL_CRS=EGM96. VERTICAL_CRS=NONE "
+        ": if they are above sea level, write again with `VERTICAL_CRS=EGM96`. `VERTICAL_CRS=NONE` "
         "confirms the ellipsoid");
 }
 

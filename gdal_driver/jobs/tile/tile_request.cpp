@@ -24,11 +24,44 @@ void refuse_to_append(OptionSet unlisted) {
     bool appends = false;
     unlisted.flag("APPEND_SUBDATASET", appends, "");
     if (appends) {
-        throw Error("a tileset has no subdatasets to append to; write one mosaic of all sources");
+        throw Error(
+            "a tileset has no subdatasets to append to; cesium-terrain tile takes many sources");
     }
 }
 
 }  // namespace
+
+void declare_gzip(OptionSet& options, std::optional<bool>& gzip) {
+    options.choice("COMPRESS", gzip, {{"NONE", false}, {"GZIP", true}},
+                   "Default: GZIP for MBTiles, and otherwise NONE");
+}
+
+void HeightOptions::declare(OptionSet& options) {
+    options.parsed("UNIT", unit_m, metres_in, "a unit of length, such as m, ft or us-ft",
+                   "The unit of the source's heights, such as m, ft or us-ft, if it does not say");
+    options.text("VERTICAL_CRS", vertical_crs,
+                 "What the source's heights are above, such as EGM96, if it does not say; or NONE");
+    if (vertical_crs && lower_case(*vertical_crs) == "none") {
+        vertical_crs = "";
+    }
+}
+
+void MosaicRequest::declare(OptionSet& options) {
+    options.flag("UPDATE", update,
+                 "Rewrite only the tiles whose sources were added, changed or removed");
+    options.flag("OVERWRITE", overwrite, "Replace the tileset if it exists");
+    options.flag("DRY_RUN", dry_run,
+                 "Write nothing, but tell each source's levels and the size to expect");
+    options.integer("FEATHER", feather_posts, {0, 128},
+                    "Over how many of its own posts a source fades in from its edge. Default: 24");
+    TileRequest::declare(options);
+    options.text("WATER", water, "The same as `WATER_MASK`");
+    if (update && (shard.kind != Shard::Kind::whole || overwrite)) {
+        throw Error(
+            "`UPDATE` is one run on the tileset that is there, and takes neither `SHARD` nor "
+            "`OVERWRITE`");
+    }
+}
 
 void TileRequest::declare(OptionSet& options) {
     refuse_to_append(options);
@@ -39,29 +72,26 @@ void TileRequest::declare(OptionSet& options) {
         }
     }
     options.choice("FORMAT", codec, formats,
-                   "The kind of tiles. Default: a source tileset's, or else HEIGHTMAP");
+                   "The kind of tiles. Default: a source tileset's, or else MESH for the tile "
+                   "command and HEIGHTMAP for GDAL");
     options.integer("MAXZOOM", deepest_level, {0, deepest_written_level},
                     "The deepest level. Default: the first as fine as the source's pixels");
     options.choice("PROJECTION", projection,
                    {{"EPSG:4326", Projection::geographic}, {"EPSG:3857", Projection::web_mercator}},
                    "The tiling. Default: a source tileset's, or else EPSG:4326");
-    options.choice("COMPRESS", gzip, {{"NONE", false}, {"GZIP", true}},
-                   "Default: NONE for a folder, GZIP for MBTiles");
+    declare_gzip(options, gzip);
     options.number("FILL", fill_m, {-100'000, 100'000},
                    "Metres above the source's datum for all nodata. Default: voids are bridged, "
                    "and the outside is at 0");
-    options.parsed("UNIT", unit_m, metres_in, "a unit of length, such as m, ft or us-ft",
-                   "The unit of the source's heights, such as m, ft or us-ft, if it does not say");
-    options.text("VERTICAL_CRS", vertical_crs,
-                 "What the source's heights are above, such as EGM96, if it does not say; or NONE");
-    if (vertical_crs && lower_case(*vertical_crs) == "none") {
-        vertical_crs = "";
-    }
-    options.number("MAX_ERROR", max_error_m, {0, 1e6},
-                   "Meshes: the most metres between a post and the triangles");
+    HeightOptions::declare(options);
+    options.number(
+        "MAX_ERROR", max_error_m, {0, 1e6},
+        "Meshes: the most metres between the triangles and a post or a pixel of the source");
     options.flag("NORMALS", normals,
-                 "Meshes: add normals, for lighting. Default: if a source tileset has them");
-    options.text("WATER_MASK", water_mask, "A raster that is 0 on land and 1 or 255 on water");
+                 "Meshes: add normals, for lighting. Default: as a source tileset, or else only "
+                 "for the tile command");
+    options.text("WATER_MASK", water,
+                 "Polygons of water, or a raster that is 0 on land and 1 or 255 on water");
     options.text("NAME", name, "The tileset's name");
     options.text("ATTRIBUTION", attribution,
                  "The credit that Cesium shows. Default: the source tileset's");
@@ -70,12 +100,10 @@ void TileRequest::declare(OptionSet& options) {
                    "i/n writes the i-th of n parts, counted from 1; FINISH then joins them");
 }
 
-TileSettings TileRequest::applied_to(TileSettings settings,
-                                     const std::function<int(const Tiling&)>& usual_level) const {
+TileSettings TileRequest::applied_to(TileSettings settings, const Context& context) const {
     settings.tiling = projection ? Tiling(*projection) : settings.tiling;
     settings.codec = codec.value_or(settings.codec);
     const Codec& chosen = *settings.codec;
-    settings.deepest_level = deepest_level ? *deepest_level : usual_level(settings.tiling);
     if (fill_m && (*fill_m < chosen.lowest_m || *fill_m > chosen.highest_m)) {
         throw Error("FILL is \"", *fill_m, "\", but must be a number from ", chosen.lowest_m,
                     " to ", chosen.highest_m);
@@ -85,10 +113,10 @@ TileSettings TileRequest::applied_to(TileSettings settings,
     settings.normals = normals.value_or(settings.normals && chosen.is_mesh);
     settings.max_error_m = max_error_m;
     if (!chosen.is_mesh && (settings.normals || max_error_m)) {
-        throw Error("NORMALS and MAX_ERROR are for FORMAT=MESH");
+        throw Error("`NORMALS` and `MAX_ERROR` are for `FORMAT=MESH`");
     }
-    if (water_mask) {
-        settings.water_mask = open_water_mask(*water_mask, settings.tiling);
+    if (water) {
+        settings.water_mask = open_water_mask(*water, settings.tiling, context);
     }
     return settings;
 }

@@ -6,18 +6,24 @@
 
 namespace cesium_terrain {
 
+/// What a source's numbers mean, where it does not say so itself.
+struct HeightOptions {
+    std::optional<double> unit_m;
+    std::optional<std::string> vertical_crs;  ///< Empty for the ellipsoid.
+
+    void declare(OptionSet& options);
+};
+
 /// What is not given depends on the source and on the destination. declare() describes each field.
-struct TileRequest {
+struct TileRequest : HeightOptions {
     std::optional<const Codec*> codec;
     std::optional<int> deepest_level;
     std::optional<Projection> projection;
     std::optional<bool> gzip;
     std::optional<double> fill_m;
-    std::optional<double> unit_m;
-    std::optional<std::string> vertical_crs;  ///< Empty for the ellipsoid.
     std::optional<double> max_error_m;
     std::optional<bool> normals;
-    std::optional<std::string> water_mask;
+    std::optional<std::string> water;
     std::optional<std::string> name;
     std::optional<std::string> attribution;
     bool resume = false;
@@ -25,10 +31,22 @@ struct TileRequest {
 
     void declare(OptionSet& options);
 
-    /// What was asked for, over the source's defaults in `settings`. `usual_level` gives the
-    /// deepest level on a tiling, for when none was asked for.
-    TileSettings applied_to(TileSettings settings,
-                            const std::function<int(const Tiling&)>& usual_level) const;
+    /// What was asked for, over the source's defaults in `settings`, but for the deepest level.
+    TileSettings applied_to(TileSettings settings, const Context& context) const;
 };
+
+/// The tile job's request: those options, and the ones for many sources.
+struct MosaicRequest : TileRequest {
+    std::vector<std::string> sources;  ///< Files, folders, lists, recipes and tilesets.
+    std::string destination;
+    std::optional<int> feather_posts;
+    bool update = false;
+    bool overwrite = false;
+    bool dry_run = false;
+
+    void declare(OptionSet& options);
+};
+
+void declare_gzip(OptionSet& options, std::optional<bool>& gzip);
 
 }  // namespace cesium_terrain

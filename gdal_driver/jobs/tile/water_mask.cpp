@@ -4,7 +4,9 @@
 
 #include "core/base/error.hpp"
 #include "core/terrain/source_window.hpp"
+#include "core/tiler/water_polygons.hpp"
 #include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
@@ -63,10 +65,91 @@ double water_value(GDALDataset& raster) {
                 "gdal_calc.py, as in --calc \"A==1\"");
 }
 
+void add_rings(const OGRGeometry& shape, std::vector<WaterPolygons::Ring>& rings) {
+    const OGRwkbGeometryType type = wkbFlatten(shape.getGeometryType());
+    if (type == wkbPolygon) {
+        for (const OGRLinearRing* ring : *shape.toPolygon()) {
+            rings.push_back({.is_hole = ring != shape.toPolygon()->getExteriorRing()});
+            for (const OGRPoint& point : *ring) {
+                rings.back().corners.emplace_back(point.getX(), point.getY());
+            }
+        }
+    } else if (OGR_GT_IsSubClassOf(type, wkbGeometryCollection) != 0) {
+        for (const OGRGeometry* part : *shape.toGeometryCollection()) {
+            add_rings(*part, rings);
+        }
+    }
+}
+
+std::vector<WaterPolygons::Ring> read_rings(GDALDataset& file, const Tiling& tiling) {
+    std::vector<WaterPolygons::Ring> rings;
+    for (OGRLayer* layer : chosen_layers(file, "")) {
+        if (layer->GetGeomType() == wkbNone) {
+            continue;
+        }
+        if (layer->GetSpatialRef() == nullptr) {
+            throw Error("has no CRS; assign one with ogr2ogr -a_srs");
+        }
+        const OGRSpatialReference& crs = *layer->GetSpatialRef();
+        const GridMapping to_degrees(coordinates_of(crs), coordinates_of(crs_from_epsg(4326)));
+        const std::size_t first = rings.size();
+        for (const OGRFeatureUniquePtr& feature : *layer) {
+            if (const OGRGeometry* given = feature->GetGeometryRef()) {
+                // A side that is straight in the file's CRS is bent on the tiling.
+                const std::unique_ptr<OGRGeometry> shape(given->getLinearGeometry());
+                shape->segmentize(crs.IsGeographic() != 0 ? 0.1 : 500);
+                add_rings(*shape, rings);
+            }
+        }
+        for (WaterPolygons::Ring& ring : std::span(rings).subspan(first)) {
+            to_degrees.apply(ring.corners);
+            std::erase_if(ring.corners, [](Vec2 corner) { return std::isnan(corner.x); });
+            for (double last = 0; Vec2 & corner : ring.corners) {
+                // A ring goes on across 180 degrees.
+                last = corner.x =
+                    &corner == ring.corners.data() ? corner.x : turned_towards(corner.x, last, 360);
+                corner = {tiling.east_of(corner.x),
+                          std::clamp(tiling.south_of(corner.y), -1.0, 2.0)};
+            }
+        }
+    }
+    for (std::size_t i = 0, count = rings.size(); i < count; ++i) {
+        if (const Box box = box_of(rings[i].corners);
+            box.low.x < 0 || box.high.x > tiling.east_edge()) {
+            rings.push_back(rings[i]);
+            for (Vec2& corner : rings.back().corners) {
+                corner.x += box.low.x < 0 ? tiling.east_edge() : -tiling.east_edge();
+            }
+        }
+    }
+    if (rings.empty()) {
+        throw Error("has no polygons");
+    }
+    return rings;
+}
+
+/// Null unless the name is a file of features.
+GDALDatasetUniquePtr open_features(const std::string& name) {
+    const ErrorTrap opening_a_raster_gives_the_reason;
+    try {
+        GDALDatasetUniquePtr file = open_dataset(name, GDAL_OF_VECTOR);
+        return file->GetLayerCount() > 0 && !EQUAL(file->GetDriverName(), "netCDF")
+                   ? std::move(file)
+                   : nullptr;
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
 }  // namespace
 
-std::function<Bytes(const TileKey&)> open_water_mask(const std::string& name,
-                                                     const Tiling& tiling) {
+std::function<Bytes(const TileKey&)> open_water_mask(const std::string& name, const Tiling& tiling,
+                                                     const Context& context) {
+    if (const GDALDatasetUniquePtr file = open_features(name)) {
+        const auto polygons = std::make_shared<WaterPolygons>(
+            about(name, [&] { return read_rings(*file, tiling); }), context.workers());
+        return [polygons](const TileKey& key) { return polygons->mask_of(key); };
+    }
     const std::shared_ptr<GDALDataset> raster = open_raster(name);
     const auto source = about(name, [&] {
         return std::make_shared<RasterField>(

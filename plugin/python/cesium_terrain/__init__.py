@@ -8,19 +8,21 @@ from ._keywords import Option, describe
 from ._module import VERSION as __version__
 from ._native import TerrainError
 from ._rasters import open_terrain, save, shade
-from ._tilesets import check, write_on_dask, write_tileset
+from ._tilesets import check, copy, tile, write_on_dask, write_tileset
 
 __all__ = [
     "Option",
     "TerrainError",
     "__version__",
     "check",
+    "copy",
     "describe",
     "drape",
     "open_terrain",
     "sample",
     "save",
     "shade",
+    "tile",
     "write_on_dask",
     "write_tileset",
 ]

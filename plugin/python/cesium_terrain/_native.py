@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._module import load
-from ._progress import Callback
+from ._progress import Callback, Progress, run_reporting
 
 if TYPE_CHECKING:
     from osgeo import gdal
@@ -50,6 +51,8 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "Drape": [c_void_p, c_char_p, c_char_p, c_char_p, _texts, Callback, POINTER(c_size_t)],
     "Save": [c_void_p, c_char_p, _texts, Callback],
     "Write": [c_void_p, c_char_p, _texts, Callback],
+    "Tile": [_texts, c_char_p, _texts, Callback, _texts],
+    "Copy": [c_char_p, c_char_p, _texts, Callback, _texts],
     "Check": [c_char_p, _texts, Callback, _texts],
 }
 
@@ -110,9 +113,24 @@ def pairs(options: Mapping[str, object]) -> list[str]:
 
 
 def option_list(options: Mapping[str, object]) -> ctypes.Array[c_char_p]:
-    """Return options as GDAL's kind of list, which ends in a null."""
-    items = pairs(options)
+    """Return options as the entry points take them."""
+    return text_list(pairs(options))
+
+
+def text_list(items: Sequence[Name]) -> ctypes.Array[c_char_p]:
+    """Return GDAL's kind of list, which ends in a null."""
     return (c_char_p * (len(items) + 1))(*map(os.fsencode, items))
+
+
+def report_of(
+    entry_point: Callable[..., object], *arguments: object, progress: Progress | None
+) -> dict[str, Any]:
+    """Run a job whose last two parameters are a progress function and its report as JSON."""
+    report = c_char_p()
+    run_reporting(
+        lambda callback: entry_point(*arguments, callback, ctypes.byref(report)), progress
+    )
+    return dict(json.loads(report.value or b""))
 
 
 def checked(work: Callable[[], Any]) -> Any:  # noqa: ANN401

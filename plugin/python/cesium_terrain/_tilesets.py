@@ -1,17 +1,15 @@
-"""Writing tilesets, here or on a Dask cluster, and checking them."""
+"""Writing tilesets, here or on a Dask cluster, and copying and checking them."""
 
 from __future__ import annotations
 
-import ctypes
-import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._keywords import takes
-from ._native import Name, checked, handle_of, library, option_list
+from ._native import Name, checked, handle_of, library, option_list, report_of, text_list
 from ._progress import Progress, run_reporting
-from .options import OpenOptions, WriteOptions
+from .options import CheckOptions, CopyOptions, TileOptions, WriteOptions
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -36,39 +34,84 @@ def write_tileset(
     run_reporting(lambda callback: library.CesiumTerrainWrite(*arguments, callback), progress)
 
 
-def _write_shard(source: str, destination: str, options: dict[str, Any], shard: str) -> None:
-    write_tileset(source, destination, **options, shard=shard)
+@takes(TileOptions)
+def tile(
+    sources: Name | Sequence[Name],
+    destination: Name,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[TileOptions],
+) -> dict[str, Any]:
+    """Write or update one tileset from many sources, as `cesium-terrain tile` does.
+
+    Args:
+        sources: DEMs, folders, lists, recipes or tilesets. The finest wins, and then the later.
+        destination: A folder, or an .mbtiles or .zip file.
+        progress: Is told the share that is done, and may return False to cancel.
+
+    Returns:
+        The counts of tiles, the measured errors, each source's level, and a `summary` as text.
+    """
+    names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    arguments = text_list(names), os.fsencode(destination), option_list(options)
+    return report_of(library.CesiumTerrainTile, *arguments, progress=progress)
+
+
+@takes(CopyOptions)
+def copy(
+    source: Name,
+    destination: Name,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[CopyOptions],
+) -> dict[str, Any]:
+    """Copy a tileset's files to another store, whole or cut, and return a report as `tile` does."""
+    arguments = os.fsencode(source), os.fsencode(destination), option_list(options)
+    return report_of(library.CesiumTerrainCopy, *arguments, progress=progress)
+
+
+def _write_shard(
+    source: str | list[str], destination: str, options: dict[str, Any], shard: str
+) -> None:
+    if isinstance(source, str):
+        write_tileset(source, destination, **options, shard=shard)
+    else:
+        tile(source, destination, **options, shard=shard)
 
 
 def write_on_dask(
     client: Client,
-    source: Name,
+    source: Name | Sequence[Name],
     destination: Name,
     options: Mapping[str, object] | None = None,
     shards: int | None = None,
 ) -> None:
-    """Write a DEM as a tileset, with the same bytes as gdal_translate, on a cluster's workers.
+    """Write a tileset on a cluster's workers, with the same bytes as one run.
 
     A shard whose worker dies is finished by another, and calling this again resumes.
 
     Args:
         client: The cluster. Every worker needs this package and both paths.
-        source: Any one-band raster.
+        source: A one-band raster, as for `write_tileset`, or a list of sources, as for `tile`.
         destination: A folder or an .mbtiles file.
         options: The driver's creation options, such as {"FORMAT": "MESH"}.
         shards: How many tasks to make. By default, four for each worker.
     """
     count = shards or 4 * max(1, len(client.nthreads()))
-    job = (os.fspath(source), os.fspath(destination), dict(options or {}))
+    job = (
+        os.fspath(source) if isinstance(source, str | os.PathLike) else [*map(os.fspath, source)],
+        os.fspath(destination),
+        dict(options or {}),
+    )
     client.gather(
         [client.submit(_write_shard, *job, f"{i + 1}/{count}", pure=False) for i in range(count)]
     )
     client.submit(_write_shard, *job, "FINISH", pure=False).result()
 
 
-@takes(OpenOptions)
+@takes(CheckOptions)
 def check(
-    tileset: Name, *, progress: Progress | None = None, **options: Unpack[OpenOptions]
+    tileset: Name, *, progress: Progress | None = None, **options: Unpack[CheckOptions]
 ) -> dict[str, Any]:
     """Read every tile, and return the report of `cesium-terrain check --json`.
 
@@ -76,9 +119,5 @@ def check(
         tileset: A folder, layer.json, zip or MBTiles file, or URL.
         progress: Is told the share that is done, and may return False to cancel.
     """
-    arguments, report = (os.fsencode(tileset), option_list(options)), ctypes.c_char_p()
-    run_reporting(
-        lambda callback: library.CesiumTerrainCheck(*arguments, callback, ctypes.byref(report)),
-        progress,
-    )
-    return dict(json.loads(report.value or b""))
+    arguments = os.fsencode(tileset), option_list(options)
+    return report_of(library.CesiumTerrainCheck, *arguments, progress=progress)

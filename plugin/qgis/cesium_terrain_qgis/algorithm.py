@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsFeatureSource,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -96,6 +97,12 @@ class Arguments:
         if box is None or box.isEmpty():
             return None
         return [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+
+    def extent_in_degrees(self) -> list[float] | None:
+        """The map canvas can show more than the world, so this is cut to that."""
+        sides = self.extent(QgsCoordinateReferenceSystem("EPSG:4326"))
+        ends = [180, 90] * 2
+        return sides and [max(-end, min(x, end)) for x, end in zip(sides, ends, strict=True)]
 
     def options(self, *sets: Values) -> Values:
         """Join `sets`, the options' own parameters and OPTIONS. The last that is set wins."""

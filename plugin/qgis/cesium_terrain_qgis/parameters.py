@@ -24,20 +24,25 @@ OPEN = without(describe(options.OpenOptions), "TOKEN", "HEADER")
 SHADE = without(describe(options.ShadeOptions), "FULL_SIZE", "UNKNOWN_FIELDS")
 DRAPE = describe(options.DrapeOptions)
 WRITE = describe(options.WriteOptions)
+TILE = without(describe(options.TileOptions), "WATER_MASK")
+COPY = without(describe(options.CopyOptions), "TOKEN", "HEADER")
 
 # The help for parameters that are no option of the driver's, or that take another form in QGIS.
 HELP = {
+    "AGAINST": "The worst and the rms error against its pixels are reported.",
     "BUILDINGS": "Footprints or solids, as QGIS shows them, with any unsaved edits.",
     "DATE": "The day to count, or the first of several.",
     "EXTENT": "The area to write. By default it is chosen from the input.",
+    "FILES": "More sources, for sheets that are too many to load as layers.",
     "INPUT": "The layer is read as QGIS shows it, in the CRS that it has there.",
     "LAST_DATE": "For a period of up to a year.",
     "MORE_BUILDINGS": "Further layers to draw with the first, such as a sketch of a new building.",
     "OPTIONS": "Any of the driver's options, as NAME=VALUE with spaces between them.",
     "OUTPUT": "Where to write the result.",
     "REPORT": "A JSON file with the findings.",
+    "SOURCES": "DEMs and tilesets. The finest wins, and the later one among equals.",
     "TERRAIN": "The ground. Name a server as CesiumTerrain:URL.",
-    "TILESET": "The tileset to check.",
+    "TILESET": "The tileset to read.",
     "TIME": "Such as 2027-06-21T15:30+02:00, or a local time with the offset given apart.",
     "UTC_OFFSET": "Hours ahead of UTC, with any summer time. Not needed if the time has its own.",
 }

@@ -4,6 +4,7 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .driver import TITLE
+from .publish_algorithms import CopyTileset, TileSources
 from .sun_algorithms import Shade, SunHours
 from .tileset_algorithms import CheckTileset, ExportDem, SampleHeights, WriteTileset
 
@@ -26,5 +27,14 @@ class Provider(QgsProcessingProvider):
         return False
 
     def loadAlgorithms(self) -> None:
-        for kind in (SampleHeights, ExportDem, Shade, SunHours, WriteTileset, CheckTileset):
+        for kind in (
+            SampleHeights,
+            ExportDem,
+            Shade,
+            SunHours,
+            TileSources,
+            WriteTileset,
+            CopyTileset,
+            CheckTileset,
+        ):
             self.addAlgorithm(kind())

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from osgeo import gdal
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsProcessingOutputBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterExtent,
@@ -105,11 +104,8 @@ class ExportDem(Algorithm):
         ]
 
     def work(self, args: Arguments) -> Values:
-        extent = args.extent(QgsCoordinateReferenceSystem("EPSG:4326"))
-        if extent:  # The map canvas can show more than the world.
-            extent = [max(-end, min(x, end)) for x, end in zip(extent, [180, 90] * 2, strict=True)]
         output = args.get("OUTPUT", "OutputLayer")
-        terrain = _open_terrain(args, extent=extent)
+        terrain = _open_terrain(args, extent=args.extent_in_degrees())
         cesium_terrain.save(terrain, output, overwrite=True, progress=args.progress)
         return {"OUTPUT": output}
 
@@ -155,6 +151,9 @@ class CheckTileset(Algorithm):
         folder = QgsProcessingParameterFile.Behavior.Folder
         return [
             QgsProcessingParameterFile("TILESET", "Folder, MBTiles file or URL", folder),
+            QgsProcessingParameterRasterLayer(
+                "AGAINST", "A DEM to measure it against", optional=True
+            ),
             further_options("SCHEME=slippyMap"),
             QgsProcessingParameterFileDestination(
                 "REPORT", "Report", "JSON (*.json)", optional=True
@@ -163,7 +162,13 @@ class CheckTileset(Algorithm):
 
     def work(self, args: Arguments) -> Values:
         tileset = args.get("TILESET", "File")
-        report = cesium_terrain.check(tileset, progress=args.progress, **args.options())
+        dem = args.get("AGAINST", "RasterLayer")
+        options = args.options({"against": dem and inputs.dem_of(dem)[0]})
+        report = cesium_terrain.check(tileset, progress=args.progress, **options)
+        if errors := report.get("against"):
+            args.feedback.pushInfo(
+                "Worst error {worst_error_m:.2f} m, rms {rms_error_m:.2f} m".format(**errors)
+            )
         for finding in report["findings"]:
             first = finding["cases"][0]
             tell = args.feedback.pushWarning if finding["fault"] else args.feedback.pushInfo

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "core/formats/manifest.hpp"
-#include "core/tiler/level_encoder.hpp"
+#include "core/tiler/tile_encoder.hpp"
 #include "tests/core/checks.hpp"
 
 using namespace cesium_terrain;
@@ -41,7 +41,7 @@ struct RandomTile {
                                     .gzip = seed % 2 == 0,
                                     .max_error_m = 0,
                                     .water_mask = [this](const TileKey&) { return water; }};
-        file = LevelEncoder(settings, key, Posts::from(heights_m), {}, 0).encode(key, 5).file;
+        file = encode_tile(settings, {key, Posts::from(heights_m, level), 5}).file;
     }
 
     int below(int end) { return int(random() % end); }

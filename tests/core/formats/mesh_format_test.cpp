@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/formats/mesh_tile.hpp"
-#include "core/tiler/level_encoder.hpp"
+#include "core/tiler/tile_encoder.hpp"
 #include "tests/core/checks.hpp"
 
 using namespace cesium_terrain;
@@ -15,10 +15,10 @@ Bytes some_mesh(bool with_extensions) {
     settings.codec = &mesh_codec;
     BorderSlopes slopes;
     slopes.fill(std::vector<float>(tile_posts));
-    return LevelEncoder(settings, {12, 4000, 1000},
-                        Posts::from(PostGrid(tile_posts, tile_posts, 5)),
-                        with_extensions ? std::optional(slopes) : std::nullopt, 0)
-        .encode({12, 4000, 1000}, 0)
+    return encode_tile(settings, {{12, 4000, 1000},
+                                  Posts::from(PostGrid(tile_posts, tile_posts, 5), 12),
+                                  0,
+                                  with_extensions ? std::optional(slopes) : std::nullopt})
         .file;
 }
 

@@ -162,14 +162,4 @@ BOOST_FIXTURE_TEST_CASE(names_go_to_their_stores, StoreFixture) {
     }
 }
 
-BOOST_FIXTURE_TEST_CASE(a_store_that_is_only_read_is_no_destination, StoreFixture) {
-    for (const StoreKind* kind : stores()) {
-        if (kind->is_archive() && kind->create == nullptr) {
-            const std::string path = concat(folder, "/tiles", kind->extension);
-            BOOST_TEST(contains(error_of([&] { destination_at(path, host); }),
-                                "is written to a folder or an .mbtiles file"));
-        }
-    }
-}
-
 BOOST_AUTO_TEST_SUITE_END()

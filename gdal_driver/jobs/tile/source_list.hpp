@@ -1,0 +1,23 @@
+// Turns the names that a user gives into single sources: it opens folders, lists and recipes.
+#pragma once
+
+#include "gdal_driver/jobs/tile/tile_request.hpp"
+
+namespace cesium_terrain {
+
+/// A DEM or a tileset, and what a recipe says of it.
+struct NamedSource : HeightOptions {
+    std::string name;
+    bool is_tileset = false;
+    std::optional<std::string> crs;
+    std::optional<double> nodata;
+    double offset_m = 0;
+    std::optional<int> deepest_level;
+
+    void declare(OptionSet& options);
+};
+
+/// In the order given, and by name within a folder. Throws for a name that leads to no source.
+std::vector<NamedSource> list_sources(const std::vector<std::string>& names);
+
+}  // namespace cesium_terrain
