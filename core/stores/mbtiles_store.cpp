@@ -289,7 +289,7 @@ public:
     bool expects_gzip() const override { return true; }
 
     std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
-        return has_content() ? old_tables_[int(kind)].read(key, limit_bytes) : std::nullopt;
+        return has_content() ? old_tables_->at(int(kind)).read(key, limit_bytes) : std::nullopt;
     }
 
     bool can_patch() const override {
@@ -300,11 +300,15 @@ public:
     void patch(const Manifest& manifest, const std::string& layer_json,
                const std::function<void(const VisitFile&)>& for_each_file,
                const std::vector<StoredFile>& removed) const override {
+        old_tables_.reset();  // An open reader would keep the file from giving up its log.
         const Database database(files_, file_.path, Database::Access::write);
         // After a kill, a reader could not play back a journal, but it can pass over a log's end.
+        if (!database.prepare("SELECT 1 FROM pragma_journal_mode WHERE journal_mode = 'wal'")
+                 .step()) {
+            database.execute("PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL");
+        }
         database.execute(
-            "PRAGMA journal_mode = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "BEGIN IMMEDIATE; DELETE FROM metadata WHERE name IN "
+            "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE; DELETE FROM metadata WHERE name IN "
             "('name', 'format', 'attribution', 'bounds', 'minzoom', 'maxzoom', 'json')");
         for (const StoredFile& file : removed) {
             const auto [z, x, y] = TileNumbers::of(file.key, RowOrder::from_south);
@@ -357,9 +361,11 @@ private:
     bool has_content() const { return files_->size_of(file_.path) > 0U; }
 
     StoreName file_;
-    std::array<MbtilesTable, 3> old_tables_ = {{{file_, file_tables[0], RowOrder::from_south},
-                                                {file_, file_tables[1], RowOrder::from_south},
-                                                {file_, file_tables[2], RowOrder::from_south}}};
+    using Tables = std::array<MbtilesTable, 3>;
+    mutable std::unique_ptr<Tables> old_tables_{
+        new Tables{{{file_, file_tables[0], RowOrder::from_south},
+                    {file_, file_tables[1], RowOrder::from_south},
+                    {file_, file_tables[2], RowOrder::from_south}}}};
 };
 
 }  // namespace

@@ -17,16 +17,24 @@ public:
     /// The corners are the south-west, south-east, north-east and north-west ones.
     Delaunay(const std::array<MeshVertex, 4>& corners, std::size_t most_vertices)
         : vertices_(corners.begin(), corners.end()),
-          edges_{{0, none}, {1, none}, {2, 3}, {0, 2}, {2, none}, {3, none}},
-          is_changed_(2 * most_vertices + 8),
+          edges_(std::make_unique_for_overwrite<Edge[]>(6 * most_vertices)),
+          is_changed_(2 * most_vertices),
           changed_{0, 1} {
-        edges_.resize(3 * is_changed_.size());
+        std::ranges::copy(
+            std::array<Edge, 6>{{{0, none}, {1, none}, {2, 3}, {0, 2}, {2, none}, {3, none}}},
+            edges_.get());
+        vertices_.reserve(most_vertices);
         is_changed_[0] = is_changed_[1] = 1;
     }
 
     int triangle_count() const { return triangle_count_; }
     const std::vector<MeshVertex>& vertices() const { return vertices_; }
     int vertex_of(int triangle, int corner) const { return edges_[3 * triangle + corner].start; }
+
+    std::array<MeshVertex, 3> corners(int triangle) const {
+        return {vertices_[vertex_of(triangle, 0)], vertices_[vertex_of(triangle, 1)],
+                vertices_[vertex_of(triangle, 2)]};
+    }
 
     /// Whether the triangle is new, or has other corners, since the last take_changes().
     bool is_changed(int triangle) const { return is_changed_[triangle] != 0; }
@@ -75,8 +83,8 @@ private:
     static constexpr int none = -1;
 
     struct Edge {
-        int start = 0;
-        int twin = none;
+        int start;
+        int twin;
     };
 
     /// One side of the polygon around a new vertex.
@@ -169,9 +177,9 @@ private:
     }
 
     std::vector<MeshVertex> vertices_;
-    std::vector<Edge> edges_;
+    std::unique_ptr<Edge[]> edges_;
     int triangle_count_ = 2;
-    std::vector<std::uint8_t> is_changed_;
+    std::vector<std::uint16_t> is_changed_;
     std::vector<int> changed_;
     std::array<RingSide, 4> ring_{};
     int ring_size_ = 0;

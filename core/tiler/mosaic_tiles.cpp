@@ -111,12 +111,9 @@ public:
         Summary summary{.source_checksum =
                             settings_.water_mask ? crc32(settings_.water_mask(root)) : 0};
         const int deepest = depth_under(root);
-        std::optional<float> relief_m;
         if (const MosaicLayer* layer = mosaic_.layer_at(deepest);
-            layer != nullptr && layer->root_level() == root.level && layer->meets(root)) {
-            const auto block = mosaic_.block(*layer, root);
-            relief_m = block->relief_m;
-            summary.has_voids = block->has_voids;
+            layer != nullptr && layer->root_over(root) == root) {
+            summary.has_voids = mosaic_.block(*layer, root)->has_voids;
         }
         std::array<PostGrid, 4> strips;
         std::map<TileKey, Node> below;
@@ -142,9 +139,6 @@ public:
                     continue;
                 }
                 TileDraft draft = draft_of(key, node, lines);
-                if (relief_m) {
-                    draft.set_relief(*relief_m, root);
-                }
                 if (draft.slopes) {
                     slope_by_strips(root, deepest, strips, draft);
                 }
@@ -170,7 +164,11 @@ public:
         std::string text = concat(deepest);
         for (const MosaicLayer& layer : mosaic_.layers()) {
             const double margin = settings_.feather_posts + 8 + layer.cells_of(root) / tile_cells;
-            for (const std::uint32_t stamp : layer.stamps_near(root, margin)) {
+            // A mesh's error depends on the relief of a whole block, which may hold more than the
+            // part.
+            const MosaicLayer* over = first_layer_over(root, std::max(root.level, layer.depth()));
+            for (const std::uint32_t stamp : layer.stamps_near(
+                     over != nullptr ? over->root_over(root).value() : root, margin)) {
                 text += ' ' + std::to_string(stamp);
             }
             text += layer.depth() >= root.level && layer.meets(root) ? concat(" on ", layer.depth())
@@ -234,6 +232,15 @@ private:
             return layer.depth() >= least_depth && layer.meets(key);
         });
     }
+
+    /// The shallowest layer, from `least_depth` on, that has the tile within one of its blocks.
+    const MosaicLayer* first_layer_over(const TileKey& key, int least_depth) const {
+        const auto found = std::ranges::find_if(mosaic_.layers(), [&](const MosaicLayer& layer) {
+            return layer.depth() >= least_depth && layer.root_over(key);
+        });
+        return found != mosaic_.layers().end() ? &*found : nullptr;
+    }
+
     bool goes_deeper(const TileKey& key) const { return has_source_in(key, key.level + 1); }
     bool is_in_base(const TileKey& key) const { return base_ && base_->retiling().contains(key); }
     bool is_planned(const TileKey& key) const {
@@ -375,6 +382,10 @@ private:
         if (settings_.codec->is_mesh || settings_.measures_errors) {
             draft.pixels = mosaic_.pixels_on(key, draft.posts);
         }
+        if (const MosaicLayer* layer = first_layer_over(key, key.level)) {
+            const TileKey root = layer->root_over(key).value();
+            draft.set_relief(mosaic_.block(*layer, root)->relief_m, root);
+        }
         for (const Border::Side side : Border::sides) {
             draft.is_near_deeper[side] = goes_deeper(key) || goes_deeper(neighbour_of(key, side));
         }
@@ -434,6 +445,8 @@ private:
         add(draft.posts.kinds);
         add(draft.posts.depths);
         add(draft.is_near_deeper);
+        add(draft.shares_relief);
+        add(std::array{draft.relief_m.value_or(-1)});
         std::ranges::for_each(draft.slopes.value_or(BorderSlopes()), add);
         return sum;
     }

@@ -149,8 +149,7 @@ std::vector<float> slopes_across(Border::Side side, GridView<const float> strip,
         const float before = at(along, 0) - at(along, -step);
         const float after = at(along, step) - at(along, 0);
         // Beside nodata, the side that has heights tells the slope.
-        const float slope = (std::fmin(before, after) + std::fmax(before, after)) / 2;
-        slopes.push_back(std::isnan(slope) ? 0 : slope);
+        slopes.push_back(slope_between(std::fmin(before, after), std::fmax(before, after)));
     }
     return slopes;
 }

@@ -73,6 +73,14 @@ struct Posts {
 bool has_any_height(GridView<const float> posts);
 bool has_any(GridView<const PostKind> kinds, PostKind kind);
 
+/// The slope at a post from the steps before and after it: their harmonic mean, as van Leer limits
+/// slopes. At the foot of a cliff it is that of the level ground, whose large triangles would
+/// otherwise be lit like the cliff.
+inline float slope_between(float before_m, float after_m) {
+    const float product = before_m * after_m;
+    return product > 0 ? 2 * product / (before_m + after_m) : 0;
+}
+
 /// For each side of a square, the metres gained per post across it, towards the east or the south.
 using BorderSlopes = std::array<std::vector<float>, 4>;
 

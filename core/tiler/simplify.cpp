@@ -10,6 +10,17 @@
 namespace cesium_terrain {
 namespace {
 
+using Triangle = std::array<MeshVertex, 3>;
+
+struct Triangles {
+    std::vector<MeshVertex> vertices;
+    std::vector<std::array<int, 3>> indices;
+
+    Triangle corners(const std::array<int, 3>& own) const {
+        return {vertices[own[0]], vertices[own[1]], vertices[own[2]]};
+    }
+};
+
 constexpr int lanes = 8;
 using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
 using Words = std::uint32_t __attribute__((vector_size(4 * lanes)));
@@ -49,8 +60,7 @@ public:
                                 })),
           u_(points.size() + lanes),
           v_(u_.size()),
-          heights_m_(u_.size(), no_value),
-          errors_m_(u_.size()) {
+          heights_m_(u_.size(), no_value) {
         for (std::size_t i = 0; i < points.size(); ++i) {
             u_[places_[i]] = points[i].u;
             v_[places_[i]] = points[i].v;
@@ -59,48 +69,49 @@ public:
     }
 
     /// The rank of the worst candidate in a triangle, or 0 if none is past `max_error_m`.
-    std::int32_t worst_in(const MeshVertex& a, const MeshVertex& b, const MeshVertex& c,
-                          float max_error_m) {
-        const int bu = b.u - a.u, bv = b.v - a.v, cu = c.u - a.u, cv = c.v - a.v;
-        const int area = bu * cv - bv * cu;
-        const float per_b = (b.height_m - a.height_m) / float(area);
-        const float per_c = (c.height_m - a.height_m) / float(area);
-        const int west = std::min({a.u, b.u, c.u}) >> column_bits;
-        const int east = std::max({a.u, b.u, c.u}) >> column_bits;
-        const int north = std::max({a.v, b.v, c.v}) >> row_bits;
+    std::int32_t worst_in(const Triangle& corners, float max_error_m) const {
         Ints worst{};
-        for (int row = std::min({a.v, b.v, c.v}) >> row_bits; row <= north; ++row) {
-            const int end = starts_[row * columns + east + 1];
-            int i = starts_[row * columns + west];
-            do {  // Points past the run's end are tested too, which does no harm.
-                Ints u, v;
-                Floats height_m, error_m;
-                std::memcpy(&u, &u_[i], sizeof(u));
-                std::memcpy(&v, &v_[i], sizeof(v));
-                std::memcpy(&height_m, &heights_m_[i], sizeof(height_m));
-                u -= a.u;
-                v -= a.v;
-                const Ints to_b = u * cv - v * cu;
-                const Ints to_c = v * bu - u * bv;
-                const Ints inside = (to_b | to_c | Ints(area - Words(to_b) - Words(to_c))) >= 0;
-                const Floats above_m = height_m - a.height_m -
-                                       __builtin_convertvector(to_b, Floats) * per_b -
-                                       __builtin_convertvector(to_c, Floats) * per_c;
-                const Ints size = Ints(above_m) & 0x7FFF'FFFF;
-                const Ints rank = ((size & ~index_mask) | (Ints{0, 1, 2, 3, 4, 5, 6, 7} + i)) &
-                                  inside & (Floats(size) > max_error_m);
-                worst = rank > worst ? rank : worst;
-                std::memcpy(&error_m, &errors_m_[i], sizeof(error_m));
-                error_m = inside ? Floats(size) : error_m;
-                std::memcpy(&errors_m_[i], &error_m, sizeof(error_m));
-                i += lanes;
-            } while (i < end);
-        }
+        scan(corners, {}, [&](const Ints& index, const Ints& inside, const Floats& error_m, int) {
+            const Ints rank =
+                ((Ints(error_m) & ~index_mask) | index) & inside & (error_m > max_error_m);
+            worst = rank > worst ? rank : worst;
+        });
         std::int32_t most = 0;
         for (int lane = 0; lane < lanes; ++lane) {
             most = std::max(most, worst[lane]);
         }
         return most;
+    }
+
+    /// The errors of the first `count` candidates that were given.
+    ErrorSums errors(const Triangles& mesh, std::size_t count) const {
+        std::vector<std::int32_t> counts(u_.size());
+        for (const int place : std::span(places_).first(count)) {
+            counts[place] = std::isnan(heights_m_[place]) ? 0 : -1;
+        }
+        Floats worst_m{};
+        Floats squares_m2{};
+        for (int triangle = 0; count > 0 && triangle < std::ssize(mesh.indices); ++triangle) {
+            // A point on an edge counts for only one of the two triangles.
+            const Triangle corners = mesh.corners(mesh.indices[triangle]);
+            const auto leaves = [&](int from, int to) {
+                return int(corners[from].v * 0x8000 + corners[from].u <
+                           corners[to].v * 0x8000 + corners[to].u);
+            };
+            scan(corners, {leaves(1, 2), leaves(2, 0), leaves(0, 1)},
+                 [&](const Ints& index, const Ints& inside, const Floats& error_m, int end) {
+                     Ints wanted;
+                     std::memcpy(&wanted, &counts[index[0]], sizeof(wanted));
+                     const auto own_m = Floats(Ints(error_m) & inside & wanted & (index < end));
+                     worst_m = own_m > worst_m ? own_m : worst_m;
+                     squares_m2 += own_m * own_m;
+                 });
+        }
+        ErrorSums sums{.count = std::int64_t(count)};
+        for (int lane = 0; lane < lanes; ++lane) {
+            sums.add({worst_m[lane], squares_m2[lane], 0});
+        }
+        return sums;
     }
 
     /// Takes a candidate out, so that it is never the worst again.
@@ -109,17 +120,55 @@ public:
         return {u_[i], v_[i], std::exchange(heights_m_[i], no_value)};
     }
 
-    std::vector<float> errors_m() const {
-        std::vector<float> in_order(places_.size());
-        std::ranges::transform(places_, in_order.begin(), [this](int i) {
-            return std::isnan(heights_m_[i]) ? 0 : errors_m_[i];
-        });
-        return in_order;
+    /// Gives the candidate at a vertex's place this height. NaN takes it out again.
+    void set_height(const MeshVertex& vertex, float height_m) {
+        const int cell = (vertex.v >> row_bits) * columns + (vertex.u >> column_bits);
+        for (int i = starts_[cell]; i < starts_[cell + 1]; ++i) {
+            heights_m_[i] = u_[i] == vertex.u && v_[i] == vertex.v ? height_m : heights_m_[i];
+        }
     }
 
 private:
+    /// Calls `visit(index, inside, error_m, end)` for vectors of the candidates around a triangle.
+    /// Those from `end` on may come again. An inset of 1 leaves out the edge opposite that corner.
+    template <class Visit>
+    void scan(const Triangle& corners, const std::array<int, 3>& insets, Visit&& visit) const {
+        const auto& [a, b, c] = corners;
+        const int bu = b.u - a.u, bv = b.v - a.v, cu = c.u - a.u, cv = c.v - a.v;
+        const int area = bu * cv - bv * cu;
+        const float per_area = 1 / float(area);
+        const float per_b = (b.height_m - a.height_m) * per_area;
+        const float per_c = (c.height_m - a.height_m) * per_area;
+        const std::uint16_t* const west = &starts_[std::min({a.u, b.u, c.u}) >> column_bits];
+        const std::uint16_t* const east = &starts_[(std::max({a.u, b.u, c.u}) >> column_bits) + 1];
+        const int last = (std::max({a.v, b.v, c.v}) >> row_bits) * columns;
+        for (int row = (std::min({a.v, b.v, c.v}) >> row_bits) * columns; row <= last;
+             row += columns) {
+            int i = west[row];
+            do {
+                Ints u, v;
+                Floats height_m;
+                std::memcpy(&u, &u_[i], sizeof(u));
+                std::memcpy(&v, &v_[i], sizeof(v));
+                std::memcpy(&height_m, &heights_m_[i], sizeof(height_m));
+                u -= a.u;
+                v -= a.v;
+                const Ints to_b = u * cv - v * cu;
+                const Ints to_c = v * bu - u * bv;
+                const auto to_a = Ints(area - insets[0] - Words(to_b) - Words(to_c));
+                const Floats above_m = height_m - a.height_m -
+                                       __builtin_convertvector(to_b, Floats) * per_b -
+                                       __builtin_convertvector(to_c, Floats) * per_c;
+                visit(Ints{0, 1, 2, 3, 4, 5, 6, 7} + i,
+                      (to_a | (to_b - insets[1]) | (to_c - insets[2])) >= 0,
+                      Floats(Ints(above_m) & 0x7FFF'FFFF), east[row]);
+                i += lanes;
+            } while (i < east[row]);
+        }
+    }
+
     static constexpr int column_bits = 9;
-    static constexpr int row_bits = 9;
+    static constexpr int row_bits = 11;
     static constexpr int columns = (mesh_scale >> column_bits) + 1;
 
     std::array<std::uint16_t, columns*((mesh_scale >> row_bits) + 1) + 1> starts_{};
@@ -127,32 +176,38 @@ private:
     std::vector<std::int32_t> u_;
     std::vector<std::int32_t> v_;
     std::vector<float> heights_m_;
-    std::vector<float> errors_m_;
 };
 
 /// A strict order would measure each triangle at once, though most are soon replaced. So points go
 /// in by rounds: all whose errors are of about the largest size, and whose triangles still stand.
 VECTORIZED void refine(Delaunay& mesh, Candidates& candidates, float max_error_m,
                        std::size_t most_triangles) {
-    constexpr int size_shift = 23;
+    constexpr int size_shift = 22;
     std::vector<std::int32_t> ranks(most_triangles);
-    std::array<std::vector<int>, (1U << (31 - size_shift))> waiting;
+    // Each size of error has a linked list, which ends at 0, of the triangles that have had it.
+    struct Waiting {
+        int triangle;
+        int next;
+    };
+    std::vector<Waiting> waiting(1);
+    waiting.reserve(most_triangles);
+    std::array<int, (1U << (31 - size_shift))> lists{};
     int largest = 0;
-    for (std::vector<int> round;; round.clear()) {
+    while (true) {
         mesh.take_changes([&](int triangle) {
-            const auto corner = [&](int i) { return mesh.vertices()[mesh.vertex_of(triangle, i)]; };
-            ranks[triangle] = candidates.worst_in(corner(0), corner(1), corner(2), max_error_m);
-            waiting[ranks[triangle] >> size_shift].push_back(triangle);
+            ranks[triangle] = candidates.worst_in(mesh.corners(triangle), max_error_m);
+            waiting.push_back({triangle, std::exchange(lists[ranks[triangle] >> size_shift],
+                                                       int(waiting.size()))});
             largest = std::max(largest, ranks[triangle] >> size_shift);
         });
-        while (largest > 0 && waiting[largest].empty()) {
+        while (largest > 0 && lists[largest] == 0) {
             --largest;
         }
         if (largest == 0) {
             return;
         }
-        round.swap(waiting[largest]);
-        for (const int triangle : round) {
+        for (int i = std::exchange(lists[largest], 0); i != 0; i = waiting[i].next) {
+            const int triangle = waiting[i].triangle;
             if (!mesh.is_changed(triangle) && ranks[triangle] >> size_shift == largest) {
                 mesh.insert(candidates.take(ranks[triangle]), triangle);
             }
@@ -160,26 +215,83 @@ VECTORIZED void refine(Delaunay& mesh, Candidates& candidates, float max_error_m
     }
 }
 
+/// Rounding would tilt a sliver by too much.
+bool is_stout(const Triangle& corners) {
+    constexpr double least_width = 64;
+    const Vec2 a(corners[0].u, corners[0].v), b(corners[1].u, corners[1].v),
+        c(corners[2].u, corners[2].v);
+    return twice_area(a, b, c) > least_width * (glm::distance(a, b) + glm::distance(b, c));
+}
+
+/// Later vertices make many of the earlier ones needless. Each from `first` on is merged into a
+/// neighbour if the candidates allow that (Hoppe's half-edge collapse, SIGGRAPH 1996).
+VECTORIZED void prune(Triangles& mesh, Candidates& candidates, int first, float max_error_m) {
+    constexpr int gone = -1;
+    std::vector<std::vector<int>> around(mesh.vertices.size());
+    for (int triangle = 0; triangle < std::ssize(mesh.indices); ++triangle) {
+        for (const int vertex : mesh.indices[triangle]) {
+            around[vertex].push_back(triangle);
+        }
+    }
+    for (int vertex = first; vertex < std::ssize(mesh.vertices); ++vertex) {
+        std::vector<int>& fan = around[vertex];
+        std::erase_if(fan, [&](int triangle) { return mesh.indices[triangle][0] == gone; });
+        const auto merged = [&](int triangle, int neighbour) {
+            std::array<int, 3> own = mesh.indices[triangle];
+            const bool vanishes = std::ranges::count(own, neighbour) > 0;
+            std::ranges::replace(own, vertex, neighbour);
+            return vanishes ? std::array{gone, gone, gone} : own;
+        };
+        const auto neighbour_in = [&](int triangle) {
+            const std::array<int, 3>& own = mesh.indices[triangle];
+            return own[(std::ranges::find(own, vertex) - own.begin() + 1) % 3];
+        };
+        candidates.set_height(mesh.vertices[vertex], mesh.vertices[vertex].height_m);
+        const auto chosen = std::ranges::find_if(fan, [&](int towards) {
+            return std::ranges::all_of(fan, [&](int triangle) {
+                const std::array<int, 3> own = merged(triangle, neighbour_in(towards));
+                return own[0] == gone || (is_stout(mesh.corners(own)) &&
+                                          candidates.worst_in(mesh.corners(own), max_error_m) == 0);
+            });
+        });
+        if (chosen == fan.end()) {
+            candidates.set_height(mesh.vertices[vertex], no_value);
+            continue;
+        }
+        const int neighbour = neighbour_in(*chosen);
+        for (const int triangle : fan) {
+            around[neighbour].push_back(triangle);
+            mesh.indices[triangle] = merged(triangle, neighbour);
+        }
+    }
+    std::erase(mesh.indices, std::array{gone, gone, gone});
+}
+
+VECTORIZED ErrorSums measure(const Triangles& mesh, const Candidates& candidates,
+                             std::size_t count) {
+    return candidates.errors(mesh, count);
+}
+
 /// Triangles go row by row, so that the steps between vertices are short and compress well.
-TileMesh in_order(const Delaunay& delaunay) {
+TileMesh in_order(const Triangles& given) {
     constexpr int bits = 10;
     constexpr int side = (mesh_scale >> bits) + 1;
     std::array<std::uint16_t, side * side + 1> starts{};
-    const auto places = counting_sort(delaunay.triangle_count(), starts, [&](std::size_t t) {
-        const MeshVertex& corner = delaunay.vertices()[delaunay.vertex_of(int(t), 0)];
+    const auto places = counting_sort(given.indices.size(), starts, [&](std::size_t t) {
+        const MeshVertex& corner = given.vertices[given.indices[t][0]];
         return (corner.v >> bits) * side + (corner.u >> bits);
     });
-    TileMesh mesh{std::vector<MeshVertex>(delaunay.vertices().size() + 1),
+    TileMesh mesh{std::vector<MeshVertex>(given.vertices.size() + 1),
                   std::vector<std::uint32_t>(3 * places.size())};
     for (int t = 0; t < std::ssize(places); ++t) {
         for (int i = 0; i < 3; ++i) {
-            mesh.indices[3 * places[t] + i] = delaunay.vertex_of(t, i);
+            mesh.indices[3 * places[t] + i] = given.indices[t][i];
         }
     }
-    std::vector<std::uint32_t> numbers(delaunay.vertices().size(), ~0U);
+    std::vector<std::uint32_t> numbers(given.vertices.size(), ~0U);
     std::uint32_t count = 0;
     for (std::uint32_t& index : mesh.indices) {
-        mesh.vertices[count] = delaunay.vertices()[index];
+        mesh.vertices[count] = given.vertices[index];
         index = numbers[index] = std::min(numbers[index], count);
         count += int(index == count);
     }
@@ -190,16 +302,25 @@ TileMesh in_order(const Delaunay& delaunay) {
 }  // namespace
 
 Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex> candidates,
-                    float max_error_m) {
+                    const SimplifyOptions& options) {
+    const float max_error_m = options.max_error_m;
     const std::size_t most_vertices = kept.size() + candidates.size();
     assert(kept.size() >= 4 && most_vertices <= most_candidates && max_error_m > 0);
     Delaunay mesh({kept[0], kept[1], kept[2], kept[3]}, most_vertices);
     for (const MeshVertex& point : kept.subspan(4)) {
         mesh.insert(point, mesh.triangle_count() - 1);
     }
+    const int first_chosen = int(mesh.vertices().size());
     Candidates rest(candidates);
     refine(mesh, rest, max_error_m, 2 * most_vertices);
-    return {in_order(mesh), rest.errors_m()};
+    Triangles found{mesh.vertices(), std::vector<std::array<int, 3>>(mesh.triangle_count())};
+    for (int t = 0; t < mesh.triangle_count(); ++t) {
+        found.indices[t] = {mesh.vertex_of(t, 0), mesh.vertex_of(t, 1), mesh.vertex_of(t, 2)};
+    }
+    if (options.prunes) {
+        prune(found, rest, first_chosen, max_error_m);
+    }
+    return {in_order(found), measure(found, rest, options.measured)};
 }
 
 }  // namespace cesium_terrain

@@ -5,22 +5,28 @@
 
 #include <span>
 
-#include "core/formats/codec.hpp"
+#include "core/tiler/tile_draft.hpp"
 
 namespace cesium_terrain {
 
 /// The most points that simplify() takes, of both kinds together.
 inline constexpr std::size_t most_candidates = 32000;
 
-struct Simplified {
-    TileMesh mesh;
-    std::vector<float> errors_m;  ///< How far each candidate is from the triangles.
+struct SimplifyOptions {
+    float max_error_m = 0;
+    bool prunes = false;       ///< It takes twice as long, for a third fewer triangles.
+    std::size_t measured = 0;  ///< The errors are those of so many of the first candidates.
 };
 
-/// Keeps all of `kept`, and as few of the `candidates` as bring the rest within `max_error_m`.
+struct Simplified {
+    TileMesh mesh;
+    ErrorSums errors;
+};
+
+/// Keeps all of `kept`, and as few of the `candidates` as bring the rest within the error.
 /// `kept` begins with the corners, counter-clockwise from the south-west. No candidate lies on the
 /// tile's border.
 Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex> candidates,
-                    float max_error_m);
+                    const SimplifyOptions& options);
 
 }  // namespace cesium_terrain

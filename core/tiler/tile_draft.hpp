@@ -23,7 +23,7 @@ struct TileSettings {
     bool normals = false;
     std::optional<double> max_error_m;
     int feather_posts = 24;  ///< How far inside its edge a source has its full weight.
-    /// Whether tiles that are no meshes are compared with their sources' pixels too.
+    /// Whether tiles are compared with their sources' pixels.
     bool measures_errors = false;
 
     /// Gives a tile's water mask, as one byte or a whole grid. It is empty if there is no water.

@@ -107,10 +107,11 @@ public:
             }
         }
         Simplified simple =
-            simplify(kept, candidates, allowed_m({0, 0}, glm::ivec2(tile_posts), true));
-        for (const float error_m : std::span(simple.errors_m).first(pixel_count)) {
-            errors.add(error_m);
-        }
+            simplify(kept, candidates,
+                     {.max_error_m = allowed_m({0, 0}, glm::ivec2(tile_posts), true),
+                      .prunes = settings_.max_error_m.has_value(),
+                      .measured = settings_.measures_errors ? pixel_count : 0});
+        errors = simple.errors;
         if (draft_.slopes) {
             add_slopes(simple.mesh);
         }
@@ -135,9 +136,10 @@ private:
         return {post_u_[at.x], post_v_[at.y], heights_m_.at(at.x, at.y)};
     }
 
-    /// Flat ground curves with the Earth, and Cesium joins vertices with straight lines.
+    /// Flat ground curves with the Earth, and Cesium joins vertices with straight lines. At its own
+    /// error, the globe would have corners wherever no deeper tile follows.
     void keep_curvature() {
-        const double sag_m = cesium_error_m(settings_.tiling, draft_.key.level);
+        const double sag_m = cesium_error_m(settings_.tiling, draft_.key.level) / 16;
         const double diagonal_m = std::numbers::sqrt2 * 2 * std::numbers::pi * earth_radius_m /
                                   double(settings_.tiling.columns(draft_.key.level) * tile_cells);
         const int apart = int(std::bit_floor(unsigned(std::clamp<double>(
@@ -277,10 +279,11 @@ private:
             const float* const above = heights_m_.row(std::max(y - 1, 0));
             const float* const below = heights_m_.row(std::min(y + 1, tile_cells));
             for (int x = 1; x < tile_cells; ++x) {
-                at_posts.at(x, y) = {(own[x + 1] - own[x - 1]) / 2, (below[x] - above[x]) / 2};
+                at_posts.at(x, y) = {slope_between(own[x] - own[x - 1], own[x + 1] - own[x]), 0};
             }
-            at_posts.at(0, y).y = (below[0] - above[0]) / 2;
-            at_posts.at(tile_cells, y).y = (below[tile_cells] - above[tile_cells]) / 2;
+            for (int x = 0; x < tile_posts; ++x) {
+                at_posts.at(x, y).y = slope_between(own[x] - above[x], below[x] - own[x]);
+            }
         }
         for (const Border::Side side : Border::sides) {
             for (int i = 0; i < tile_posts; ++i) {

@@ -57,6 +57,18 @@ std::string to_wkt(const OGRSpatialReference& crs) {
     return take_text(wkt);
 }
 
+std::string definition_of(const OGRSpatialReference& crs) {
+    const char* authority = crs.GetAuthorityName(nullptr);
+    if (const char* code = crs.GetAuthorityCode(nullptr); authority != nullptr && code != nullptr) {
+        return concat(authority, ':', code);
+    }
+    const ErrorTrap some_have_no_such_form;
+    char* text = nullptr;
+    crs.exportToWkt(&text, std::array<const char*, 2>{"FORMAT=WKT1", nullptr}.data());
+    const std::string wkt = take_text(text);
+    return wkt.empty() ? to_wkt(crs) : wkt;
+}
+
 Reprojection::Reprojection(const OGRSpatialReference& from, const OGRSpatialReference& to) {
     const OGRSpatialReference source = horizontal_part(from);
     const OGRSpatialReference target = horizontal_part(to);

@@ -27,6 +27,10 @@ bool points_down(const OGRSpatialReference& crs);
 
 std::string to_wkt(const OGRSpatialReference& crs);
 
+/// A definition that is the same for the same file in every run. The notes in a full WKT depend on
+/// what the thread has parsed before.
+std::string definition_of(const OGRSpatialReference& crs);
+
 /// Moves points from one CRS to another, leaving heights alone. Not for several threads at once.
 class Reprojection {
 public:

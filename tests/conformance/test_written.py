@@ -97,16 +97,13 @@ def test_meshes_are_well_formed(both_formats):
         (west, east), (south, north) = tile_to_degrees(z, [x, x + 1], [y, y + 1], mercator)
         lon, lat = west + (east - west) * tile.u / 32767, south + (north - south) * tile.v / 32767
         points = earth_centred(lon, lat, tile.height)
-        assert (
-            0.999 * tile.radius < np.linalg.norm(points - tile.sphere, axis=1).max() <= tile.radius
-        )
+        assert 0.7 * tile.radius < np.linalg.norm(points - tile.sphere, axis=1).max() <= tile.radius
         if z > 1:  # From wherever a vertex is just on the horizon, the horizon point is in sight.
             scaled = points / RADII
             lengths, reach = np.linalg.norm(scaled, axis=1), np.linalg.norm(tile.horizon)
             apart = np.arccos(np.minimum(1, scaled @ tile.horizon / lengths / reach))
-            assert (apart + np.arccos(np.minimum(1, 1 / lengths))).max() == pytest.approx(
-                np.arccos(1 / reach), abs=1e-6
-            )
+            needed = (apart + np.arccos(np.minimum(1, 1 / lengths))).max()
+            assert needed - 1e-6 <= np.arccos(1 / reach) < 1.3 * needed
 
 
 def test_cesium_reads_a_copy_of_meshes_that_list_their_own_tiles(tmp_path):

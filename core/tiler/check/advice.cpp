@@ -33,7 +33,7 @@ std::string rewrite(const LayerFacts& facts) {
         command +=
             concat(" -oo SCHEME=", options.row_order == RowOrder::from_south ? "tms" : "slippyMap");
     }
-    const char* extension = kind.create != nullptr ? kind.extension : "";
+    const char* extension = kind.expects_gzip ? kind.extension : "";
     std::string copy = concat("mended", extension);
     for (int number = 2; facts.tileset.files->has(copy); ++number) {
         copy = concat("mended-", number, extension);

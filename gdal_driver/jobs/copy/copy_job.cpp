@@ -5,6 +5,15 @@
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+bool has_tiles_in(const SourceTileset& source) {
+    const Tiling& tiling = source.surface.tiling();
+    const Retiling kept(source.surface, source.level, tiling, source.level, source.window);
+    return kept.goes_down({0, 0, 0}, 1) || kept.goes_down({0, tiling.columns(0) - 1, 0}, 1);
+}
+
+}  // namespace
 
 void CopyRequest::declare(OptionSet& options) {
     declare_extent(options, extent);
@@ -45,6 +54,9 @@ TileReport copy_tiles(const CopyRequest& request, const Context& context) {
     return about(concat("copying ", without_secrets(from), " to ", to), [&] {
         const auto maker = copy_tileset(
             source, tileset.settings(*destination, request.gzip, request.deepest_level));
+        if (request.extent && maker->settings().deepest_level > 0 && !has_tiles_in(source)) {
+            throw Error("it has no tile in that `EXTENT`, but for its roots");
+        }
         TileRequest how;
         how.resume = request.resume;
         const LonLatBox& box = maker->bounds();

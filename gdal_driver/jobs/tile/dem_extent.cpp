@@ -88,17 +88,18 @@ std::vector<Vec2> points_on(const MapGrid& grid, int parts) {
 
 }  // namespace
 
-DemExtent DemExtents::of(const MapGrid& grid, const std::string& wkt) {
+DemExtent DemExtents::of(const MapGrid& grid, const std::string& definition) {
     if (grid.crs.IsEmpty() || grid.crs.IsLocal() != 0) {
         throw Error(
             "has no CRS that places it on Earth; assign one with gdal_translate -a_srs, or in a "
             "recipe");
     }
     std::unique_lock lock(mutex_);
-    if (!to_degrees_.contains(wkt)) {
-        to_degrees_.try_emplace(wkt, coordinates_of(grid.crs), coordinates_of(crs_from_epsg(4326)));
+    if (!to_degrees_.contains(definition)) {
+        to_degrees_.try_emplace(definition, coordinates_of(grid.crs),
+                                coordinates_of(crs_from_epsg(4326)));
     }
-    const SharedMapping& mapping = to_degrees_.at(wkt);
+    const SharedMapping& mapping = to_degrees_.at(definition);
     lock.unlock();
     const auto in_degrees = [&](std::vector<Vec2> pixels) {
         std::ranges::transform(pixels, pixels.begin(),

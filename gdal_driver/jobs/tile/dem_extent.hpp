@@ -22,8 +22,8 @@ public:
 
     const Tiling& tiling() const { return tiling_; }
 
-    /// `wkt` is that of the grid's CRS. Throws if the DEM has no place on Earth.
-    DemExtent of(const MapGrid& grid, const std::string& wkt);
+    /// `definition` is that of the grid's CRS. Throws if the DEM has no place on Earth.
+    DemExtent of(const MapGrid& grid, const std::string& definition);
 
 private:
     Tiling tiling_;

@@ -74,10 +74,10 @@ Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALD
     const std::shared_ptr<GDALDataset> dataset = open();
     check_is_dem(*dataset);
     const MapGrid grid = MapGrid::of(*dataset);
-    const std::string wkt = grid.crs.IsEmpty() ? "" : to_wkt(grid.crs);
+    const std::string definition = grid.crs.IsEmpty() ? "" : definition_of(grid.crs);
     Dem dem;
     dem.name = without_secrets(source.name);
-    dem.extent = extents_.of(grid, wkt);
+    dem.extent = extents_.of(grid, definition);
     dem.heights = SourceHeights::of(*dataset, VrtSources(*dataset), source, usual_, datums_);
     dem.offset_m = source.offset_m;
     dem.given_level = source.deepest_level;
@@ -88,8 +88,8 @@ Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALD
             tiles->level() + Retiling::level_shift(tiles->placed_surface(), extents_.tiling());
     }
     const auto text_of = [&](const GeoTransform& transform) {
-        std::string text =
-            concat(checksum_of(wkt), ' ', checksum_of(dem.heights.vertical_crs), ' ', dem.offset_m);
+        std::string text = concat(checksum_of(definition), ' ',
+                                  checksum_of(dem.heights.vertical_crs), ' ', dem.offset_m);
         for (const double term : transform) {
             text += concat(' ', std::hexfloat, term);
         }
@@ -100,9 +100,8 @@ Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALD
         dem.lattice = text_of(place->lattice.transform);
     }
     GDALRasterBand& band = *dataset->GetRasterBand(1);
-    dem.reading =
-        concat(text_of(grid.transform), ' ', grid.width, ' ', grid.height, ' ', dem.heights.unit_m,
-               ' ', band.GetNoDataValue(), ' ', band.GetScale(), ' ', band.GetOffset());
+    dem.reading = concat(text_of(grid.transform), ' ', grid.width, ' ', grid.height, ' ',
+                         dem.heights.unit_m, ' ', band.GetScale(), ' ', band.GetOffset());
     return dem;
 }
 
@@ -121,7 +120,8 @@ std::vector<Dem> DemSurvey::of_all(const std::vector<NamedSource>& sources,
         about(without_secrets(sources[i].name), [&] {
             const BorrowedConfig borrowed(*config);
             dems[i] = of(sources[i], [&] { return dataset; });
-            dems[i].file_stamp = stamp_of_files(*dataset);
+            dems[i].file_stamp = checksum_of(
+                concat(stamp_of_files(*dataset), ' ', dataset->GetRasterBand(1)->GetNoDataValue()));
         });
         dems[i].sheet.open = open;
     });

@@ -19,7 +19,7 @@ struct Dem {
     std::optional<int> given_level;
     std::string lattice;  ///< The same for all whose pixels line up. Empty if it can join none.
     std::string reading;  ///< Its place, its size and what its numbers mean.
-    std::uint32_t file_stamp = 0;  ///< It changes with its files.
+    std::uint32_t file_stamp = 0;  ///< It changes with its files, and with its nodata value.
 };
 
 /// From the sizes and times of a dataset's files, and of those behind its VRTs. One without files

@@ -79,7 +79,7 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const VrtSour
     };
     refuse_if(since == TaggedHeights::lowered_twice, "have been converted to it a second time");
     if (crs != nullptr && crs->IsVertical() != 0) {
-        return to_wkt(*crs);
+        return definition_of(*crs);
     }
     if (crs != nullptr && crs->GetAxesCount() == 3) {
         refuse_if(since == TaggedHeights::unchanged,

@@ -106,7 +106,7 @@ TilesetRewrite::TilesetRewrite(GDALDataset& dem, const TilesetDataset& terrain,
     if (const OGRSpatialReference& crs = *dem.GetSpatialRef();
         request.vertical_crs || crs.IsVertical() != 0) {
         Datums datums;
-        heights.vertical_crs = request.vertical_crs ? *request.vertical_crs : to_wkt(crs);
+        heights.vertical_crs = request.vertical_crs ? *request.vertical_crs : definition_of(crs);
         heights.datum = datums(heights.vertical_crs);
         heights.set_sea_level(settings);
         const char* tag = dem.GetMetadataItem(datum_tag);

@@ -6,6 +6,7 @@ from osgeo import gdal
 
 import cesium_terrain
 from support.meshes import read_mesh
+from support.rasters import open_raster, pixel_centres
 from support.scenes import hills, write_dem
 from support.writing import write
 
@@ -13,12 +14,10 @@ from support.writing import write
 @pytest.mark.parametrize(("step", "relief"), [(0.01, 60), (0.01, 2000), (0.3, 5000)])
 def test_the_default_error_follows_the_relief(tmp_path, step, relief):
     dem = write_dem(tmp_path / "dem.tif", hills(100, relief), 0, 40, step, 4326)
-    east, south = np.random.default_rng(0).uniform(step, 99 * step, (2, 20_000))
-    mesh, heightmap = (
-        cesium_terrain.sample(write(dem, tmp_path / kind, FORMAT=kind), east, 40 - south)
-        for kind in ("MESH", "HEIGHTMAP")
+    mesh = cesium_terrain.sample(
+        write(dem, tmp_path / "tiles", FORMAT="MESH"), *pixel_centres(open_raster(dem))
     )
-    assert np.abs(mesh - heightmap).max() < min(relief / 100, 8)
+    assert np.abs(mesh - hills(100, relief)).max() <= np.clip(relief / 400, 0.25, 4)
 
 
 def normals_along(tile, side):
