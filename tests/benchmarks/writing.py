@@ -60,7 +60,16 @@ def tile(*words):
 
 def compare_with_cogs(work):
     out, tiles = work / "out.tif", work / "written"
-    cog = "-of COG -co COMPRESS=DEFLATE -co PREDICTOR=YES -co RESAMPLING=AVERAGE".split()
+    cog = [
+        "-of",
+        "COG",
+        "-co",
+        "COMPRESS=DEFLATE",
+        "-co",
+        "PREDICTOR=YES",
+        "-co",
+        "RESAMPLING=AVERAGE",
+    ]
 
     def translate(kind):
         options = ["-co", f"FORMAT={kind}", "-co", "MAXZOOM=13", "-co", "COMPRESS=GZIP"]

@@ -150,6 +150,24 @@ def test_write_and_check(run, tmp_path):
     assert "missing-root" in (tmp_path / "report.json").read_text()
 
 
+def test_publish_update_and_copy(run, tmp_path):
+    sheets, tiles = tmp_path / "sheets", tmp_path / "tiles"
+    sheets.mkdir()
+    region = write_dem(tmp_path / "region.tif", np.full((64, 64), 100.0), step=30)
+    values = {"SOURCES": region, "VERTICAL_CRS": "NONE", "OUTPUT": tiles}
+    first = run("tile", **values)
+    assert first["TILES"] == len(list(tiles.rglob("*.terrain")))
+    assert run("check", TILESET=tiles, AGAINST=region)["OK"] is True
+
+    write_dem(sheets / "town.tif", np.full((200, 200), 100.5), step=2)
+    updated = run("tile", **values, FILES=sheets, UPDATE="true")
+    assert updated["TILES"] == len(list(tiles.rglob("*.terrain"))) > first["TILES"]
+    assert np.nanmax(gdal.Open(str(tiles)).ReadAsArray()) == pytest.approx(100.5, abs=0.05)
+
+    run("copy", TILESET=tiles, MAXZOOM=5, OUTPUT=tmp_path / "top")
+    assert {path.name for path in (tmp_path / "top").iterdir()} == {*"012345", "layer.json"}
+
+
 def test_write_keeps_a_tilesets_format_and_logs_an_unknown_datum(tmp_path):
     dem = write_dem(tmp_path / "dem.tif", hills(64, 50), step=30)
     feedback = QgsProcessingFeedback()
@@ -171,7 +189,9 @@ def test_a_local_time_needs_its_offset(tower):
     assert shadow[:90, 100].sum() == 32  # 30 m times the tangent of the latitude, 47°.
 
 
-@pytest.mark.parametrize("name", ["sample", "export", "shade", "sunhours", "write", "check"])
+@pytest.mark.parametrize(
+    "name", ["sample", "export", "shade", "sunhours", "write", "tile", "copy", "check"]
+)
 def test_progress_and_cancel(name, ridge, tower, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
@@ -181,9 +201,11 @@ def test_progress_and_cancel(name, ridge, tower, tmp_path):
         "shade": tower,
         "sunhours": tower | {"DATE": "2027-03-20"},
         "write": {"INPUT": tower["TERRAIN"]},
+        "tile": {"SOURCES": tower["TERRAIN"]},
+        "copy": {"TILESET": ridge},
         "check": {"TILESET": ridge},
     }[name]
-    suffix = {"sample": ".gpkg", "write": ""}.get(name, ".tif")
+    suffix = {"sample": ".gpkg", "write": "", "tile": "", "copy": ""}.get(name, ".tif")
     values = values | {"OUTPUT": out / f"result{suffix}", "REPORT": out / "report.json"}
     values = {key: str(value) for key, value in values.items()}
 

@@ -98,11 +98,12 @@ def write_on_dask(
         shards: How many tasks to make. By default, four for each worker.
     """
     count = shards or 4 * max(1, len(client.nthreads()))
-    job = (
-        os.fspath(source) if isinstance(source, str | os.PathLike) else [*map(os.fspath, source)],
-        os.fspath(destination),
-        dict(options or {}),
+    names = (
+        os.fspath(source)
+        if isinstance(source, str | os.PathLike)
+        else [os.fspath(name) for name in source]
     )
+    job = names, os.fspath(destination), dict(options or {})
     client.gather(
         [client.submit(_write_shard, *job, f"{i + 1}/{count}", pure=False) for i in range(count)]
     )

@@ -61,8 +61,8 @@ class TileSources(Algorithm):
     def work(self, args: Arguments) -> Values:
         sources = []
         for layer in args.get("SOURCES", "LayerList") or []:
-            name, options = inputs.dem_of(layer)
-            if options:
+            name, open_options = inputs.dem_of(layer)
+            if open_options:
                 raise ValueError(f"{layer.name()}: has open options; export it as a DEM first")
             sources.append(name)
         sources += filter(None, [args.get("FILES", "File")])
