@@ -216,8 +216,8 @@ std::optional<Bytes> encode_mesh(const TileContent& content) {
         mesh.u[i] = std::uint16_t(u);
         mesh.v[i] = std::uint16_t(v);
         const double steps = (double(height_m) - header.lowest_m) * steps_per_metre;
-        mesh.height[i] =
-            std::uint16_t(steps + 0.5);  // NOLINT(bugprone-incorrect-roundings): never negative.
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+        mesh.height[i] = std::uint16_t(steps + 0.5);
     }
     if (!shape.slopes.empty()) {
         const PostAxes axes(content.tiling, content.key);

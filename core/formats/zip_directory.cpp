@@ -150,7 +150,8 @@ std::optional<Bytes> ZipDirectory::try_read(std::string_view name, std::size_t l
     if (entry == nullptr) {
         return std::nullopt;
     }
-    if (std::max(entry->size, entry->packed_size / 2) > limit_bytes) {
+    // Packing makes a tiny file a few bytes longer.
+    if (entry->size > limit_bytes || entry->packed_size / 2 > limit_bytes + 32) {
         throw Error("larger than the limit of ", limit_bytes, " bytes for such a file");
     }
     if (entry->method != stored_method && entry->method != deflate_method) {

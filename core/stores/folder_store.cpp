@@ -70,7 +70,9 @@ public:
           folder_(name.path),
           top_{name.host, name.path} {
         if (files_->has(folder_) && !files_->is_folder(folder_)) {
-            throw Error(folder_, ": is a file; name a folder, or a file that ends in .mbtiles");
+            throw Error(
+                folder_,
+                ": is a file; the tileset to write is a folder, or ends in .mbtiles or .zip");
         }
         const auto text = manifest_.read_json_text();
         if (text && !is_terrain_manifest(*text)) {

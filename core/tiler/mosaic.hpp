@@ -45,6 +45,10 @@ public:
     /// The sources' own pixels on a tile, where its posts are wholly from a source that ends there.
     std::vector<SourcePixel> pixels_on(const TileKey& key, const Posts& posts) const;
 
+    /// A tile that leads down to a finer source also covers ground of coarser ones. Its posts there
+    /// only join theirs, and would lose what their own level shows, so it gets their pixels too.
+    void add_coarser_pixels(TileDraft& draft) const;
+
     /// Null if no source ends on that level.
     const MosaicLayer* layer_at(int depth) const;
 

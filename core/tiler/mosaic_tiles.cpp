@@ -309,10 +309,10 @@ private:
                     is_detail ? node.posts.depths.data()[i] : Posts::no_depth;
             }
         }
-        if (has_source_in(key, key.level) || !is_in_base(key)) {
+        if (has_source_in(key, 0) || !is_in_base(key)) {
             mosaic_.fill(key, node.posts);
-            node.is_new =
-                node.is_new || !is_in_base(key) || std::ranges::max(node.posts.depths) >= key.level;
+            node.is_new = node.is_new || !is_in_base(key) ||
+                          std::ranges::max(node.posts.depths) != Posts::no_depth;
         }
         node.has_tile = key.level == 0 || node.child_mask != 0 || ends_here(key, node.posts) ||
                         (base_ && base_->has(key));
@@ -381,6 +381,9 @@ private:
         }
         if (settings_.codec->is_mesh || settings_.measures_errors) {
             draft.pixels = mosaic_.pixels_on(key, draft.posts);
+        }
+        if (settings_.codec->is_mesh) {
+            mosaic_.add_coarser_pixels(draft);
         }
         if (const MosaicLayer* layer = first_layer_over(key, key.level)) {
             const TileKey root = layer->root_over(key).value();

@@ -49,6 +49,10 @@ struct TileDraft {
     /// The pixels of the sources that end on this level, out to border_reach around the tile.
     std::vector<SourcePixel> pixels;
 
+    /// A mesh also has pixels of sources that end a little higher up. This marks the posts that
+    /// those stand in for, and is empty if there are none.
+    Grid<std::uint8_t> is_under_pixel;
+
     /// The relief that sets a mesh's default error, if it is not the tile's own. A side that is
     /// not shared with a tile of the same relief goes by its own posts, as its neighbour does.
     std::optional<float> relief_m;

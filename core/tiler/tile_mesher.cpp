@@ -123,8 +123,9 @@ private:
     enum class Role : std::uint8_t { optional, seam, kept };
 
     static int u_at(float column) {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): a negative one is clamped.
         return int(column * (float(mesh_scale) / tile_cells) + 0.5F);
-    }  // NOLINT(bugprone-incorrect-roundings): a negative one is clamped.
+    }
 
     int v_at(float row) const {
         return u_at(tile_cells *
@@ -217,6 +218,9 @@ private:
 
     /// Pixels stand in for the posts around them, unless the error was set for both.
     bool has_pixel_near(glm::ivec2 at) const {
+        if (draft_.is_under_pixel.size() > 0 && draft_.is_under_pixel.at(at.x, at.y) != 0) {
+            return true;
+        }
         const std::uint64_t rows = has_pixel_[at.y - 1] | has_pixel_[at.y] | has_pixel_[at.y + 1];
         return !settings_.max_error_m && (rows >> (at.x - 1) & 7) != 0 &&
                draft_.posts.kinds.at(at.x, at.y) == PostKind::measured;
@@ -320,8 +324,8 @@ private:
     std::array<int, tile_posts> post_u_{};
     std::array<int, tile_posts> post_v_{};
     Grid<Role> roles_{tile_posts, tile_posts};
-    std::array<std::uint64_t, tile_posts>
-        has_pixel_{};  ///< A bit for each post that is nearest to one.
+    /// A bit for each post that is nearest to a pixel.
+    std::array<std::uint64_t, tile_posts> has_pixel_{};
     std::vector<std::pair<SourcePixel, MeshVertex>> near_sides_;
 };
 

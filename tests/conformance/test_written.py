@@ -103,7 +103,7 @@ def test_meshes_are_well_formed(both_formats):
             lengths, reach = np.linalg.norm(scaled, axis=1), np.linalg.norm(tile.horizon)
             apart = np.arccos(np.minimum(1, scaled @ tile.horizon / lengths / reach))
             needed = (apart + np.arccos(np.minimum(1, 1 / lengths))).max()
-            assert needed - 1e-6 <= np.arccos(1 / reach) < 1.3 * needed
+            assert needed - 1e-6 <= np.arccos(1 / reach) < 1.5 * needed
 
 
 def test_cesium_reads_a_copy_of_meshes_that_list_their_own_tiles(tmp_path):

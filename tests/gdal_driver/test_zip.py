@@ -11,7 +11,7 @@ import cesium_terrain
 from support.rasters import open_raster
 from support.server import server_process
 from support.tilesets import available, block, heightmap, rough, write_file, write_tileset
-from support.writing import manifest_of, write
+from support.writing import manifest_of
 
 PATCH = block(6, 70, 40, 3, 2)
 
@@ -139,9 +139,3 @@ def test_other_zip_files_are_left_to_other_drivers(tmp_path):
     assert open_raster(archive).GetDriver().ShortName == "SRTMHGT"
     with pytest.raises(RuntimeError, match="has neither a layer.json nor tiles"):
         open_raster(f"CesiumTerrain:{archive}")
-
-
-def test_none_is_written(tiles, tmp_path):
-    with pytest.raises(RuntimeError, match="written to a folder or an .mbtiles file"):
-        write(tiles, tmp_path / "out.zip")
-    assert not (tmp_path / "out.zip").exists()

@@ -37,6 +37,7 @@ def test_through_every_store_and_back(tmp_path, tiles, serve):
     assert tiles_in(tiles) == tiles_in(tmp_path / "b.zip") == tiles_in(last)
     for key in ("attribution", "extensions", "available", "format", "version"):
         assert manifest_of(last)[key] == manifest_of(tiles)[key]
+    assert manifest_of(last)["bounds"] == pytest.approx(manifest_of(tiles)["bounds"])
 
 
 def test_a_cut_has_whole_tiles_unchanged(tmp_path, tiles):

@@ -10,7 +10,14 @@ import pytest
 from support.requirements import has_rasterio
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md") if "```" in p.read_text())]
+PAGES = [
+    "README.md",
+    *(
+        f"docs/{p.name}"
+        for p in ROOT.glob("docs/*.md")
+        if re.search("```(sh|python)", p.read_text())
+    ),
+]
 
 
 @pytest.mark.parametrize("page", PAGES)

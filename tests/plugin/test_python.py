@@ -138,7 +138,8 @@ def test_each_of_gdals_options_is_a_typed_keyword_with_help(function, driver, op
         else:
             types = {"int": int, "float": float, "boolean": bool, "string": str}
             assert kind is types[option.get("type")]
-        assert f"{name}: {option.get('description').split('`')[0]}" in help_text
+        if (function, name) != (cesium_terrain.check, "vertical_crs"):  # There it is the DEM's.
+            assert f"{name}: {option.get('description').split('`')[0]}" in help_text
 
 
 def test_drape_takes_the_flags_of_the_sample_command(tileset, tmp_path):

@@ -83,11 +83,14 @@ SourceTileset KeptTileset::source(const Destination& destination, std::optional<
     const Surface& surface = *tileset_.surface;
     const auto window =
         extent ? std::optional(surface.tiling().extent_across(*extent)) : std::nullopt;
+    // Only our own writer's bounds can be trusted, and only it leaves a checksum.
+    const bool has_true_bounds = manifest().bounds && !manifest().checksum.empty();
     return {.surface = surface,
             .level = level(deepest_level),
-            .extent = window ? *window
-                             : DataExtent(surface, manifest(), tileset_.known_level)
-                                   .on_level(tileset_.known_level),
+            .extent = window            ? *window
+                      : has_true_bounds ? surface.tiling().extent_across(*manifest().bounds)
+                                        : DataExtent(surface, manifest(), tileset_.known_level)
+                                              .on_level(tileset_.known_level),
             .window = window,
             .may_have_water = manifest().format.codec->has_masks ||
                               std::ranges::count(manifest().extensions, "watermask") > 0,

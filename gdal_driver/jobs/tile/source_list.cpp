@@ -35,8 +35,8 @@ std::string text_in(const std::string& path) {
         throw Error(path, ": no such file or folder");
     }
     const std::string text(file->begin(), file->end());
-    if (text.find('\0') != std::string::npos) {
-        throw Error(path, ": has a NUL byte; save it as UTF-8");
+    if (text.find('\0') != std::string::npos || CPLIsUTF8(text.c_str(), -1) == 0) {
+        throw Error(path, ": is not UTF-8 text; save it as UTF-8");
     }
     return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
@@ -71,6 +71,9 @@ public:
             found.push_back(std::move(source));
         } else if (ends_in(name, "json")) {
             const std::string text = text_in(name);
+            if (text.find('\\') != std::string::npos && !Json::accept(text)) {
+                throw Error(name, R"(: is not JSON, in which each \ of a path is written \\ or /)");
+            }
             about(name, [&] { add_recipe(source, parse_json(text), depth); });
         } else if (ends_in(name, "toml")) {
             throw Error(name, ": a recipe is written as JSON");
@@ -197,6 +200,23 @@ void NamedSource::declare(OptionSet& options) {
     options.number("NODATA", nodata, {-1e300, 1e300}, "The value for no data, in place of its own");
     options.number("OFFSET", offset_m, {-20'000, 20'000}, "Metres to add to its heights");
     options.integer("MAXZOOM", deepest_level, {0, deepest_written_level}, "Its deepest level");
+}
+
+std::optional<std::string> first_dem_in(const std::string& folder, int depth) {
+    for (const std::string& entry :
+         is_folder(folder) ? list_folder(folder) : std::vector<std::string>()) {
+        const std::string path = join_path(folder, entry);
+        if (is_named_like_dem(entry)) {
+            return path;
+        }
+        const bool is_level = entry.size() <= 2 && parse_integer(entry);
+        if (depth > 0 && !is_level && !entry.starts_with('.')) {
+            if (auto found = first_dem_in(path, depth - 1)) {
+                return found;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 std::vector<NamedSource> list_sources(const std::vector<std::string>& names) {

@@ -20,4 +20,7 @@ struct NamedSource : HeightOptions {
 /// In the order given, and by name within a folder. Throws for a name that leads to no source.
 std::vector<NamedSource> list_sources(const std::vector<std::string>& names);
 
+/// A file in a folder, or up to `depth` folders below it, that would be taken for a DEM.
+std::optional<std::string> first_dem_in(const std::string& folder, int depth);
+
 }  // namespace cesium_terrain

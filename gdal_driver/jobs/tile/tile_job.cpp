@@ -3,6 +3,7 @@
 #include "core/stores/store_table.hpp"
 #include "core/stores/url.hpp"
 #include "core/tiler/steady_offsets.hpp"
+#include "gdal_driver/host/files.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 #include "gdal_driver/jobs/tile/kept_tileset.hpp"
 #include "gdal_driver/jobs/tile/update_notes.hpp"
@@ -15,6 +16,12 @@ class TileJob {
 public:
     TileJob(MosaicRequest request, const Context& context)
         : request_(std::move(request)), context_(context), named_(list_sources(request_.sources)) {
+        // A folder of DEMs that became a tileset would no longer stand for them.
+        if (const auto dem =
+                exists(join_path(path_, "layer.json")) ? std::nullopt : first_dem_in(path_, 2)) {
+            throw Error(path_, ": holds DEMs, such as ", *dem,
+                        ", so it cannot be the tileset; name a new folder last");
+        }
         if (!request_.dry_run) {
             locked_.emplace(path_, request_.shard);
         } else {
@@ -82,6 +89,10 @@ private:
             throw Error(without_secrets(source.name),
                         ": is the base, whose tiles stay as they are, so it takes no options");
         }
+        if (const auto dem = is_url(source.name) ? std::nullopt : first_dem_in(source.name, 0)) {
+            context_.warn(source.name, " is read as a tileset, so DEMs in it, such as ", *dem,
+                          ", are left out");
+        }
         base_.emplace(source.name, StoreOptions(), context_);
         is_own_base_ = has_file_of({source.name}, path_);
         report_.sources.push_back(
@@ -98,8 +109,7 @@ private:
         } else if (destination().finished_tileset()) {
             throw Error(
                 "has no records of its sources, which only the tile command keeps; name it as a "
-                "source too to "
-                "build on it, or replace it with `OVERWRITE`");
+                "source too to build on it, or replace it with `OVERWRITE`");
         }
     }
 

@@ -53,7 +53,8 @@ std::string TileReport::text() const {
     if (result.errors.count > 0) {
         text +=
             concat(std::fixed, std::setprecision(2), "; error against the sources' pixels: worst ",
-                   result.errors.worst_m, " m, rms ", result.errors.rms_m(), " m");
+                   result.errors.worst_m, " m, rms ", result.errors.rms_m(), " m",
+                   sources.size() > 1 ? ", but for where sources meet and fade" : "");
     }
     return text + '\n';
 }

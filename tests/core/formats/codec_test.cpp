@@ -114,8 +114,9 @@ BOOST_AUTO_TEST_CASE(what_is_written_is_read_within_half_a_step) {
         const auto tile = written.format.decode(written.file);
         const auto [lowest_m, highest_m] = std::ranges::minmax(written.heights_m);
         constexpr double float_rounding_m = 1e-3;
+        const double simplified_m = codec.is_mesh ? 0.005 : 0;  // The mesher never aims at less.
         BOOST_TEST(largest_miss_m(written, *tile) <=
-                   codec.step_m(highest_m - lowest_m) / 2 + float_rounding_m);
+                   codec.step_m(highest_m - lowest_m) / 2 + simplified_m + float_rounding_m);
         BOOST_TEST((tile->masks().water == written.water));
         BOOST_TEST(int(tile->child_mask().value_or(0)) == (codec.has_masks ? 5 : 0));
     });

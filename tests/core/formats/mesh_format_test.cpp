@@ -15,8 +15,9 @@ Bytes some_mesh(bool with_extensions) {
     settings.codec = &mesh_codec;
     BorderSlopes slopes;
     slopes.fill(std::vector<float>(tile_posts));
-    return encode_tile(settings, {{12, 4000, 1000},
-                                  Posts::from(PostGrid(tile_posts, tile_posts, 5), 12),
+    // On so coarse a level, even flat ground keeps many vertices, for the curve of the Earth.
+    return encode_tile(settings, {{8, 250, 100},
+                                  Posts::from(PostGrid(tile_posts, tile_posts, 5), 8),
                                   0,
                                   with_extensions ? std::optional(slopes) : std::nullopt})
         .file;
@@ -31,9 +32,8 @@ BOOST_AUTO_TEST_CASE(refuses_every_truncation) {
     const std::size_t without_extensions = some_mesh(false).size();
     for (const Bytes& file : {whole, gzip(whole)}) {
         for (std::size_t size = 0; size < file.size(); ++size) {
-            const Bytes cut(
-                file.begin(),
-                file.begin() + std::ptrdiff_t(size));  // So that a sanitizer sees the end.
+            // It is a copy, so that a sanitizer sees the end.
+            const Bytes cut(file.begin(), file.begin() + std::ptrdiff_t(size));
             BOOST_REQUIRE(error_of([&] { parse_mesh(cut); }).empty() ==
                           (size == without_extensions));
         }
@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_CASE(refuses_every_index_out_of_range) {
 BOOST_AUTO_TEST_CASE(survives_any_vertex) {
     const Bytes whole = some_mesh(false);
     const std::vector<double> places = {0, 100.5, 256};
-    for (std::size_t at = sizeof(QuantizedMesh::Header) + 4; at < 1200; at += 7) {
+    const std::size_t first = sizeof(QuantizedMesh::Header) + 4;
+    for (std::size_t at = first; at < first + 6 * parse_mesh(whole).u.size(); at += 7) {
         Bytes damaged = whole;
         damaged[at] ^= 0xC5;
         const auto tile = make_mesh_tile(parse_mesh(damaged));

@@ -75,6 +75,16 @@ def test_slope_and_aspect_are_gdaldems(tmp_path, layer, epsg, west, north):
     assert (ours[heights == -9999] == -9999).all()
 
 
+def test_level_ground_has_no_aspect_on_uneven_pixels(tmp_path):
+    heights = np.round(hills(600, 30))
+    dem = gdal.Open(str(write_dem(tmp_path / "dem.tif", heights)), gdal.GA_Update)
+    dem.SetGeoTransform([499_600.13, 5.0012, 0, 4_797_000.7, 0, -4.9992])
+    dem.FlushCache()
+    is_level = gdal.DEMProcessing("", dem, "aspect", format="MEM").ReadAsArray()[1:-1, 1:-1] < 0
+    assert is_level.sum() > 1000
+    assert_array_equal(draw(tmp_path / "dem.tif", "aspect")[1:-1, 1:-1] < 0, is_level)
+
+
 def test_slope_is_that_on_the_ground_where_the_crs_stretches_it(tmp_path):
     # At 60 degrees north, a metre of Web Mercator is half a metre on the ground.
     heights = np.tile(np.arange(50) * 0.5, (50, 1))

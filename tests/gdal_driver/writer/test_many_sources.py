@@ -78,6 +78,65 @@ def test_there_is_no_crack_where_depths_meet(tmp_path, kind):
                 assert_allclose(before, after, atol=0.21)
 
 
+def test_a_finer_source_does_not_blunt_a_coarse_one_far_away(tmp_path):
+    # Each pixel is a peak or a pit, and lies between the posts of level 9.
+    heights = np.random.default_rng(1).uniform(0, 900, (100, 100))
+    region = patch(tmp_path / "region.tif", heights, 7, 47, 0.01)
+    town = patch(tmp_path / "town.tif", 400, 7.4, 46.42, 0.0001, side=50)
+    tile([region, town], tmp_path / "t", max_error=1)
+    assert_sound(tmp_path / "t")
+    lon, lat = pixel_centres(open_raster(region))
+    errors = np.abs(sample(tmp_path / "t", lon, lat) - heights)
+    (file,) = tmp_path.glob("t/10/*/*")
+    (west, east), (south, north) = tile_to_degrees(
+        10, int(file.parent.name) + np.arange(2), int(file.stem) + np.arange(2)
+    )
+    inside = (west < lon) & (lon < east) & (south < lat) & (lat < north)
+    assert inside.sum() > 250
+    assert np.mean(errors[inside] < 1) > 0.6  # The rest lie along the lines where depths meet.
+
+
+@FORMATS
+@pytest.mark.parametrize("records_its_edge", [True, False])
+def test_a_bases_fill_is_not_taken_for_ground(tmp_path, kind, records_its_edge):
+    town = patch(tmp_path / "town.tif", 500, 7.4, 46.6, 0.0002, side=200)
+    tile(town, tmp_path / "base", format=kind, **({} if records_its_edge else {"fill": 0}))
+    if not records_its_edge:
+        manifest = manifest_of(tmp_path / "base")
+        kept = ["tilejson", "format", "scheme", "tiles", "projection", "available"]
+        (tmp_path / "base/layer.json").write_text(json.dumps({key: manifest[key] for key in kept}))
+    heights = np.full((200, 200), 500.0)
+    heights[50:53, 50:53] = VOID
+    region = patch(tmp_path / "region.tif", heights, 7.2, 46.8, 0.002)
+    tile([tmp_path / "base", region], tmp_path / "t")
+    assert_sound(tmp_path / "t")
+    lon, lat = np.meshgrid(np.linspace(7.21, 7.59, 400), np.linspace(46.41, 46.79, 400))
+    as_cesium_shows = cesium_terrain.open_terrain(tmp_path / "t", show_fill=True)
+    assert_allclose(sample(as_cesium_shows, lon, lat), 500, atol=0.3)
+
+
+def test_a_folder_of_dems_is_not_taken_for_the_tileset(tmp_path):
+    (tmp_path / "sheets/north").mkdir(parents=True)
+    patch(tmp_path / "sheets/north/a.tif", 500, 7, 47, 0.01, side=20)
+    with pytest.raises(TerrainError, match=r"holds DEMs, such as .*a\.tif"):
+        tile(world(tmp_path), tmp_path / "sheets", overwrite=True)
+    assert [path.name for path in (tmp_path / "sheets").iterdir()] == ["north"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "\xe9t\xe9.tif".encode("cp1252"), "a.txt: is not UTF-8"),
+        ("a.txt", "a.tif".encode("utf-16"), "a.txt: is not UTF-8"),
+        ("a.json", rb'["C:\dems\a.tif"]', "a.json: is not JSON, in which each"),
+    ],
+)
+def test_a_list_that_cannot_be_read_says_why(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(TerrainError, match=cause):
+        tile(tmp_path / name, tmp_path / "t")
+
+
 def split_into_sheets(dem, folder, side):
     folder.mkdir()
     whole = open_raster(dem)

@@ -9,11 +9,14 @@ namespace {
 
 constexpr float aspect_nodata = -9999;
 
+/// Rounding in a pixel's place lets a trace of its neighbours' slope into level ground.
+constexpr float level_within = 1e-9F;
+
 TilePixels draw_aspect(MapTile& tile) {
     return from_normals(tile, aspect_nodata, [](float east, float north, float /*up*/) {
         const float turned_deg = 180 + atan2_deg(-east, -north);
         const float aspect_deg = turned_deg < 360 ? turned_deg : 0;
-        return std::abs(east) + std::abs(north) > 0 ? aspect_deg : aspect_nodata;
+        return std::abs(east) + std::abs(north) > level_within ? aspect_deg : aspect_nodata;
     });
 }
 
