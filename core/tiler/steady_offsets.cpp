@@ -3,6 +3,32 @@
 namespace cesium_terrain {
 namespace {
 
+/// The base, as far as it has to be a source to be compared with one.
+class BaseHeights final : public MosaicSource {
+public:
+    BaseHeights(const SourceTileset& base, const Tiling& tiling)
+        : settings_{.tiling = tiling,
+                    .deepest_level = base.level + Retiling::level_shift(base.surface, tiling)},
+          tiles_(base, settings_) {
+        level = settings_.deepest_level;
+        sheets = {{tiles_.bounds()}};
+    }
+
+    bool may_have_data(const SampleWindow& /*area*/) const override { return true; }
+    std::vector<SourcePixel> pixels_on(const TileKey& /*key*/) const override { return {}; }
+
+    /// The window's step is a power of two.
+    PostGrid heights_m(const SampleWindow& window) const override {
+        return tiles_.measured_m(
+            level - std::ilogb(window.step.x),
+            {window.origin / window.step, Vec2(1), window.width, window.height});
+    }
+
+private:
+    TileSettings settings_;
+    SourceTiles tiles_;
+};
+
 /// The largest rectangle that the lower source shares with one of a few of the upper's sheets.
 Box overlap_of(const MosaicSource& upper, const MosaicSource& lower, const Tiling& tiling) {
     constexpr std::size_t most_sheets = 8;
@@ -46,10 +72,20 @@ std::vector<float> differences_m(const MosaicSource& upper, const MosaicSource& 
 
 }  // namespace
 
-std::vector<SteadyOffset> find_steady_offsets(const std::vector<const MosaicSource*>& sources,
+std::vector<SteadyOffset> find_steady_offsets(std::vector<const MosaicSource*> sources,
+                                              const std::optional<SourceTileset>& base,
                                               const Tiling& tiling) {
     constexpr std::size_t most_sources = 16;
     constexpr std::size_t fewest_posts = 30;
+    const auto base_heights = base ? std::make_unique<BaseHeights>(*base, tiling) : nullptr;
+    if (base_heights) {
+        sources.insert(
+            std::ranges::lower_bound(sources, base_heights->level, {}, &MosaicSource::level),
+            base_heights.get());
+    }
+    const auto unless_base = [&](std::size_t i) {
+        return sources[i] != base_heights.get() ? sources[i] : nullptr;
+    };
     std::vector<SteadyOffset> found;
     for (std::size_t upper = 1; upper < sources.size();
          upper += sources.size() / most_sources + 1) {
@@ -61,7 +97,7 @@ std::vector<SteadyOffset> find_steady_offsets(const std::vector<const MosaicSour
                 // Forests and towns lift a surface model too, but by unsteady amounts.
                 const double spread_m = sorted_m[3 * count / 4] - sorted_m[count / 4];
                 if (std::abs(sorted_m[count / 2]) > std::max(1.0, 1.5 * spread_m)) {
-                    found.push_back({upper, lower, sorted_m[count / 2]});
+                    found.push_back({unless_base(upper), unless_base(lower), sorted_m[count / 2]});
                 }
                 break;
             }

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "core/tiler/mosaic_source.hpp"
+#include "core/tiler/source_tiles.hpp"
 
 namespace cesium_terrain {
 
 struct SteadyOffset {
-    std::size_t upper = 0;
-    std::size_t lower = 0;
+    const MosaicSource* upper = nullptr;  ///< Null stands for the base.
+    const MosaicSource* lower = nullptr;
     double above_m = 0;  ///< How far the upper source lies above the lower.
 };
 
 /// `sources` go from the bottom up. Of very many, only some are looked at.
-std::vector<SteadyOffset> find_steady_offsets(const std::vector<const MosaicSource*>& sources,
+std::vector<SteadyOffset> find_steady_offsets(std::vector<const MosaicSource*> sources,
+                                              const std::optional<SourceTileset>& base,
                                               const Tiling& tiling);
 
 }  // namespace cesium_terrain

@@ -156,8 +156,11 @@ private:
         run.resume = run.resume && !old_index_;
         run.index = index;
         run.old_index = old_index_;
+        // The write may replace the base.
+        const auto offsets =
+            find_steady_offsets(sources.sources(), base_source(settings), settings.tiling);
         write(*maker, run);
-        warn_of_datums(sources, settings.tiling);
+        warn_of_datums(sources, offsets);
         return report_;
     }
 
@@ -195,16 +198,22 @@ private:
         }
     }
 
-    void warn_of_datums(const DemSources& sources, const Tiling& tiling) const {
+    void warn_of_datums(const DemSources& sources, const std::vector<SteadyOffset>& offsets) const {
         if (locked_ && !report_.result.was_published) {
             return;
         }
-        for (const auto [upper, lower, above_m] : find_steady_offsets(sources.sources(), tiling)) {
-            context_.warn(sources.dems_of(upper).front()->name, " lies a steady ",
-                          std::round(std::abs(above_m) * 10) / 10, " m ",
-                          above_m > 0 ? "above " : "below ", sources.dems_of(lower).front()->name,
-                          ". Such an offset is usually a datum: give each its \"vertical_crs\" in "
-                          "a recipe, or an \"offset\"");
+        const auto name_of = [&](const MosaicSource* source) {
+            const auto& all = sources.sources();
+            return source != nullptr
+                       ? sources.dems_of(std::ranges::find(all, source) - all.begin()).front()->name
+                       : report_.sources.front().name;
+        };
+        for (const auto [upper, lower, above_m] : offsets) {
+            context_.warn(
+                name_of(upper), " lies a steady ", std::round(std::abs(above_m) * 10) / 10, " m ",
+                above_m > 0 ? "above " : "below ", name_of(lower),
+                ". Such an offset is usually a datum: give each DEM its \"vertical_crs\" in "
+                "a recipe, or an \"offset\"");
         }
         const auto is_unknown = [](const Dem& dem) { return !dem.heights.is_datum_known; };
         if (const auto count = std::ranges::count_if(sources.dems(), is_unknown); count > 0) {

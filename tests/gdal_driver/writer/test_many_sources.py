@@ -239,6 +239,14 @@ def test_a_steady_offset_is_said(tmp_path, offset, noise, is_said):
     assert ("over.tif lies a steady 4" in said) == is_said
 
 
+@pytest.mark.parametrize(("step", "way"), [(0.0005, "above"), (0.008, "below")])
+def test_a_steady_offset_from_a_base_is_said(tmp_path, step, way):
+    tile(patch(tmp_path / "old.tif", 100, 7, 47, 0.002, side=200), tmp_path / "base")
+    new = patch(tmp_path / "new.tif", 148, 7, 47, step, side=100)
+    said = run("cesium-terrain", "tile", "-q", tmp_path / "base", new, tmp_path / "t").stderr
+    assert f"lies a steady 48 m {way}" in said
+
+
 def test_one_source_gives_the_tiles_of_gdal_translate(tmp_path):
     dem = write_dem(tmp_path / "dem.tif", hills(200, 300), step=3)
     tile(dem, tmp_path / "a")
