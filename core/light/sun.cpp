@@ -98,26 +98,33 @@ Vec3 Sun::seen_from(const glm::dmat3& axes) const {
     return angles.direction();
 }
 
-std::vector<SunSample> sun_path(double begin_unix_s, double end_unix_s, double step_s) {
+std::vector<Beam> sun_path(const Period& period, double band_deg, const StepWeight& weight_of) {
+    const auto [begin_unix_s, end_unix_s, step_s] = period;
     const int steps = std::max(1, int(std::ceil((end_unix_s - begin_unix_s) / step_s - 1e-6)));
     const double even_step_s = (end_unix_s - begin_unix_s) / steps;
     // A bin is as wide as one step's turn of the Earth, so a single day keeps every position.
     const double bin_width_deg = even_step_s / seconds_per_day * 360;
-    std::map<std::pair<long, long>, glm::dvec4> sums;  // Of the directions, and of the hours.
+    std::map<std::pair<long, long>, glm::dvec4> sums;  // Of the directions, and of the weights.
     for (int step = 0; step < steps; ++step) {
-        const double since_begin_s = (step + 0.5) * even_step_s;
-        const Vec3 direction = Sun::at_time(begin_unix_s + since_begin_s).direction();
-        const SkyAngles angles = SkyAngles::of(direction);
-        const std::pair bin(long(std::floor(angles.altitude_deg)),
+        const double unix_s = begin_unix_s + (step + 0.5) * even_step_s;
+        const Sun sun = Sun::at_time(unix_s);
+        const SkyAngles angles = SkyAngles::of(sun.direction());
+        const std::pair bin(long(std::floor(angles.altitude_deg / band_deg)),
                             long(angles.azimuth_deg / (0.99 * bin_width_deg)));
-        sums.try_emplace(bin, 0).first->second += glm::dvec4(direction, even_step_s / 3600);
+        if (const double weight = weight_of(unix_s, sun, even_step_s / 3600); weight > 0) {
+            sums.try_emplace(bin, 0).first->second += weight * glm::dvec4(sun.direction(), 1);
+        }
     }
-    std::vector<SunSample> samples;
-    samples.reserve(sums.size());
+    std::vector<Beam> beams;
+    beams.reserve(sums.size());
     for (const auto& [bin, sum] : sums) {
-        samples.push_back({Sun::towards(Vec3(sum)), sum.w});
+        beams.push_back({Sun::towards(Vec3(sum)), sum.w});
     }
-    return samples;
+    return beams;
+}
+
+std::vector<Beam> sun_path(const Period& period) {
+    return sun_path(period, 1, [](double, const Sun&, double hours) { return hours; });
 }
 
 }  // namespace cesium_terrain

@@ -1,6 +1,8 @@
 // Where the sun is: at given angles, at an instant, or along its path over a period.
 #pragma once
 
+#include <functional>
+
 #include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
@@ -41,14 +43,27 @@ private:
     bool is_true_ = false;
 };
 
-/// A position of the sun, and the time that it stands for.
-struct SunSample {
+/// Light from one direction, and what it counts for: hours, energy, or a share of the sky.
+struct Beam {
     Sun sun;
-    double hours = 0;
+    double weight = 0;
 };
 
-/// The sun at the middle of each step of a period, night included. Positions on different days that
-/// are within a degree of declination and a step of each other are merged.
-std::vector<SunSample> sun_path(double begin_unix_s, double end_unix_s, double step_s);
+/// A span of time, and how often the sun is placed in it.
+struct Period {
+    double begin_unix_s = 0;
+    double end_unix_s = 0;
+    double step_s = 0;
+};
+
+/// The weight of a step, from its time, its sun and its hours.
+using StepWeight = std::function<double(double, const Sun&, double)>;
+
+/// The sun at the middle of each step of a period that has any weight. Positions on different days
+/// are merged if they are in one band of declination and within a step of each other.
+std::vector<Beam> sun_path(const Period& period, double band_deg, const StepWeight& weight_of);
+
+/// That path with night included, in bands of a degree, and weighted by hours.
+std::vector<Beam> sun_path(const Period& period);
 
 }  // namespace cesium_terrain

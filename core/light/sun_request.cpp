@@ -17,11 +17,11 @@ Sun SunRequest::position(SkyAngles usual) const {
     return Sun::at_time(time->begin.unix_s());
 }
 
-std::vector<SunSample> SunRequest::path(double lon_deg) const {
+Period SunRequest::period(double lon_deg) const {
     if (!time) {
         throw bad_value(
             "TIME", "",
-            "a day or a period for sun-hours, such as 2027-06-21 or 2027-03-01/2027-03-31");
+            "a day or a period for this layer, such as 2027-06-21 or 2027-03-01/2027-03-31");
     }
     const auto day_begins = [lon_deg](const WrittenTime& day) {
         return day.midnight_s - (day.clock_s ? day.offset_s : lon_deg / 360 * seconds_per_day);
@@ -36,7 +36,7 @@ std::vector<SunSample> SunRequest::path(double lon_deg) const {
         throw bad_value("TIME", time->text,
                         "a period that ends after it begins, and within a year");
     }
-    return sun_path(begin_s, end_s, step_minutes * 60);
+    return {begin_s, end_s, step_minutes * 60};
 }
 
 }  // namespace cesium_terrain

@@ -25,8 +25,8 @@ struct SunRequest {
     /// The sun at the instant, or at the angles, with `usual` for those that were not given.
     Sun position(SkyAngles usual = {}) const;
 
-    /// Its positions over the day or the period. A date is the solar day at `lon_deg`.
-    std::vector<SunSample> path(double lon_deg) const;
+    /// The day or the period. A date is the solar day at `lon_deg`.
+    Period period(double lon_deg) const;
 };
 
 }  // namespace cesium_terrain

@@ -42,7 +42,7 @@ struct Scene {
     Solids buildings;
     Casters casters;  ///< They refer to the other members.
     Look look;
-    std::vector<SunSample> sun_path;  ///< For sun hours.
+    std::vector<Beam> beams;  ///< For a product that sums light from many directions.
 };
 
 /// Adds the casters. From then on the scene can neither change nor move.

@@ -16,6 +16,7 @@
 #include "core/formats/mesh_tile.hpp"
 #include "core/formats/path_template.hpp"
 #include "core/formats/zip_directory.hpp"
+#include "core/light/weather.hpp"
 #include "core/stores/coverage.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/data_extent.hpp"
@@ -179,6 +180,17 @@ void exercise_height_text(Input input) {
     }
 }
 
+void exercise_weather(Input input) {
+    const Irradiance watts = Weather(text_of(input)).at(0);
+    require(watts.direct_normal >= 0 && watts.diffuse_horizontal >= 0, "light is negative");
+}
+
+std::vector<Bytes> weather_seeds() {
+    return bytes_of(
+        {"LOCATION,a,-,b,c,d,43.3,-2.9,1,5\nDATA PERIODS,1\n"
+         "2016,1,1,2,0,?,8,5,81,993,0,0,285,118,173.8,84,0\n"});
+}
+
 std::vector<Bytes> heightmap_seeds() {
     std::vector<Bytes> seeds = tile_seeds(heightmap_codec);
     for (const auto& [type, bytes] :
@@ -266,6 +278,7 @@ std::vector<Parser> core_parsers() {
         {"coverage", coverage_seeds, exercise_coverage},
         {"zip", zip_seeds, exercise_zip},
         {"cityjson", cityjson_seeds, exercise_cityjson},
+        {"weather", weather_seeds, exercise_weather},
         {"height_text",
          [] {
              return bytes_of({"12,5 m", "11'4\"", "1;6", "1,250 ft", "3-5", "1e3"});

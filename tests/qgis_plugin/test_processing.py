@@ -10,7 +10,7 @@ from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedb
 
 from qgis_plugin.helpers import degrees
 from support.desktop import environment
-from support.scenes import UTM, box, hills, write_buildings, write_dem
+from support.scenes import UTM, box, hills, write_buildings, write_dem, write_weather
 
 
 @pytest.fixture(params=["desktop", "qgis_process"])
@@ -99,10 +99,16 @@ def test_the_drivers_options_are_parameters_and_its_maps_are_in_the_panel(plugin
     listed = gdal.GetDriverByName("TerrainShade").GetMetadataItem("DMD_OPENOPTIONLIST")
     options = {option.get("name"): option for option in ElementTree.fromstring(listed)}
     parameters = parameters_of("shade")
-    assert options.keys() - parameters.keys() == {"STEP", "FULL_SIZE", "UNKNOWN_FIELDS"}
+    assert options.keys() - parameters.keys() == {
+        "STEP",
+        "WEATHER",
+        "TURBIDITY",
+        "FULL_SIZE",
+        "UNKNOWN_FIELDS",
+    }
     maps, box = [value.text for value in options["LAYER"]], plugin.panel.kind
     assert [box.itemData(i) for i in range(box.count())] == maps
-    assert set(parameters["LAYER"].options()) == set(maps) - {"sun-hours"}
+    assert set(parameters["LAYER"].options()) == set(maps) - {"sun-hours", "irradiation"}
     assert parameters["ALTITUDE"].help().startswith(options["ALTITUDE"].get("description"))
     assert (parameters["ALTITUDE"].minimum(), parameters["ALTITUDE"].maximum()) == (0, 90)
     assert parameters["LEVEL_HEIGHT"].defaultValue() == float(
@@ -138,6 +144,13 @@ def test_sun_hours(run, tower):
     hours = pixels(run("sunhours", **tower, DATE="2027-03-20", OPTIONS="STEP=5"))
     assert hours[190, 100] == pytest.approx(12.1, abs=0.2)
     assert hours[89, 100] < 1
+
+
+def test_irradiation(run, tower, tmp_path):
+    weather = write_weather(tmp_path / "overcast.epw", direct=0, diffuse=100)
+    energy = pixels(run("irradiation", **tower, DATE="2027-03-20", WEATHER=weather))
+    assert energy[190, 100] == pytest.approx(1.21, abs=0.04)  # 100 W for 12.1 hours.
+    assert energy[89, 100] < 0.9
 
 
 def test_write_and_check(run, tmp_path):

@@ -134,7 +134,7 @@ def test_any_quantity_is_styled_by_its_unit(tmp_path, highest, last_label):
     assert (legend[0][1] == legend[-1][1]) == (highest == 350)  # Directions come full circle.
 
 
-@pytest.mark.parametrize("kind", ["sun-hours", "slope", "aspect"])
+@pytest.mark.parametrize("kind", ["sun-hours", "slope", "aspect", "sky-view", "irradiation"])
 def test_the_panel_draws_quantities_on_a_ramp(plugin, scene, kind):
     plugin.panel.kind.setCurrentIndex(plugin.panel.kind.findData(kind))
     layer = add_shaded(plugin.panel, *scene.values(), "")

@@ -64,6 +64,22 @@ def write_buildings(path, *buildings, epsg=UTM):
     return path
 
 
+def write_weather(path, direct, diffuse, place=(9, 47, 1)):
+    """An EPW file of a year without a leap day. The watts are numbers, or have one for each hour."""
+    lon, lat, zone = place
+    lines = [
+        f"LOCATION,Test,-,-,-,-,{lat},{lon},{zone},0",
+        "DATA PERIODS,1,1,Data,Sunday,1/1,12/31",
+    ]
+    days = np.arange("2001-01-01", "2002-01-01", dtype="datetime64[D]").tolist()
+    watts = np.broadcast_arrays(direct, diffuse, np.zeros(8760))
+    for i, (beam, sky, _) in enumerate(zip(*watts, strict=True)):
+        day = days[i // 24]
+        lines.append(f"2001,{day.month},{day.day},{i % 24 + 1},0,?,,,,,,,,,{beam},{sky},0,0")
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
 def open_scene(terrain, **options):
     return open_raster(f"TerrainShade:{terrain}", **options)
 

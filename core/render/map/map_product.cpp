@@ -2,9 +2,10 @@
 
 namespace cesium_terrain {
 
-// Each is defined in the file of its name, in the folder products.
+// They are defined in the folder products.
 extern const MapProduct picture_product, hillshade_product, shadow_product, sun_hours_product,
-    surface_product, building_id_product, slope_product, aspect_product;
+    surface_product, building_id_product, slope_product, aspect_product, sky_view_product,
+    irradiation_product;
 
 std::span<const MapProduct* const> map_products() {
     // Stored QGIS models know a product by its place here, so new ones go at the end.
@@ -17,6 +18,8 @@ std::span<const MapProduct* const> map_products() {
         &building_id_product,  //
         &slope_product,        //
         &aspect_product,       //
+        &sky_view_product,     //
+        &irradiation_product,  //
     };
     return products;
 }

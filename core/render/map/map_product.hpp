@@ -34,7 +34,8 @@ struct TilePixels {
 struct MapProduct {
     /// A mask is 1 in shadow and 0 in the sun, and rgba is four bands of bytes.
     enum class Pixel { byte, mask, rgba, building_id, float32 };
-    enum class Sunlight { unused, one_position, over_a_period };
+    /// The last three give the scene beams: of hours, of shares of the sky, and of energy.
+    enum class Sunlight { unused, one_position, over_a_period, whole_sky, energy };
     enum class Shadows { never, on_request, by_default, always };
 
     const char* name;  ///< As users give it for LAYER.

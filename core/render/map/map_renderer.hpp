@@ -25,8 +25,7 @@ public:
     std::shared_ptr<const TilePixels> tile(glm::ivec2 size, glm::ivec2 place) const {
         return cache_.get({size, place}, [&] {
             const Vec2 step = Vec2(size_) / Vec2(size);
-            MapTile tile(*scene_, {step / 2.0, step, size.x, size.y},
-                         place * map_tile_side);
+            MapTile tile(*scene_, {step / 2.0, step, size.x, size.y}, place * map_tile_side);
             return std::make_shared<TilePixels>(product_.draw(tile));
         });
     }

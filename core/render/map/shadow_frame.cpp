@@ -29,11 +29,13 @@ std::vector<ShadowDirection> shadow_directions(const Scene& scene, const GroundF
             kept = direction.drop_m < kept.drop_m ? direction : kept;
         }
     };
-    if (scene.sun_path.empty()) {
+    if (scene.beams.empty()) {
         add(scene.look.sun);
     }
-    for (const SunSample& spell : scene.sun_path) {
-        add(spell.sun);
+    for (const Beam& beam : scene.beams) {
+        if (beam.sun.is_true()) {
+            add(beam.sun);
+        }
     }
     std::vector<ShadowDirection> directions;
     directions.reserve(lowest.size());

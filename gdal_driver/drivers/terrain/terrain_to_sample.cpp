@@ -1,8 +1,8 @@
 #include "gdal_driver/drivers/terrain/terrain_to_sample.hpp"
 
+#include "core/stores/url.hpp"
 #include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
 #include "gdal_driver/host/errors.hpp"
-#include "core/stores/url.hpp"
 
 namespace cesium_terrain {
 namespace {

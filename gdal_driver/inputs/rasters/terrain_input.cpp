@@ -1,8 +1,8 @@
 #include "gdal_driver/inputs/rasters/terrain_input.hpp"
 
+#include "core/stores/url.hpp"
 #include "core/terrain/flat_ground.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "core/stores/url.hpp"
 #include "gdal_driver/inputs/rasters/height_unit.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"

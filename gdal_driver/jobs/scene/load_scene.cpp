@@ -7,6 +7,7 @@
 #include "gdal_driver/inputs/rasters/drape_image.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
+#include "gdal_driver/jobs/scene/scene_beams.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
 
 namespace cesium_terrain {
@@ -56,9 +57,7 @@ void light(const SceneRequest& request, const Context& context, LoadedScene& loa
     if (time) {
         loaded.metadata["SUN_TIME"] = time->text;
     }
-    if (product.sunlight == MapProduct::Sunlight::over_a_period) {
-        scene.sun_path = request.sun.path(std::atan2(axes[2].y, axes[2].x) / radians_per_degree);
-    } else if (product.sunlight == MapProduct::Sunlight::one_position) {
+    if (product.sunlight == MapProduct::Sunlight::one_position) {
         scene.look.sun = request.sun.position();
         const SkyAngles angles = SkyAngles::of(scene.look.sun.seen_from(axes));
         scene.look.lighting = request.lights.lighting(product.is_in_colour(), angles);
@@ -91,7 +90,7 @@ std::vector<std::string> input_files(GDALDataset* dem, const std::vector<Buildin
     for (const BuildingLayer& layer : layers) {
         more.insert(more.end(), layer.files.begin(), layer.files.end());
     }
-    for (const auto& name : {request.drape, request.grid.like}) {
+    for (const auto& name : {request.drape, request.grid.like, request.weather}) {
         if (name) {
             more.push_back(*name);
         }
@@ -150,6 +149,7 @@ void set_grid(const MapGrid& grid, const SceneRequest& request, const Context& c
     loaded.grid = grid;
     light(request, context, loaded);
     lay_ground(grid, request, context, loaded);
+    loaded.scene.beams = beams_for(request, loaded, context);
     if (request.product->is_in_colour()) {
         fit_tint(loaded);
     }

@@ -55,7 +55,8 @@ void declare_sun(OptionSet& options, SunRequest& sun) {
     options.parsed("TIME", sun.time, parse_time_or_period,
                    "a time, a day or a period, such as 2027-06-21T15:30+02:00, 2027-06-21 or "
                    "2027-03-01/2027-03-31",
-                   "The true sun at 2027-06-21T15:30+02:00; for sun-hours, a date or BEGIN/END");
+                   "The true sun at 2027-06-21T15:30+02:00; for sun-hours and irradiation, a date "
+                   "or BEGIN/END");
     if (sun.time && (sun.azimuth_deg || sun.altitude_deg)) {
         throw Error("TIME places the sun, so AZIMUTH and ALTITUDE cannot be given with it");
     }

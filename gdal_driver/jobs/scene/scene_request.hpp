@@ -22,7 +22,7 @@ struct GridRequest {
     bool has_place() const { return extent || like; }
 };
 
-/// declare() describes each field, but for the product and the grid, which only a map declares.
+/// declare() describes each field, but for those from the product on, which only a map declares.
 struct SceneRequest {
     std::string terrain;  ///< A tileset, any DEM, "flat" or "flat:HEIGHT".
     std::vector<std::string> terrain_options;
@@ -37,6 +37,8 @@ struct SceneRequest {
 
     const MapProduct* product = map_products().front();
     GridRequest grid;
+    std::optional<std::string> weather;
+    std::optional<double> turbidity;
 
     /// A VRT that was stored must go on opening, so for it some errors are only warnings.
     bool is_stored = false;

@@ -67,7 +67,12 @@ void ShadeRequest::declare(OptionSet& options) {
         "NORTH", grid.north, {{"true", North::true_north}, {"grid", North::grid}},
         "What azimuths count from. Default: true, but grid where there are no shadows and no time");
     options.number("STEP", sun.step_minutes, {1, 240},
-                   "Minutes between the sun's positions, for sun-hours");
+                   "Minutes between the sun's positions, for sun-hours and irradiation");
+    options.text("WEATHER", weather, "An EPW file, for irradiation. Default: a clear sky");
+    options.number("TURBIDITY", turbidity, {1, 8}, "Linke's factor for that clear sky. Default: 3");
+    if (weather && turbidity) {
+        throw Error("WEATHER takes the place of a clear sky, so TURBIDITY cannot be given with it");
+    }
     options.text("ID_FIELD", buildings.id_field,
                  "The field for building-id. Default: count from 1 in reading order");
     options.flag("OUTLINES", look.outlines, "Outline the buildings in a picture");

@@ -57,7 +57,13 @@ class Arguments:
     def option(self, option: Option) -> Any:  # noqa: ANN401
         """Read the parameter that `parameter_for` made, unless it is at its default."""
         parameter = self.algorithm.parameterDefinition(option.name)
-        readers = {"number": "Double", "boolean": "Bool", "enum": "Enum", "string": "String"}
+        readers = {
+            "number": "Double",
+            "boolean": "Bool",
+            "enum": "Enum",
+            "string": "String",
+            "file": "File",
+        }
         reader = "Int" if option.type is int else readers.get(parameter.type())
         value = self.get(option.name, reader) if reader else None
         if value in (None, "", parameter.defaultValue()):

@@ -5,7 +5,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from .driver import TITLE
 from .publish_algorithms import CopyTileset, TileSources
-from .sun_algorithms import Shade, SunHours
+from .sun_algorithms import Irradiation, Shade, SunHours
 from .tileset_algorithms import CheckTileset, ExportDem, SampleHeights, WriteTileset
 
 
@@ -32,6 +32,7 @@ class Provider(QgsProcessingProvider):
             ExportDem,
             Shade,
             SunHours,
+            Irradiation,
             TileSources,
             WriteTileset,
             CopyTileset,

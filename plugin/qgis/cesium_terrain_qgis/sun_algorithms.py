@@ -12,6 +12,7 @@ from qgis.core import (
     QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
+    QgsProcessingParameterFile,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -123,11 +124,11 @@ class Shade(_MapAlgorithm):
 
     short_id, title = "shade", "Shade"
     keywords = "shadow,sun,hillshade,buildings,relief,dem"
-    declared = without(SHADE, "STEP")
+    declared = without(SHADE, "STEP", "WEATHER", "TURBIDITY")
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
-        # Sun hours have an algorithm of their own. Stored models hold a choice by its place.
-        maps = [choice for choice in SHADE["LAYER"].choices if choice != "sun-hours"]
+        # Sums over a period have algorithms of their own. Stored models hold a choice by its place.
+        maps = [name for name in SHADE["LAYER"].choices if name not in ("sun-hours", "irradiation")]
         hours = QgsProcessingParameterNumber.Type.Double, None, True, -12, 14
         return _scene_parameters(
             parameter_for(SHADE["LAYER"], "What to draw", maps),
@@ -141,21 +142,41 @@ class Shade(_MapAlgorithm):
         return _draw(args, time=_time(args))
 
 
-class SunHours(_MapAlgorithm):
-    """Counts the hours of direct sun on the ground and the roofs, for a day or up to a year."""
-
-    short_id, title = "sunhours", "Sun hours"
-    keywords = "shadow,sun,sunlight,insolation,solar,buildings,dem"
+class _PeriodAlgorithm(_MapAlgorithm):
+    layer: str
     declared = without(SHADE, "LAYER", "TIME", "AZIMUTH", "ALTITUDE")
+
+    def own_parameters(self) -> list[QgsProcessingParameterDefinition]:
+        return []
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         day = QgsProcessingParameterDateTime.Type.Date
         return _scene_parameters(
             QgsProcessingParameterDateTime("DATE", "Day", day),
             QgsProcessingParameterDateTime("LAST_DATE", "Last day", day, optional=True),
+            *self.own_parameters(),
             parameter_for(SHADE["STEP"], "Minutes between the sun's positions"),
         )
 
     def work(self, args: Arguments) -> Values:
         days = [args.day("DATE"), args.day("LAST_DATE")]
-        return _draw(args, layer="sun-hours", time="/".join(filter(None, days)))
+        return _draw(args, layer=self.layer, time="/".join(filter(None, days)))
+
+
+class SunHours(_PeriodAlgorithm):
+    """Counts the hours of direct sun on the ground and the roofs, for a day or up to a year."""
+
+    short_id, title, layer = "sunhours", "Sun hours", "sun-hours"
+    keywords = "shadow,sun,sunlight,insolation,solar,buildings,dem"
+    declared = without(_PeriodAlgorithm.declared, "WEATHER", "TURBIDITY")
+
+
+class Irradiation(_PeriodAlgorithm):
+    """Sums the sun's and the sky's energy on the ground and the roofs, in kWh per square metre, for
+    a day or up to a year. Without a weather file the sky is clear."""
+
+    short_id, title, layer = "irradiation", "Solar irradiation", "irradiation"
+    keywords = "sun,energy,radiation,insolation,solar,photovoltaic,epw,buildings,dem"
+
+    def own_parameters(self) -> list[QgsProcessingParameterDefinition]:
+        return [QgsProcessingParameterFile("WEATHER", "Weather", extension="epw", optional=True)]

@@ -61,11 +61,11 @@ BOOST_AUTO_TEST_CASE(reads_times_as_people_write_them) {
 }
 
 BOOST_AUTO_TEST_CASE(a_path_keeps_every_step_of_a_day_and_every_hour_of_a_year) {
-    BOOST_TEST(sun_path(1e9, 1e9 + seconds_per_day, 900).size() == 96);
+    BOOST_TEST(sun_path({1e9, 1e9 + seconds_per_day, 900}).size() == 96);
     double hours = 0;
-    const std::vector<SunSample> year = sun_path(1e9, 1e9 + 365 * seconds_per_day, 1800);
-    for (const SunSample& sample : year) {
-        hours += sample.hours;
+    const std::vector<Beam> year = sun_path({1e9, 1e9 + 365 * seconds_per_day, 1800});
+    for (const Beam& sample : year) {
+        hours += sample.weight;
     }
     BOOST_TEST(hours == 8760, boost::test_tools::tolerance(1e-9));
     BOOST_TEST(year.size() < 2500);

@@ -10,13 +10,13 @@ constexpr float sun_hours_nodata = -1;
 TilePixels draw_sun_hours(MapTile& tile) {
     const TopView view = tile.top_view(tile.ground_m());
     Grid<float> hours(map_tile_side, map_tile_side);
-    for (const SunSample& spell : tile.scene().sun_path) {
-        const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(spell.sun);
+    for (const Beam& beam : tile.scene().beams) {
+        const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(beam.sun);
         if (std::ranges::any_of(suns, [](const glm::vec4& sun) { return sun.z > 0; })) {
-            const Grid<float> sunlit = tile.sunlit(spell.sun, view);
+            const Grid<float> sunlit = tile.sunlit(beam.sun, view);
             std::transform(
                 sunlit.begin(), sunlit.end(), hours.begin(), hours.begin(),
-                [weight = float(spell.hours)](float lit, float sum) { return sum + lit * weight; });
+                [weight = float(beam.weight)](float lit, float sum) { return sum + lit * weight; });
         }
     }
     return where_covered(view, sun_hours_nodata, [&](int x, int y) { return hours.at(x, y); });
