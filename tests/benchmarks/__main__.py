@@ -7,7 +7,16 @@ from pathlib import Path
 
 from osgeo import gdal
 
-GROUPS = ["reading", "meshes", "shading", "writing", "viewing", "commands", "interfaces"]
+GROUPS = [
+    "reading",
+    "meshes",
+    "shading",
+    "exposure",
+    "writing",
+    "viewing",
+    "commands",
+    "interfaces",
+]
 
 gdal.UseExceptions()
 work = Path(os.environ["BENCH_FOLDER"])

@@ -32,12 +32,12 @@ def test_the_sky_view_in_a_street(tmp_path, height):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_sky_view_is_that_of_random_rays(tmp_path, seed):
+def test_the_sky_view_is_that_of_many_rays(tmp_path, seed):
     random, (rows, columns) = np.random.default_rng(seed), np.mgrid[:128, :128]
     waves = random.uniform(-0.15, 0.15, (6, 2))
     heights = sum(6 * np.sin(rows * a + columns * b) for a, b in waves)
     seen = draw(write_dem(tmp_path / "dem.tif", heights), "sky-view")
-    up, turn = random.uniform(size=4000), random.uniform(0, 2 * np.pi, 4000)
+    up, turn = (np.mgrid[:30, :60].reshape(2, -1) + 0.5) * [[1 / 30], [np.pi / 30]]
     level = np.sqrt(1 - up**2)
     run = np.arange(1, 180, 0.5)[:, None]
     for x, y in random.integers(8, 120, (12, 2)):
@@ -52,7 +52,7 @@ def test_the_sky_view_is_that_of_random_rays(tmp_path, seed):
         down, across = (slopes[y, x] for slopes in np.gradient(heights))
         facing = up - level * (across * np.cos(turn) + down * np.sin(turn))
         share = 2 * np.mean(is_open * facing.clip(0)) / np.sqrt(1 + across**2 + down**2)
-        assert seen[y, x] == pytest.approx(share, abs=0.04)
+        assert seen[y, x] == pytest.approx(share, abs=0.03)
 
 
 @pytest.mark.parametrize(("tilt", "facing"), [(0, 0), (35, 180), (50, 90), (30, 0)])
@@ -79,6 +79,14 @@ def test_a_years_irradiation_of_an_open_slope(tmp_path, tilt, facing):
     cosine = up * np.cos(tilt) + (east * np.sin(facing) + north * np.cos(facing)) * np.sin(tilt)
     watts = direct.repeat(12) * cosine.clip(0) + 80 * (1 + np.cos(tilt)) / 2
     assert found[24, 24] == pytest.approx(watts[up > -0.01].sum() / 12_000, rel=0.02)
+
+
+@pytest.mark.parametrize(("day", "kwh"), [("2027-06-21", 8.879), ("2027-12-21", 2.025)])
+def test_a_clear_day_is_that_of_grass(tmp_path, day, kwh):
+    """The values are from r.sun 8.2, with a Linke factor of 3 and no albedo, on this very DEM."""
+    dem = write_dem(tmp_path / "dem.tif", np.full((48, 48), 100), 502_200, 4_793_300, 1, 32630)
+    assert_allclose(draw(dem, "irradiation", TIME=day), kwh, rtol=0.01)
+    assert draw(dem, "irradiation", TIME=day, TURBIDITY=6).max() < 0.92 * kwh
 
 
 def test_weather_as_a_spreadsheet_saves_it_and_a_leap_day(tmp_path):
