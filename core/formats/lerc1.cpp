@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/formats/byte_reader.hpp"
+#include "core/geo/geometry.hpp"
 
 namespace cesium_terrain {
 namespace {

@@ -47,7 +47,7 @@ struct Posts {
     /// The deepest level of the source that each post is from, or no_depth.
     Grid<std::int8_t> depths;
 
-    static constexpr std::int8_t no_depth = -1;
+    static constexpr int no_depth = -1;
 
     /// Those with a height are measured, and the others outside.
     static Posts from(PostGrid heights_m, int depth = no_depth);

@@ -134,7 +134,7 @@ std::optional<double> OptionSet::add_number(OptionSpec spec) {
     return value;
 }
 
-std::optional<bool> OptionSet::add_flag(OptionSpec spec) {
+std::optional<bool> OptionSet::add_flag(const OptionSpec& spec) {
     const auto given = add(spec);
     if (!given) {
         return std::nullopt;
@@ -160,7 +160,7 @@ std::optional<std::size_t> OptionSet::add_choice(OptionSpec spec) {
     reject(spec.name.c_str(), "one of " + join(spec.choices, ", "));
 }
 
-std::vector<std::string> OptionSet::add_list(OptionSpec spec) {
+std::vector<std::string> OptionSet::add_list(const OptionSpec& spec) {
     add(spec);
     const CPLStringList repeats(CSLFetchNameValueMultiple(given_.List(), spec.name.c_str()));
     std::vector<std::string> values;

@@ -116,6 +116,7 @@ public:
             if (!value) {
                 reject(name, form);
             }
+            // NOLINTNEXTLINE(bugprone-optional-value-conversion): not every field is optional.
             field = std::move(*value);
         }
     }
@@ -149,9 +150,9 @@ private:
     // Each adds the option to the table, and returns its value if it was given.
     std::optional<std::string> add(OptionSpec spec);
     std::optional<double> add_number(OptionSpec spec);
-    std::optional<bool> add_flag(OptionSpec spec);
+    std::optional<bool> add_flag(const OptionSpec& spec);
     std::optional<std::size_t> add_choice(OptionSpec spec);
-    std::vector<std::string> add_list(OptionSpec spec);
+    std::vector<std::string> add_list(const OptionSpec& spec);
 
     CPLStringList given_;
     OptionTable table_;

@@ -120,7 +120,8 @@ void refuse_to_replace(const std::string& path, bool overwrite,
     }
 }
 
-void StagedOutput::write(const std::function<void(const std::string&)>& work, Progress progress) {
+void StagedOutput::write(const std::function<void(const std::string&)>& work,
+                         const Progress& progress) {
     try {
         work(stage_.empty() ? path_ : join_path(working_folder_, working_name_));
     } catch (const Error& error) {

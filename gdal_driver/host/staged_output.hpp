@@ -32,7 +32,7 @@ public:
 
     /// Has `work` write and close a dataset at the path that it is given, and puts that in its
     /// place, unless a write has failed or `progress` cancels at the last moment.
-    void write(const std::function<void(const std::string&)>& work, Progress progress);
+    void write(const std::function<void(const std::string&)>& work, const Progress& progress);
 
     /// Throws if a write has failed so far, whether or not the driver has noticed.
     void check() const;

@@ -220,7 +220,7 @@ CPLErr ShadeDataset::IRasterIO(GDALRWFlag direction, int x, int y, int width, in
     });
 }
 
-void ShadeDataset::for_each_tile(glm::ivec2 first, glm::ivec2 count, Progress progress,
+void ShadeDataset::for_each_tile(glm::ivec2 first, glm::ivec2 count, const Progress& progress,
                                  const std::function<void(const TilePixels&, glm::ivec2)>& use) {
     const glm::ivec2 first_tile = first / tile_side;
     const glm::ivec2 tiles = (first + count - 1) / tile_side + 1 - first_tile;

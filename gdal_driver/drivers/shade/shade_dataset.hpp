@@ -44,7 +44,7 @@ private:
     glm::ivec2 size() const { return {nRasterXSize, nRasterYSize}; }
 
     /// Calls `use(tile, place)`, from any thread, for each tile under a window of pixels.
-    void for_each_tile(glm::ivec2 first, glm::ivec2 count, Progress progress,
+    void for_each_tile(glm::ivec2 first, glm::ivec2 count, const Progress& progress,
                        const std::function<void(const TilePixels&, glm::ivec2)>& use);
     void draw_ahead(glm::ivec2 first_tile, glm::ivec2 end_tile);
 

@@ -11,9 +11,11 @@ namespace cesium_terrain {
 /// The function of that name among GDAL's dependencies, or else the one that was linked.
 void* find_beside_gdal(const char* name, void* linked);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares that name.
 #define CURL_FUNCTION(name)                                                 \
     decltype(&curl_##name) name = reinterpret_cast<decltype(&curl_##name)>( \
         find_beside_gdal("curl_" #name, reinterpret_cast<void*>(&curl_##name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// GDAL configures our handles, so they must come from its libcurl, and that need not be the one
 /// that we were linked with. Debian, for one, has a build for GnuTLS, which GDAL uses, beside one

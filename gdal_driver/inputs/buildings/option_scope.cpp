@@ -35,8 +35,12 @@ BuildingRequest OptionScope::request_for(const std::string& path, const Building
         const void* key = &(request_.*option);
         if (suits(file, layer)) {
             suits_some_[key] = true;
-        } else if (suits_some_.contains(key) ? suits_some_[key]
-                                             : (suits_some_[key] = suits_another(path, suits))) {
+            return;
+        }
+        if (!suits_some_.contains(key)) {
+            suits_some_[key] = suits_another(path, suits);
+        }
+        if (suits_some_[key]) {
             (own.*option).reset();
         }
     };

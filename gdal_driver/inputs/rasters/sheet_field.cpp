@@ -2,6 +2,7 @@
 
 #include <iomanip>
 
+#include "core/base/error.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 
 namespace cesium_terrain {

@@ -1,5 +1,6 @@
 #include "gdal_driver/inputs/rasters/terrain_input.hpp"
 
+#include "core/base/error.hpp"
 #include "core/stores/url.hpp"
 #include "core/terrain/flat_ground.hpp"
 #include "gdal_driver/host/files.hpp"

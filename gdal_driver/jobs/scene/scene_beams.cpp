@@ -1,5 +1,6 @@
 #include "gdal_driver/jobs/scene/scene_beams.hpp"
 
+#include "core/base/error.hpp"
 #include "core/geo/tiling.hpp"
 #include "core/light/sky.hpp"
 #include "gdal_driver/host/files.hpp"

@@ -1,5 +1,6 @@
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 
+#include "core/base/error.hpp"
 #include "core/render/map/shadow_frame.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"

@@ -71,7 +71,7 @@ std::uint32_t stamp_of_files(GDALDataset& dem, int nestings_left) {
 }
 
 Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALDataset>()> open) {
-    const std::shared_ptr<GDALDataset> dataset = open();
+    std::shared_ptr<GDALDataset> dataset = open();
     check_is_dem(*dataset);
     const MapGrid grid = MapGrid::of(*dataset);
     const std::string definition = grid.crs.IsEmpty() ? "" : definition_of(grid.crs);

@@ -205,7 +205,7 @@ void NamedSource::declare(OptionSet& options) {
 std::optional<std::string> first_dem_in(const std::string& folder, int depth) {
     for (const std::string& entry :
          is_folder(folder) ? list_folder(folder) : std::vector<std::string>()) {
-        const std::string path = join_path(folder, entry);
+        std::string path = join_path(folder, entry);
         if (is_named_like_dem(entry)) {
             return path;
         }

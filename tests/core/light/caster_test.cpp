@@ -125,10 +125,9 @@ public:
     /// Whether the ray from `from` meets the ground raised by `margin_m`, going by small steps.
     bool ray_meets_ground(const Vec3& from, double margin_m) const {
         const Vec3 step = per_metre() * 0.2;
-        for (double x = from.x, y = from.y, z = from.z;
-             std::min(x, y) > 1 && std::max(x, y) < posts_per_side - 1;
-             x += step.x, y += step.y, z += step.z) {
-            if (z < ground_m(x, y) + margin_m) {
+        for (Vec3 at = from; std::min(at.x, at.y) > 1 && std::max(at.x, at.y) < posts_per_side - 1;
+             at += step) {
+            if (at.z < ground_m(at.x, at.y) + margin_m) {
                 return true;
             }
         }
