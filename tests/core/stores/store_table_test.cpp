@@ -135,7 +135,10 @@ BOOST_FIXTURE_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given, StoreFix
             check_holds(concat(LocalFiles::virtual_prefix, path), kind, second, random);
 
             const PathType type = kind->is_archive() ? PathType::file : PathType::folder;
-            BOOST_TEST((identify_tileset({host, path, type}) == IsTerrain::yes));
+            // To be sure of a zip file would cost as much as to open it.
+            const bool is_zip = path.ends_with(".zip");
+            BOOST_TEST((identify_tileset({host, path, type}) ==
+                        (is_zip ? IsTerrain::maybe : IsTerrain::yes)));
             BOOST_TEST(!host.files->has(destination_at(path, host)->work_folder()));
             if (kind->is_archive()) {
                 host.files->move(path, path + ".renamed");
