@@ -178,7 +178,11 @@ def test_publish_update_and_copy(run, tmp_path):
     assert np.nanmax(gdal.Open(str(tiles)).ReadAsArray()) == pytest.approx(100.5, abs=0.05)
 
     run("copy", TILESET=tiles, MAXZOOM=5, OUTPUT=tmp_path / "top")
-    assert {path.name for path in (tmp_path / "top").iterdir()} == {*"012345", "layer.json"}
+    assert {path.name for path in (tmp_path / "top").iterdir()} == {
+        *"012345",
+        "layer.json",
+        "coverage",
+    }
 
 
 def test_write_keeps_a_tilesets_format_and_logs_an_unknown_datum(tmp_path):
