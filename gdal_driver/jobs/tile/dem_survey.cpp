@@ -71,7 +71,7 @@ std::uint32_t stamp_of_files(GDALDataset& dem, int nestings_left) {
 }
 
 Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALDataset>()> open) {
-    std::shared_ptr<GDALDataset> dataset = open();
+    const std::shared_ptr<GDALDataset> dataset = open();
     check_is_dem(*dataset);
     const MapGrid grid = MapGrid::of(*dataset);
     const std::string definition = grid.crs.IsEmpty() ? "" : definition_of(grid.crs);
@@ -119,7 +119,7 @@ std::vector<Dem> DemSurvey::of_all(const std::vector<NamedSource>& sources,
         const std::shared_ptr<GDALDataset> dataset = open();
         about(without_secrets(sources[i].name), [&] {
             const BorrowedConfig borrowed(*config);
-            dems[i] = of(sources[i], [&] { return dataset; });
+            dems[i] = of(sources[i], [&] { return std::shared_ptr<GDALDataset>(dataset); });
             dems[i].file_stamp = checksum_of(
                 concat(stamp_of_files(*dataset), ' ', dataset->GetRasterBand(1)->GetNoDataValue()));
         });
