@@ -11,6 +11,7 @@ from osgeo import osr
 import cesium_terrain
 from support.meshes import MESH, mesh
 from support.rasters import open_raster, pixel_centres, read_doubles, run
+from support.requirements import require_geoid
 from support.scenes import (
     NORTH,
     UTM,
@@ -145,6 +146,7 @@ def test_a_building_minds_the_open_options(tmp_path):
     terrain, ring = write_tileset(tmp_path / "tiles", tiles), box(10, 10, 3, 3)
     assert base_of(tmp_path, terrain, ring) == 700
     assert base_of(tmp_path, terrain, ring, TERRAIN_OPTION=f"LEVEL={z - 1}") == 300
+    require_geoid()
     to_geoid = osr.CoordinateTransformation(crs_of(4979), crs_of(9707))
     lon, lat = to_degrees(*ring[0])
     above_geoid = to_geoid.TransformPoint(float(lon), float(lat), 700)[2]

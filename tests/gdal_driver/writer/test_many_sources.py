@@ -14,6 +14,7 @@ from cesium_terrain import TerrainError, sample
 from support.meshes import read_mesh
 from support.mosaics import VOID, assert_sound, differing, files_in, patch, tile, tiles_in, world
 from support.rasters import open_raster, pixel_centres, run
+from support.requirements import require_geoid
 from support.scenes import crs_of, hills, write_buildings, write_dem
 from support.tilesets import tile_to_degrees
 from support.writing import manifest_of, write
@@ -178,6 +179,7 @@ def test_more_sheets_than_file_handles(tmp_path):
 
 
 def test_a_recipe_gives_each_source_its_own_meaning(tmp_path):
+    require_geoid()
     patch(tmp_path / "sea level.tif", 100, 7, 47, 0.01, side=100)
     write_dem(tmp_path / "feet.tif", np.full((200, 200), 1000), 2_600_000, 1_150_000, 5, epsg=None)
     sources = [
