@@ -2,9 +2,9 @@ add_compile_definitions(PROJECT_VERSION="${PROJECT_VERSION}")
 
 file(GLOB module_sources CONFIGURE_DEPENDS gdal/*.cpp)
 add_library(gdal_CesiumTerrain MODULE ${module_sources})
-target_link_libraries(gdal_CesiumTerrain PRIVATE terrain_gdal ${CMAKE_DL_LIBS})
+target_link_libraries(gdal_CesiumTerrain PRIVATE terrain_gdal nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(gdal_CesiumTerrain PROPERTIES
-  PREFIX "" LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/gdalplugins>)
+  PREFIX "" INSTALL_RPATH $ORIGIN LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/gdalplugins>)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(gdal_CesiumTerrain PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/gdal/exports.map LINKER:--no-undefined)
@@ -35,6 +35,9 @@ add_custom_command(OUTPUT ${bundled_module}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${python_package} ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E copy ${python_files} options.py ${python_package}
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gdal_CesiumTerrain> ${bundled_module}
+  # QGIS brings every other library that the module needs.
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_SONAME_FILE:date::date-tz>
+          ${python_package}/gdalplugins/${gdal_series}
   COMMAND ${CMAKE_COMMAND} -E copy ${qgis_files} ${PROJECT_SOURCE_DIR}/LICENSE ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${python_package} ${qgis_plugin}/bundled/cesium_terrain
   COMMAND ${CMAKE_COMMAND} -E chdir ${PROJECT_BINARY_DIR}/qgis

@@ -21,6 +21,7 @@ FOLDERS = [
     "core/render",
     "core/render/map",
     "core/render/view",
+    "core/render/study",
     "gdal_driver/host",
     "gdal_driver/inputs",
     "gdal_driver/jobs",

@@ -34,6 +34,13 @@ struct Progress {
         }
     }
 
+    /// The progress of a part of the work, which lies between two shares of the whole.
+    Progress part(double from, double to) const {
+        return {[whole = *this, from, to](double done) {
+            return whole.allows(from + (to - from) * done);
+        }};
+    }
+
     /// As Workers::for_each, with a report whenever the calling thread has done an index.
     void for_each(const Workers& workers, std::size_t count,
                   const std::function<void(std::size_t)>& work) const {
@@ -58,6 +65,14 @@ struct Context {
     Progress progress;
 
     const Workers& workers() const { return *threads; }
+
+    /// For a part of the job: see Progress::part().
+    Context part(double from, double to) const {
+        return {threads, memory_bytes, on_warning, progress.part(from, to)};
+    }
+    /// For work within a loop that has the threads already.
+    Context alone() const { return {std::make_shared<Workers>(1), memory_bytes, on_warning, {}}; }
+
     std::size_t memory_share(double share) const {
         return std::size_t(share * double(memory_bytes));
     }

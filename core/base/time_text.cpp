@@ -1,6 +1,8 @@
 #include "core/base/time_text.hpp"
 
 #include <chrono>
+#include <cmath>
+#include <iomanip>
 #include <regex>
 
 #include "core/base/error.hpp"
@@ -31,14 +33,28 @@ WrittenTime parse_time(std::string_view text) {
     if (number(year) < 1800 || number(year) > 2300) {
         throw Error('"', written, "\" is outside the years 1800 to 2300");
     }
-    if (parts[hour].matched && !parts[zone].matched) {
-        throw Error('"', written, "\" has no UTC offset; add one, as in ", written, "+02:00 or ",
-                    written, 'Z');
-    }
     const double offset_s = number(zone_hour) * 3600 + number(zone_minute) * 60;
     return {double(std::chrono::sys_days(date).time_since_epoch().count()) * seconds_per_day,
             parts[hour].matched ? std::optional(clock_s) : std::nullopt,
-            parts[sign] == "-" ? -offset_s : offset_s};
+            parts[zone].matched ? std::optional(parts[sign] == "-" ? -offset_s : offset_s)
+                                : std::nullopt};
+}
+
+std::string date_text(double local_s) {
+    const std::chrono::year_month_day date(
+        std::chrono::sys_days(std::chrono::days(int(std::floor(local_s / seconds_per_day)))));
+    return concat(int(date.year()), std::setfill('0'), '-', std::setw(2), unsigned(date.month()),
+                  '-', std::setw(2), unsigned(date.day()));
+}
+
+std::string clock_text(double local_s) {
+    const long minutes =
+        std::lround((local_s - std::floor(local_s / seconds_per_day) * seconds_per_day) / 60);
+    return concat(std::setfill('0'), std::setw(2), minutes / 60, ':', std::setw(2), minutes % 60);
+}
+
+std::string offset_text(double offset_s) {
+    return (offset_s < 0 ? '-' : '+') + clock_text(std::abs(offset_s));
 }
 
 }  // namespace cesium_terrain

@@ -28,6 +28,7 @@ struct Building {
     bool is_canopy = false;  ///< It is a roof without walls.
     bool is_over_datum = false;   ///< `height_m` counts from the terrain's datum, not the ground.
     bool is_over_ground = false;  ///< A solid's Z counts from the ground under its model.
+    bool is_proposed = false;
     Absence absence = Absence::none;
     std::optional<double> height_m;  ///< Of a footprint's roof, over its lowest ground.
     double min_height_m = 0;         ///< Of the underside, if that is off the ground.

@@ -11,6 +11,10 @@ Ramp usual_building_colours() {
     return Ramp({rgb(0xFBF3E4), rgb(0xF6DFC0), rgb(0xEBB48C), rgb(0xD9826A), rgb(0xA9565F)});
 }
 
+Colour colour_by_height(double height_m, const Ramp& ramp) {
+    return ramp.at(float(std::log(height_m / 4) / std::log(100.0 / 4)));
+}
+
 std::map<std::string, Colour> colours_for(const std::vector<std::string>& values,
                                           const std::optional<Ramp>& given_ramp) {
     std::map<std::string, Colour> colours;

@@ -4,19 +4,18 @@
 #include <iterator>
 
 #include "core/base/error.hpp"
+#include "core/city/building_colours.hpp"
 #include "core/city/extrude.hpp"
 #include "core/city/grounding.hpp"
 #include "core/city/level_ground.hpp"
 #include "core/city/parts.hpp"
+#include "core/city/plan.hpp"
 
 namespace cesium_terrain {
 namespace {
 
 /// A low building on a steep slope keeps this much above its highest ground.
 constexpr double least_exposed_m = 2.5;
-
-/// Walls go on below the lowest ground that was found, since it is only probed.
-constexpr double foundation_m = 10;
 
 /// A solid that is this far from the ground is not just on a rough terrain model.
 constexpr double misplaced_m = 8;
@@ -98,9 +97,47 @@ std::string lift_solids(const std::vector<GroundedBuilding*>& solids, Grounding 
     return grounding == Grounding::check ? check_solids_meet_ground(solids, z_offset_m) : "";
 }
 
-Colour colour_of(const Building& building, double height_m, const Ramp& ramp) {
-    // The same scale for every town, from a shed to a tower.
-    return building.colour.value_or(ramp.at(float(std::log(height_m / 4) / std::log(100.0 / 4))));
+Solid solid_for(const Building& building, double height_m, const Ramp& ramp, Sides sides) {
+    const Colour usual = building.is_proposed ? rgb(0xF08A3C) : colour_by_height(height_m, ramp);
+    return {.id = building.id,
+            .colour = building.colour.value_or(usual),
+            .sides = sides,
+            .kind = building.is_proposed ? SolidKind::proposed : SolidKind::building};
+}
+
+/// Gives heights to the footprints that lack them, and returns how many got one.
+std::size_t measure_heights(GroundedBatch& batch, const HeightRaster& raster,
+                            const HeightField& terrain) {
+    constexpr int probes = 64;
+    std::vector<GroundedBuilding*> lacking = select_buildings(
+        {&batch, 1},
+        [](const Building& building) { return !building.is_solid && !building.height_m; });
+    LargeVector<Vec2> places;
+    for (const GroundedBuilding* grounded : lacking) {
+        std::vector<Vec2> own = spread_over(grounded->mesh, probes);
+        own.resize(probes, grounded->box.centre());
+        places.insert(places.end(), own.begin(), own.end());
+    }
+    const Workers alone(1);
+    const LargeVector<float> values = raster.values->heights_at(places, alone);
+    const LargeVector<float> ground_m = terrain.heights_at(std::move(places), alone);
+    std::size_t measured = 0;
+    for (std::size_t first = 0; GroundedBuilding * grounded : lacking) {
+        std::vector<float> roofs_m;
+        for (std::size_t i = first; i < first + probes; ++i) {
+            if (const float height_m = raster.over_ground_m(values[i], ground_m[i]);
+                height_m >= RaisedCells::least_height_m && !std::isnan(ground_m[i])) {
+                roofs_m.push_back(ground_m[i] + height_m);
+            }
+        }
+        if (roofs_m.size() >= probes / 4) {
+            std::ranges::sort(roofs_m);
+            grounded->height_m = roofs_m[roofs_m.size() / 2] - grounded->lowest_ground_m;
+            ++measured;
+        }
+        first += probes;
+    }
+    return measured;
 }
 
 Solids::Counts room_for(const GroundedBatch& batch) {
@@ -127,8 +164,7 @@ public:
                                [&shift](const Vec3& vertex) { return vertex + shift; });
         solids_.put(
             place_, {shifted_, grounded.mesh.triangles},
-            {grounded.building->id,
-             colour_of(*grounded.building, grounded.box.size().z, options_.colours), Sides::both});
+            solid_for(*grounded.building, grounded.box.size().z, options_.colours, Sides::both));
     }
 
     void add_prism(const GroundedBuilding& grounded) {
@@ -142,9 +178,10 @@ public:
                                     ? grounded.lowest_ground_m + building.min_height_m
                                 : building.is_canopy ? top_m - canopy_m
                                                      : grounded.lowest_ground_m - foundation_m;
+        Solid solid = solid_for(building, height_m, options_.colours, Sides::front);
+        solid.has_default_height = !grounded.height_m;
         solids_.put(place_, extruder_.extrude(grounded.mesh, bottom_m, top_m, has_floor(building)),
-                    {building.id, colour_of(building, height_m, options_.colours), Sides::front},
-                    grounded.mesh.triangles.size());
+                    solid, grounded.mesh.triangles.size());
     }
 
 private:
@@ -164,7 +201,8 @@ std::string BuildingCounts::summary() const {
         total += count;
         reasons.push_back(concat(count, ' ', reason));
     }
-    return concat(drawn, drawn == 1 ? " building" : " buildings", " drawn, ", default_height,
+    return concat(drawn, drawn == 1 ? " building" : " buildings", " drawn, ",
+                  measured > 0 ? concat(measured, " with measured heights, ") : "", default_height,
                   " with the default height; ", total, " skipped",
                   total > 0 ? " (" + join(reasons, ", ") + ')' : "",
                   out_of_reach > 0 ? concat("; ", out_of_reach, " out of the map's reach") : "");
@@ -173,6 +211,7 @@ std::string BuildingCounts::summary() const {
 void BuildingCounts::add(const BuildingCounts& other) {
     drawn += other.drawn;
     default_height += other.default_height;
+    measured += other.measured;
     out_of_reach += other.out_of_reach;
     for (const auto& [reason, count] : other.skipped) {
         skipped[reason] += count;
@@ -205,6 +244,9 @@ void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terra
         });
         skip(i, "off the terrain",
              [](const GroundedBuilding& grounded) { return !grounded.has_ground(); });
+        if (options.heights != nullptr) {
+            batch_counts[i].measured = measure_heights(batches[i], *options.heights, terrain);
+        }
     });
     // Beside solids with absolute heights, the offset corrects their datum. It must then not move
     // a model that was set on the ground.

@@ -7,6 +7,7 @@
 
 #include "core/base/workers.hpp"
 #include "core/city/building_batch.hpp"
+#include "core/city/raised_cells.hpp"
 #include "core/city/solids.hpp"
 #include "core/terrain/height_field.hpp"
 
@@ -27,13 +28,17 @@ struct PlacementOptions {
 
     /// For buildings without a colour of their own, from low to tall.
     Ramp colours;
+
+    /// If this is set, footprints without a height get the median of its heights over them.
+    const HeightRaster* heights = nullptr;
 };
 
 /// What became of the buildings.
 struct BuildingCounts {
     std::size_t drawn = 0;
     std::size_t default_height = 0;
-    std::size_t out_of_reach = 0;                ///< Features too far from the map to be read.
+    std::size_t measured = 0;      ///< Those whose height comes from PlacementOptions::heights.
+    std::size_t out_of_reach = 0;  ///< Features too far from the map to be read.
     std::map<std::string, std::size_t> skipped;  ///< By reason.
     std::map<std::string, std::string> doubts;   ///< About the heights of solids, by file.
 

@@ -43,6 +43,43 @@ void Solids::put(Counts& place, MeshView mesh, Solid solid, std::size_t roof_tri
     solids_[place.solids++] = solid;
 }
 
+void Solids::add(std::span<const LooseSolid> loose, const Workers& workers) {
+    std::vector<Counts> room(loose.size());
+    std::ranges::transform(loose, room.begin(), [](const LooseSolid& own) {
+        return Counts{1, own.vertices.size(), own.triangles.size()};
+    });
+    room = make_room(std::move(room));
+    workers.for_each(loose.size(), [&](std::size_t i) {
+        put(room[i], {loose[i].vertices, loose[i].triangles}, loose[i].solid,
+            loose[i].roof_triangles);
+    });
+}
+
+Solids Solids::subset(const std::function<bool(const Solid&)>& test, const Workers& workers) const {
+    Solids chosen;
+    std::vector<TriangleIndices> triangles;
+    for (const Solid& solid : solids_) {
+        if (solid.first_triangle == solid.end_triangle || !test(solid)) {
+            continue;
+        }
+        std::uint32_t first = UINT32_MAX;
+        std::uint32_t last = 0;
+        for (const auto& [a, b, c] : mesh_of(solid).triangles) {
+            first = std::min({first, a, b, c});
+            last = std::max({last, a, b, c});
+        }
+        triangles.clear();
+        for (const auto& [a, b, c] : mesh_of(solid).triangles) {
+            triangles.push_back({a - first, b - first, c - first});
+        }
+        const auto vertices = std::span(mesh_.vertices).subspan(first, last + 1 - first);
+        chosen.put(chosen.make_room({{1, vertices.size(), triangles.size()}}).front(),
+                   {vertices, triangles}, solid, solid.end_of_roof - solid.first_triangle);
+    }
+    chosen.finish(workers);
+    return chosen;
+}
+
 void Solids::rescale(Vec2 factor, Vec2 shift, const Workers& workers) {
     const auto move = [&](Vec3& point) { point = Vec3(Vec2(point) * factor + shift, point.z); };
     std::ranges::for_each(mesh_.vertices, move);

@@ -1,8 +1,9 @@
-// Every building of a scene, in its coordinates, as one mesh.
+// Every building and tree of a scene, in its coordinates, as one mesh.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "core/base/colour.hpp"
@@ -34,7 +35,12 @@ struct Mesh {
     }
 };
 
-/// One building.
+/// Walls go on this far below the lowest ground that was found, since it is only probed.
+inline constexpr double foundation_m = 10;
+
+enum class SolidKind : std::uint8_t { building, proposed, deciduous, evergreen };
+
+/// One building, one tree, or a patch of a canopy.
 struct Solid {
     std::uint32_t id = 0;
     Colour colour{1};
@@ -45,6 +51,19 @@ struct Solid {
     std::uint32_t first_triangle = 0;
     std::uint32_t end_triangle = 0;
     std::uint32_t end_of_roof = 0;  ///< Those from here on cannot be seen from above.
+
+    SolidKind kind = SolidKind::building;
+    bool has_default_height = false;
+
+    bool is_tree() const { return kind >= SolidKind::deciduous; }
+};
+
+/// A solid with a mesh of its own, on its way into Solids.
+struct LooseSolid {
+    Solid solid;
+    std::vector<Vec3> vertices = {};
+    std::vector<TriangleIndices> triangles = {};
+    std::size_t roof_triangles = SIZE_MAX;  ///< Only so many, from the first, may show from above.
 };
 
 /// Consecutive triangles of one solid: all of a usual building's, or some of a huge one's.
@@ -71,12 +90,27 @@ public:
     /// Only the first `roof_triangles` may show from above.
     void put(Counts& place, MeshView mesh, Solid solid, std::size_t roof_triangles = SIZE_MAX);
 
-    /// Follows the last put().
+    /// Adds them all. Trees must come after every building.
+    void add(std::span<const LooseSolid> loose, const Workers& workers);
+
+    /// Copies those that pass the test, in their order. The copy is finished.
+    Solids subset(const std::function<bool(const Solid&)>& test, const Workers& workers) const;
+
+    /// Follows the last put() or add().
     void finish(const Workers& workers);
 
     std::size_t size() const { return solids_.size(); }
     const Mesh& mesh() const { return mesh_; }
     std::span<const Solid> all() const { return solids_; }
+    std::span<const Solid> buildings() const { return all().first(size() - trees().size()); }
+    std::span<const Solid> trees() const {
+        return {std::ranges::partition_point(solids_, std::not_fn(&Solid::is_tree)), solids_.end()};
+    }
+    MeshView mesh_of(const Solid& solid) const {
+        return {mesh_.vertices,
+                std::span(mesh_.triangles)
+                    .subspan(solid.first_triangle, solid.end_triangle - solid.first_triangle)};
+    }
     Box bounds() const { return tree_.bounds(); }
 
     std::size_t index_of(const Solid& solid) const { return &solid - solids_.data(); }

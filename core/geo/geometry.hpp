@@ -51,6 +51,8 @@ struct Box {
         high = glm::max(high, other.high);
     }
 
+    Box widened(double margin) const { return {low - margin, high + margin}; }
+
     /// Whether they meet when seen from above.
     bool overlaps_in_plan(const Box& other) const {
         return low.x <= other.high.x && high.x >= other.low.x && low.y <= other.high.y &&

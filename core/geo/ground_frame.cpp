@@ -61,4 +61,10 @@ glm::dmat3 axes_at(double lon_deg, double lat_deg) {
             Vec3(cos_lat * cos_lon, cos_lat * sin_lon, sin_lat)};
 }
 
+Vec2 lon_lat_of(const glm::dmat3& axes) {
+    const Vec3& up = axes[2];
+    return Vec2(std::atan2(up.y, up.x), std::atan2(up.z, glm::length(Vec2(up)))) /
+           radians_per_degree;
+}
+
 }  // namespace cesium_terrain

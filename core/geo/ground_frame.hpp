@@ -35,6 +35,8 @@ class GroundGeometry {
 public:
     virtual ~GroundGeometry() = default;
     virtual Grid<GroundFrame> frames(const SampleWindow& window) const = 0;
+
+    GroundFrame frame_at(Vec2 pixel) const { return frames({pixel, Vec2(1), 1, 1}).at(0, 0); }
 };
 
 /// An ellipsoid of revolution; WGS 84 unless told otherwise.
@@ -50,5 +52,8 @@ struct Ellipsoid {
 
 /// East, north and up at a longitude and latitude, as columns.
 glm::dmat3 axes_at(double lon_deg, double lat_deg);
+
+/// The inverse of axes_at(), in degrees.
+Vec2 lon_lat_of(const glm::dmat3& axes);
 
 }  // namespace cesium_terrain

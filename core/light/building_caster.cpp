@@ -1,249 +1,28 @@
 #include "core/light/building_caster.hpp"
 
-#include <cstring>
-
-#include "core/base/vectorize.hpp"
+#include "core/light/solid_shadows.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// Metres from the receivers' origin: x across the rays, y up across them, z towards the light.
-struct LightSpace {
-    glm::dmat3 from_model;
-    Vec3 origin;
-
-    LightSpace(const Receivers& receivers, const Vec3& to_light) : origin(receivers.origin) {
-        const Vec3 level(to_light.y, -to_light.x, 0);
-        Vec3 across = glm::length(level) > 1e-9 ? glm::normalize(level) : Vec3(1, 0, 0);
-        const Vec3 up = glm::cross(to_light, across);
-        // If model space is a mirror image, so is this one, and a triangle's front stays its front.
-        across *= glm::determinant(receivers.metres_per_unit) < 0 ? -1.0 : 1.0;
-        from_model = glm::transpose(glm::dmat3(across, up, to_light)) * receivers.metres_per_unit;
-    }
-
-    Vec3 of(const Vec3& point) const { return from_model * (point - origin); }
-
-    Box of(const Box& box) const {
-        const Vec3 half = box.size() / 2.0;
-        const Vec3 turned = glm::abs(from_model[0]) * half.x + glm::abs(from_model[1]) * half.y +
-                            glm::abs(from_model[2]) * half.z;
-        return {of(box.centre()) - turned, of(box.centre()) + turned};
-    }
-};
-
-/// It is not negative on the inner side of an edge. Two triangles get exact opposites for the edge
-/// that they share, so no light leaks between them.
-struct EdgeFunction {
-    float per_x, per_y, offset;
-
-    EdgeFunction(const Vec3& from, const Vec3& to)
-        : per_x(float(from.y - to.y)),
-          per_y(float(to.x - from.x)),
-          offset(float(from.x * to.y - to.x * from.y)) {}
-
-    float at(float x, float y) const { return per_x * x + per_y * y + offset; }
-};
-
-/// A square of receivers in light space. Those that are dark already have NaN for coordinates.
-struct Packet {
-    static constexpr int side = 8;
-    static constexpr int size = side * side;
-    std::array<float, size> x, y, z, light;
-};
-
-/// The boxes around some packets, with an array for each face, which suits vector instructions.
-struct PacketBoxes {
-    std::vector<float> left, right, bottom, top, back;
-    std::vector<Packet*> packets;
-
-    void resize(std::size_t count) {
-        for (auto* faces : {&left, &right, &bottom, &top, &back}) {
-            faces->resize(count);
-        }
-        packets.resize(count);
-    }
-
-    /// Calls `visit(i)` for each box that something inside `caster` could shade.
-    template <class Visit>
-    void for_each_behind(const Box& caster, Visit&& visit) const {
-        constexpr int batch = 64;
-        const glm::vec3 low = caster.low;
-        const glm::vec3 high = caster.high;
-        for (int first = 0; first < std::ssize(packets); first += batch) {
-            const int count = std::min(batch, int(packets.size()) - first);
-            std::array<float, batch> gaps;
-            int hits = 0;
-            for (int i = 0; i < count; ++i) {
-                const float gap_x = std::max(left[first + i] - high.x, low.x - right[first + i]);
-                const float gap_y = std::max(bottom[first + i] - high.y, low.y - top[first + i]);
-                gaps[i] = std::max(std::max(gap_x, gap_y), back[first + i] - high.z);
-                hits += gaps[i] <= 0 ? 1 : 0;
-            }
-            std::array<int, batch> found;
-            for (int i = 0, next = 0; next < hits; ++i) {
-                found[next] = first + i;
-                next += gaps[i] <= 0 ? 1 : 0;
-            }
-            std::for_each_n(found.begin(), hits, visit);
-        }
-    }
-};
-
-/// A block of receivers and their light, cut into packets for triangles to shade.
-class IrregularZBuffer {
-public:
-    IrregularZBuffer(const LightSpace& space, glm::ivec2 size, float tolerance_m)
-        : space_(space),
-          tolerance_m_(tolerance_m),
-          packets_(Grid<Packet>::unfilled(size.x / Packet::side, size.y / Packet::side)) {}
-
-    VECTORIZED void load(const Receivers& receivers, GridView<float> light) {
-        const glm::mat3 m(space_.from_model[0] * receivers.unit.x,
-                          space_.from_model[1] * receivers.unit.y,
-                          space_.from_model[2] * receivers.unit.z);
-        all_.resize(packets_.size());
-        for (int index = 0; Packet & packet : packets_) {
-            const glm::ivec2 corner = corner_of(index);
-            for (int row = 0; row < Packet::side; ++row) {
-                const float* x = &receivers.x.at(corner.x, corner.y + row);
-                const float* y = &receivers.y.at(corner.x, corner.y + row);
-                const float* z = &receivers.z.at(corner.x, corner.y + row);
-                const float* share = &light.at(corner.x, corner.y + row);
-#pragma omp simd
-                for (int i = 0; i < Packet::side; ++i) {
-                    const int at = row * Packet::side + i;
-                    const float z_if_lit = z[i] + (share[i] > 0 ? 0 : no_value);
-                    packet.x[at] = m[0].x * x[i] + m[1].x * y[i] + m[2].x * z_if_lit;
-                    packet.y[at] = m[0].y * x[i] + m[1].y * y[i] + m[2].y * z_if_lit;
-                    packet.z[at] = m[0].z * x[i] + m[1].z * y[i] + m[2].z * z_if_lit;
-                    packet.light[at] = share[i];
-                }
-            }
-            const Interval x = Interval().add(packet.x.data(), Packet::size);
-            const Interval y = Interval().add(packet.y.data(), Packet::size);
-            all_.left[index] = x.low;
-            all_.right[index] = x.high;
-            all_.bottom[index] = y.low;
-            all_.top[index] = y.high;
-            all_.back[index] = Interval().add(packet.z.data(), Packet::size).low;
-            all_.packets[index++] = &packet;
-        }
-    }
-
-    VECTORIZED void cast(const Mesh& mesh, const SolidPiece& piece) {
-        near_.resize(0);
-        all_.for_each_behind(space_.of(piece.box), [this](int i) {
-            near_.left.push_back(all_.left[i]);
-            near_.right.push_back(all_.right[i]);
-            near_.bottom.push_back(all_.bottom[i]);
-            near_.top.push_back(all_.top[i]);
-            near_.back.push_back(all_.back[i]);
-            near_.packets.push_back(all_.packets[i]);
-        });
-        for (auto t = piece.first_triangle; t < piece.end_triangle && !near_.packets.empty(); ++t) {
-            const auto [a, b, c] = mesh.corners(t);
-            cast_triangle(space_.of(a), space_.of(b), space_.of(c), piece.solid.sides);
-        }
-    }
-
-    void store(GridView<float> light) const {
-        for (int index = 0; const Packet& packet : packets_) {
-            const glm::ivec2 corner = corner_of(index++);
-            for (int row = 0; row < Packet::side; ++row) {
-                std::memcpy(&light.at(corner.x, corner.y + row), &packet.light[row * Packet::side],
-                            Packet::side * sizeof(float));
-            }
-        }
-    }
-
-private:
-    glm::ivec2 corner_of(int packet) const {
-        return glm::ivec2(packet % packets_.width(), packet / packets_.width()) * Packet::side;
-    }
-
-    void cast_triangle(const Vec3& a, Vec3 b, Vec3 c, Sides sides) {
-        // A ray towards the light enters a closed solid through a back face, so those are enough.
-        const double area = twice_area(a, b, c);
-        if (std::abs(area) < 1e-9 || (area > 0 && sides == Sides::front)) {
-            return;
-        }
-        if (area < 0) {
-            std::swap(b, c);
-        }
-        const EdgeFunction ab(a, b), bc(b, c), ca(c, a);
-        const Vec3 exact_normal = glm::normalize(glm::cross(b - a, c - a));
-        const glm::vec3 normal = exact_normal;
-        const float plane = float(glm::dot(exact_normal, a)) - tolerance_m_;
-        const Box box{glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))};
-        near_.for_each_behind(box, [&](int index) {
-            const auto highest = [&](const EdgeFunction& edge) {
-                return std::max(edge.per_x * near_.left[index], edge.per_x * near_.right[index]) +
-                       std::max(edge.per_y * near_.bottom[index], edge.per_y * near_.top[index]) +
-                       edge.offset;
-            };
-            if (std::min({highest(ab), highest(bc), highest(ca)}) < 0) {
-                return;
-            }
-            Packet& packet = *near_.packets[index];
-#pragma omp simd
-            for (int i = 0; i < Packet::size; ++i) {
-                const float x = packet.x[i];
-                const float y = packet.y[i];
-                const float inside = std::min(std::min(ab.at(x, y), bc.at(x, y)), ca.at(x, y));
-                const float behind = plane - (normal.x * x + normal.y * y + normal.z * packet.z[i]);
-                packet.light[i] = std::min(inside, behind) >= 0 ? 0 : packet.light[i];
-            }
-        });
-    }
-
-    LightSpace space_;
-    float tolerance_m_;
-    Grid<Packet> packets_;
-    PacketBoxes all_;
-    PacketBoxes near_;  ///< Those behind the building that is being cast.
-};
-
 class BuildingCaster final : public Caster {
 public:
-    explicit BuildingCaster(const Solids& buildings) : buildings_(buildings) {}
+    explicit BuildingCaster(const Solids& solids) : solids_(solids) {}
 
-    bool attenuate(const Receivers& receivers, const Vec3& to_light,
+    bool attenuate(const Receivers& receivers, const LightRay& ray,
                    GridView<float> light) const override {
-        assert(light.width % Packet::side == 0 && light.height % Packet::side == 0);
-        const Box bounds = receivers.bounds();
-        if (bounds.empty()) {
-            return false;
-        }
-        const LightSpace space(receivers, to_light);
-        const Box block = space.of(bounds);
-        const auto may_shade = [&](const Box& box) {
-            const Box caster = space.of(box);
-            return caster.overlaps_in_plan(block) && caster.high.z >= block.low.z;
-        };
-        // This is just enough that rounding cannot put a face in its own shadow.
-        const double tolerance_m = 0.002 + 5e-7 * glm::length(glm::max(-block.low, block.high));
-        std::optional<IrregularZBuffer> buffer;
-        buildings_.search(may_shade, [&](const SolidPiece& piece) {
-            if (!buffer) {
-                buffer.emplace(space, glm::ivec2(light.width, light.height), float(tolerance_m));
-                buffer->load(receivers, light);
-            }
-            buffer->cast(buildings_.mesh(), piece);
-        });
-        if (buffer) {
-            buffer->store(light);
-        }
-        return buffer.has_value();
+        const auto share_through = [](const Solid& solid) { return solid.is_tree() ? 1.0F : 0.0F; };
+        return cast_solids(solids_, share_through, receivers, ray.to_light, light);
     }
 
 private:
-    const Solids& buildings_;
+    const Solids& solids_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Caster> building_caster(const Solids& buildings) {
-    return std::make_unique<BuildingCaster>(buildings);
+std::unique_ptr<const Caster> building_caster(const Solids& solids) {
+    return std::make_unique<BuildingCaster>(solids);
 }
 
 }  // namespace cesium_terrain

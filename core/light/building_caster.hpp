@@ -1,5 +1,4 @@
-// Exact shadows of buildings. Each triangle is tested against the receivers themselves, as in the
-// irregular z-buffer (Johnson and others, 2005), so no shadow map aliases or needs its bias tuned.
+// Shadows of buildings, which let no light through.
 #pragma once
 
 #include "core/city/solids.hpp"
@@ -7,7 +6,7 @@
 
 namespace cesium_terrain {
 
-/// `buildings` are in model space, and outlive the caster.
-std::unique_ptr<const Caster> building_caster(const Solids& buildings);
+/// `solids` are in model space, and outlive the caster. It passes over the trees among them.
+std::unique_ptr<const Caster> building_caster(const Solids& solids);
 
 }  // namespace cesium_terrain

@@ -45,11 +45,13 @@ VECTORIZED void ShadowTops::attenuate(GridView<const float> heights_m, float sof
     }
 }
 
-void Casters::attenuate(const Receivers& receivers, const Vec3& to_light,
+bool Casters::attenuate(const Receivers& receivers, const LightRay& ray,
                         GridView<float> light) const {
+    bool changed = false;
     for (const auto& caster : list) {
-        caster->attenuate(receivers, to_light, light);
+        changed |= caster->attenuate(receivers, ray, light);
     }
+    return changed;
 }
 
 void Casters::raise_shadow_tops(const ReceiverGrid& grid, const Vec3& to_light,
@@ -59,11 +61,11 @@ void Casters::raise_shadow_tops(const ReceiverGrid& grid, const Vec3& to_light,
     }
 }
 
-bool Casters::attenuate_rest(const Receivers& receivers, const Vec3& to_light,
+bool Casters::attenuate_rest(const Receivers& receivers, const LightRay& ray,
                              GridView<float> light) const {
     bool changed = false;
     for (const auto& caster : list) {
-        changed |= !caster->has_shadow_tops() && caster->attenuate(receivers, to_light, light);
+        changed |= !caster->has_shadow_tops() && caster->attenuate(receivers, ray, light);
     }
     return changed;
 }

@@ -54,13 +54,18 @@ struct ShadowTops {
     void attenuate(GridView<const float> heights_m, float softness_m, GridView<float> light) const;
 };
 
-/// `to_light` is always a unit vector of east, north and up.
+/// The light that a caster is asked about.
+struct LightRay {
+    Vec3 to_light;      ///< Here as everywhere, a unit vector of east, north and up.
+    float in_leaf = 1;  ///< The share of this light that falls while deciduous trees are in leaf.
+};
+
 class Caster {
 public:
     virtual ~Caster() = default;
 
     /// Returns false only if it has left `light`, which has the receivers' size, as it was.
-    virtual bool attenuate(const Receivers& receivers, const Vec3& to_light,
+    virtual bool attenuate(const Receivers& receivers, const LightRay& ray,
                            GridView<float> light) const = 0;
 
     /// An opaque caster without overhangs may offer a shortcut for light from above the horizon.
@@ -75,7 +80,7 @@ public:
 struct Casters {
     std::vector<std::unique_ptr<const Caster>> list;
 
-    void attenuate(const Receivers& receivers, const Vec3& to_light, GridView<float> light) const;
+    bool attenuate(const Receivers& receivers, const LightRay& ray, GridView<float> light) const;
 
     void raise_shadow_tops(const ReceiverGrid& grid, const Vec3& to_light, ShadowTops& tops) const;
 
@@ -83,7 +88,7 @@ struct Casters {
     bool has_rest() const {
         return !std::ranges::all_of(list, [](const auto& c) { return c->has_shadow_tops(); });
     }
-    bool attenuate_rest(const Receivers& receivers, const Vec3& to_light,
+    bool attenuate_rest(const Receivers& receivers, const LightRay& ray,
                         GridView<float> light) const;
 };
 

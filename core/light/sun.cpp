@@ -4,6 +4,7 @@
 #include "core/light/sun.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "core/base/time_text.hpp"
 #include "core/geo/tiling.hpp"
@@ -98,33 +99,60 @@ Vec3 Sun::seen_from(const glm::dmat3& axes) const {
     return angles.direction();
 }
 
-std::vector<Beam> sun_path(const Period& period, double band_deg, const StepWeight& weight_of) {
-    const auto [begin_unix_s, end_unix_s, step_s] = period;
-    const int steps = std::max(1, int(std::ceil((end_unix_s - begin_unix_s) / step_s - 1e-6)));
-    const double even_step_s = (end_unix_s - begin_unix_s) / steps;
-    // A bin is as wide as one step's turn of the Earth, so a single day keeps every position.
-    const double bin_width_deg = even_step_s / seconds_per_day * 360;
-    std::map<std::pair<long, long>, glm::dvec4> sums;  // Of the directions, and of the weights.
-    for (int step = 0; step < steps; ++step) {
-        const double unix_s = begin_unix_s + (step + 0.5) * even_step_s;
+double Period::step_deg() const {
+    return 0.99 * even_step_s() / seconds_per_day * 360;
+}
+
+std::vector<Beam> sun_path(const Period& period, Vec2 bin_deg, const glm::dmat3& axes,
+                           const StepWeight& weight_of) {
+    struct Sum {
+        Vec3 direction{0};
+        double weight = 0, in_leaf = 0, unix_s = 0;
+    };
+    std::map<std::tuple<long, long, bool>, Sum> sums;
+    const double step_s = period.even_step_s();
+    for (int step = 0; step < period.steps(); ++step) {
+        const double unix_s = period.begin_unix_s + (step + 0.5) * step_s;
         const Sun sun = Sun::at_time(unix_s);
-        const SkyAngles angles = SkyAngles::of(sun.direction());
-        const std::pair bin(long(std::floor(angles.altitude_deg / band_deg)),
-                            long(angles.azimuth_deg / (0.99 * bin_width_deg)));
-        if (const double weight = weight_of(unix_s, sun, even_step_s / 3600); weight > 0) {
-            sums.try_emplace(bin, 0).first->second += weight * glm::dvec4(sun.direction(), 1);
+        const double weight = weight_of(unix_s, sun, step_s / 3600);
+        if (weight <= 0) {
+            continue;
         }
+        // The bands' bins are staggered, so that the edges of their shadows do not pile up.
+        const SkyAngles angles = SkyAngles::of(sun.direction());
+        const double band = std::floor(angles.altitude_deg / bin_deg.y);
+        const double bin = std::floor(angles.azimuth_deg / bin_deg.x + band * std::numbers::phi);
+        Sum& sum = sums[{long(band), long(bin), sun.seen_from(axes).z > 0}];
+        sum.direction += weight * sun.direction();
+        sum.weight += weight;
+        sum.in_leaf += period.leaves.is_in_leaf(unix_s) ? weight : 0;
+        sum.unix_s += weight * unix_s;
     }
     std::vector<Beam> beams;
     beams.reserve(sums.size());
     for (const auto& [bin, sum] : sums) {
-        beams.push_back({Sun::towards(Vec3(sum)), sum.w});
+        beams.push_back({Sun::towards(sum.direction).with_leaves(sum.in_leaf / sum.weight),
+                         sum.weight, sum.unix_s / sum.weight});
     }
     return beams;
 }
 
-std::vector<Beam> sun_path(const Period& period) {
-    return sun_path(period, 1, [](double, const Sun&, double hours) { return hours; });
+std::vector<Beam> sun_path(const Period& period, const glm::dmat3& axes) {
+    Interval declination_deg;
+    for (int day = 0; period.begin_unix_s + day * seconds_per_day <= period.end_unix_s; ++day) {
+        const Vec3 sun = Sun::at_time(period.begin_unix_s + day * seconds_per_day).direction();
+        const auto own_deg = float(SkyAngles::of(sun).altitude_deg);
+        declination_deg.add(&own_deg, 1);
+    }
+    // Bins are as near to square as they can be without being narrower than a step.
+    constexpr double days_worth = 3.4;
+    const double area_deg2 =
+        period.step_deg() *
+        std::max(0.5, (declination_deg.high - declination_deg.low) / days_worth);
+    const double width_deg = std::max(period.step_deg(), std::sqrt(area_deg2));
+    const bool is_one_day = period.end_unix_s - period.begin_unix_s < 1.5 * seconds_per_day;
+    return sun_path(period, {is_one_day ? period.step_deg() : width_deg, area_deg2 / width_deg},
+                    axes, [](double, const Sun&, double hours) { return hours; });
 }
 
 }  // namespace cesium_terrain

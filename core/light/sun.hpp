@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/geo/geometry.hpp"
+#include "core/light/leaf_season.hpp"
 
 namespace cesium_terrain {
 
@@ -38,8 +39,17 @@ public:
     /// lifted by refraction.
     Vec3 seen_from(const glm::dmat3& axes) const;
 
+    /// Under this sun, deciduous trees are in leaf for this share of the time.
+    float in_leaf() const { return in_leaf_; }
+    Sun with_leaves(double share) const {
+        Sun sun = *this;
+        sun.in_leaf_ = float(share);
+        return sun;
+    }
+
 private:
     Vec3 direction_;
+    float in_leaf_ = 1;
     bool is_true_ = false;
 };
 
@@ -47,6 +57,7 @@ private:
 struct Beam {
     Sun sun;
     double weight = 0;
+    double unix_s = 0;  ///< For the sun's path: the mean of the times that it stands for.
 };
 
 /// A span of time, and how often the sun is placed in it.
@@ -54,16 +65,28 @@ struct Period {
     double begin_unix_s = 0;
     double end_unix_s = 0;
     double step_s = 0;
+    LeafSeason leaves = {};
+
+    int steps() const {
+        return std::max(1, int(std::ceil((end_unix_s - begin_unix_s) / step_s - 1e-6)));
+    }
+    /// The step, shortened so that a whole number of them fills the period.
+    double even_step_s() const { return (end_unix_s - begin_unix_s) / steps(); }
+    /// A little less than the Earth turns in a step, so that no two steps of a day share a bin.
+    double step_deg() const;
 };
 
 /// The weight of a step, from its time, its sun and its hours.
 using StepWeight = std::function<double(double, const Sun&, double)>;
 
 /// The sun at the middle of each step of a period that has any weight. Positions on different days
-/// are merged if they are in one band of declination and within a step of each other.
-std::vector<Beam> sun_path(const Period& period, double band_deg, const StepWeight& weight_of);
+/// are merged if they fall in one bin, which spans `bin_deg` of hour angle and of declination, and
+/// are on the same side of the horizon of a place with those `axes`.
+std::vector<Beam> sun_path(const Period& period, Vec2 bin_deg, const glm::dmat3& axes,
+                           const StepWeight& weight_of);
 
-/// That path with night included, in bands of a degree, and weighted by hours.
-std::vector<Beam> sun_path(const Period& period);
+/// That path with night included, and weighted by hours. A day keeps every step, and no period
+/// has much over four times as many beams.
+std::vector<Beam> sun_path(const Period& period, const glm::dmat3& axes);
 
 }  // namespace cesium_terrain

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/time_text.hpp"
+#include "core/light/clock.hpp"
 #include "core/light/sun.hpp"
 
 namespace cesium_terrain {
@@ -19,14 +20,27 @@ struct SunRequest {
 
     std::optional<double> azimuth_deg;
     std::optional<double> altitude_deg;
-    std::optional<Time> time;  ///< Never together with an angle.
+    std::optional<Time> time;   ///< Never together with an angle.
+    std::optional<Clock> zone;  ///< For times without an offset, which need one.
+    std::optional<LeafSeason> leaves;
     double step_minutes = 10;
 
-    /// The sun at the instant, or at the angles, with `usual` for those that were not given.
-    Sun position(SkyAngles usual = {}) const;
+    // `lon_lat_deg` is the scene's place.
 
-    /// The day or the period. A date is the solar day at `lon_deg`.
-    Period period(double lon_deg) const;
+    /// The sun at the instant, or at the angles, with `usual` for those that were not given.
+    Sun position(Vec2 lon_lat_deg, SkyAngles usual = {}) const;
+    Sun position_at(double unix_s, Vec2 lon_lat_deg) const;
+
+    /// The day or the period. Without a zone, a date is the solar day.
+    Period period(Vec2 lon_lat_deg) const;
+
+    /// For light that is not the sun's: 1 if trees are in leaf when `time` begins, or ever.
+    double in_leaf(Vec2 lon_lat_deg) const;
+
+    Clock clock() const { return zone.value_or(Clock()); }
+    LeafSeason leaves_at(Vec2 lon_lat_deg) const {
+        return leaves.value_or(LeafSeason::usual_at(lon_lat_deg.y));
+    }
 };
 
 }  // namespace cesium_terrain

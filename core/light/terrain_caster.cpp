@@ -281,8 +281,9 @@ public:
     TerrainCaster(const HeightField& terrain, const Context& context)
         : terrain_(terrain), pyramid_(terrain, context) {}
 
-    bool attenuate(const Receivers& receivers, const Vec3& to_light,
+    bool attenuate(const Receivers& receivers, const LightRay& ray,
                    GridView<float> light) const override {
+        const Vec3& to_light = ray.to_light;
         if (receivers.grid == nullptr) {
             return attenuate_scattered(receivers, to_light, light);
         }
@@ -339,16 +340,21 @@ public:
     }
 
 private:
-    /// Finds the shadow tops at the centres of the pixels around the receivers, and interpolates.
+    /// Finds the shadow tops on a grid around the receivers, and interpolates. Its samples are the
+    /// centres of pixels, and of every one unless the terrain's posts are far apart.
     bool attenuate_scattered(const Receivers& receivers, const Vec3& to_light,
                              GridView<float> light) const {
         const Box box = receivers.bounds();
-        if (box.empty()) {
+        if (box.empty() || box.low.z >= terrain_.highest_m() || terrain_.bounds().empty()) {
             return false;
         }
-        const glm::ivec2 first = glm::floor(Vec2(box.low) - 1.0);
-        const ReceiverGrid grid{{Vec2(0.5)}, first, {glm::dmat2(receivers.metres_per_unit)}};
-        const glm::ivec2 size = (glm::ivec2(Vec2(box.size()) + 3.0) / block_side + 1) * block_side;
+        const double step =
+            std::exp2(std::clamp(std::floor(std::log2(terrain_.post_spacing() / 1.99)), 0.0, 4.0));
+        const glm::ivec2 first = glm::floor(Vec2(box.low) / step - 1.0);
+        const ReceiverGrid grid{
+            {Vec2(0.5), Vec2(step)}, first, {glm::dmat2(receivers.metres_per_unit) * step}};
+        const glm::ivec2 size =
+            (glm::ivec2(Vec2(box.size()) / step + 3.0) / block_side + 1) * block_side;
         const SampleWindow window = grid.samples.part(first.x, first.y, size.x, size.y);
         auto ground_m = Grid<float>::unfilled(size.x, size.y);
         terrain_.heights_on(window, ground_m.view());
@@ -360,7 +366,10 @@ private:
         for (int y = 0; y < light.height; ++y) {
             for (int x = 0; x < light.width; ++x) {
                 const Vec3 point = receivers.at(x, y);
-                const Vec2 place = Vec2(point) - window.origin;
+                if (light.at(x, y) == 0 || std::isnan(point.z)) {
+                    continue;
+                }
+                const Vec2 place = (Vec2(point) - window.origin) / step;
                 const double height_m = std::max<double>(point.z, height_between(ground_m, place));
                 light.at(x, y) *= height_between(tops.top_m, place) > height_m ? 0 : 1;
             }

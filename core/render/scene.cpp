@@ -10,8 +10,11 @@ std::unique_ptr<const Scene> finish_scene(Scene loaded, const Context& context) 
     // The list of casters. The terrain is first, so that the others can skip what it has darkened.
     auto& casters = scene->casters.list;
     casters.push_back(terrain_caster(*scene->terrain, context));
-    if (scene->buildings.size() > 0) {
-        casters.push_back(building_caster(scene->buildings));
+    if (!scene->solids.buildings().empty()) {
+        casters.push_back(building_caster(scene->solids));
+    }
+    if (!scene->solids.trees().empty()) {
+        casters.push_back(tree_caster(scene->solids, scene->transmittance));
     }
     return scene;
 }

@@ -2,7 +2,7 @@
 // - Raster space has x and y in pixels from the top-left corner of a raster, and z in metres. The
 //   terrain, the water and the drape are in it. That raster is the full-size map for a map, and the
 //   whole globe for a view (view/terrain_patch.hpp).
-// - Model space holds the buildings, and the receivers that ask casters for light. For a map it is
+// - Model space holds the solids, and the receivers that ask casters for light. For a map it is
 //   raster space. For a view it is world space: metres east, north and up (view/camera.hpp).
 #pragma once
 
@@ -10,6 +10,7 @@
 #include "core/city/solids.hpp"
 #include "core/light/caster.hpp"
 #include "core/light/sun.hpp"
+#include "core/light/tree_caster.hpp"
 #include "core/render/shading.hpp"
 #include "core/terrain/source_window.hpp"
 
@@ -39,7 +40,8 @@ struct Scene {
     std::unique_ptr<const HeightField> water;  ///< 255 on water. May be null.
     std::unique_ptr<const HeightField> drape;  ///< Red, green, blue and alpha bytes. May be null.
     bool is_worldwide = false;  ///< The terrain covers the globe, except perhaps the poles.
-    Solids buildings;
+    Solids solids;              ///< The buildings, and then the trees.
+    Transmittance transmittance;
     Casters casters;  ///< They refer to the other members.
     Look look;
     std::vector<Beam> beams;  ///< For a product that sums light from many directions.

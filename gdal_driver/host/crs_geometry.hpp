@@ -20,7 +20,6 @@ public:
     bool is_on_globe() const { return to_angles_.has_value(); }
 
     Grid<GroundFrame> frames(const SampleWindow& window) const override;
-    GroundFrame frame_at(Vec2 pixel) const { return frames({pixel, Vec2(1), 1, 1}).at(0, 0); }
 
 private:
     Vec2 north_in_pixels_;

@@ -133,6 +133,42 @@ GDALDriver& output_driver(const std::string& path, const std::string& format,
     throw Error(path, ": the name does not tell the format; add an extension or give `FORMAT`");
 }
 
+GDALDatasetUniquePtr memory_raster(std::span<const Grid<std::uint8_t>> bands) {
+    const ErrorTrap trap;
+    const int width = bands.front().width();
+    const int height = bands.front().height();
+    GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
+        "", width, height, int(bands.size()), GDT_Byte, nullptr));
+    trap.check(dataset != nullptr);
+    for (int i = 0; i < std::ssize(bands); ++i) {
+        GDALRasterBand& band = *dataset->GetRasterBand(i + 1);
+        band.SetColorInterpretation(bands.size() >= 3 ? GDALColorInterp(GCI_RedBand + i)
+                                                      : GCI_GrayIndex);
+        trap.check(band.RasterIO(GF_Write, 0, 0, width, height,
+                                 const_cast<std::uint8_t*>(bands[i].data()), width, height,
+                                 GDT_Byte, 0, 0, nullptr) == CE_None);
+    }
+    return dataset;
+}
+
+LayerName LayerName::of(const std::string& name) {
+    const std::size_t colon = name.rfind(':');
+    if (colon == std::string::npos || colon < 2 || is_url(name) || is_virtual(name) ||
+        exists(name) || !exists(name.substr(0, colon))) {
+        return {name, ""};
+    }
+    return {name.substr(0, colon), name.substr(colon + 1)};
+}
+
+bool is_raster(const std::string& name) {
+    const ErrorTrap opening_it_will_tell;
+    const auto opens_as = [&](unsigned kind) {
+        return GDALIdentifyDriverEx(name.c_str(), kind, nullptr, nullptr) != nullptr;
+    };
+    return !is_url(name) && !name.starts_with("/vsigzip/") && opens_as(GDAL_OF_RASTER) &&
+           !opens_as(GDAL_OF_VECTOR);
+}
+
 std::string layer_names(const std::vector<OGRLayer*>& layers) {
     std::vector<std::string> names(layers.size());
     std::ranges::transform(layers, names.begin(), [](OGRLayer* layer) { return layer->GetName(); });

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/grid.hpp"
 #include "gdal_driver/host/gdal_context.hpp"
 
 namespace cesium_terrain {
@@ -26,6 +27,9 @@ std::vector<std::string> field_names(const OGRFeatureDefn& fields);
 GDALDatasetUniquePtr open_as_it_is(const std::string& name, unsigned kind,
                                    const std::vector<std::string>& open_options);
 
+/// A dataset in memory with a copy of these bands. Three are red, green and blue.
+GDALDatasetUniquePtr memory_raster(std::span<const Grid<std::uint8_t>> bands);
+
 /// gdal_translate, from `source` to `path`.
 GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
                                const std::vector<std::string>& arguments, Progress progress = {});
@@ -34,6 +38,17 @@ GDALDatasetUniquePtr translate(GDALDataset& source, const std::string& path,
 /// of `path`. `capability` is GDAL_DCAP_RASTER or GDAL_DCAP_VECTOR.
 GDALDriver& output_driver(const std::string& path, const std::string& format,
                           const char* capability);
+
+/// A file, and the layer that follows it after a colon, as in "town.gpkg:gardens".
+struct LayerName {
+    std::string path;
+    std::string layer;  ///< Empty if the whole name is a file's, or no part of it is.
+
+    static LayerName of(const std::string& name);
+};
+
+/// Whether GDAL opens it as a raster, and not as features.
+bool is_raster(const std::string& name);
 
 /// With commas between them.
 std::string layer_names(const std::vector<OGRLayer*>& layers);

@@ -52,6 +52,8 @@ const Task Task::viewing{"drawing a view of",
 const Task Task::sampling{"sampling", "split the input or choose a coarser level"};
 const Task Task::checking{"checking", "use fewer connections if it is on a server"};
 const Task Task::saving{"saving", "choose a smaller extent or write a .tif"};
+const Task Task::measuring{"measuring the light on",
+                           "choose a smaller area or a coarser resolution"};
 const Task Task::copying{"copying", "choose a smaller extent or fewer connections"};
 const Task Task::tiling{"writing tiles to", "lower MAXZOOM or split the work with SHARD"};
 

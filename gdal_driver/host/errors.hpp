@@ -24,7 +24,7 @@ struct Task {
     const char* way_out;
 
     static const Task opening, reading, drawing, viewing, sampling, checking, saving, tiling,
-        copying;
+        copying, measuring;
 };
 
 /// A lack of memory that names the job and the way out. It is no Error, since those are sometimes

@@ -17,6 +17,15 @@ MapGrid MapGrid::of(GDALDataset& dataset) {
     return grid;
 }
 
+MapGrid MapGrid::part(const Box& pixels) const {
+    const Vec2 first = glm::floor(Vec2(pixels.low));
+    const glm::ivec2 size = glm::clamp(glm::ceil(Vec2(pixels.high)) - first, 1.0, 2e9);
+    MapGrid own{crs, transform, size.x, size.y};
+    own.transform[0] = to_crs(first).x;
+    own.transform[3] = to_crs(first).y;
+    return own;
+}
+
 double MapGrid::pixels_per_turn() const {
     const char* code = crs.IsProjected() != 0 ? crs.GetAuthorityCode(nullptr) : nullptr;
     const bool is_web_mercator = code != nullptr && EQUAL(code, "3857");

@@ -33,6 +33,9 @@ struct MapGrid {
     Vec2 to_crs(Vec2 pixel) const { return origin() + pixel_steps() * pixel; }
     Vec2 centre_pixel() const { return Vec2(width, height) / 2.0; }
 
+    /// The grid of the whole pixels around a box of its own, which may reach beyond it.
+    MapGrid part(const Box& pixels) const;
+
     /// The pixels along x after which the Earth repeats, in degrees or Web Mercator; otherwise 0.
     double pixels_per_turn() const;
 

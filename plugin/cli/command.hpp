@@ -36,6 +36,8 @@ struct Command {
 Command sample_command();
 Command shade_command();
 Command view_command();
+Command study_command();
+Command sunlight_command();
 Command tile_command();
 Command copy_command();
 Command check_command();

@@ -37,7 +37,7 @@ std::vector<Positional> positionals(const std::vector<std::string>& words, const
         }
         flags_have_ended = word == "--";
         const std::string name = word.substr(0, word.find('='));
-        flag = name == "--buildings" || name == "--lines" ? name : "";
+        flag = name == "--buildings" || name == "--trees" || name == "--lines" ? name : "";
         i += takes_value(command, word) && i + 1 < words.size() ? 1 : 0;
         first_file = words[i];
     }

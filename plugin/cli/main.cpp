@@ -97,8 +97,9 @@ void start_gdal() {
 }
 
 int run(int argc, char** argv) {
-    const std::array commands = {sample_command(), shade_command(), view_command(),
-                                 tile_command(),   copy_command(),  check_command()};
+    const std::array commands = {sample_command(), shade_command(),    view_command(),
+                                 study_command(),  sunlight_command(), tile_command(),
+                                 copy_command(),   check_command()};
     const std::string_view for_the_build = argc == 2 ? argv[1] : "";
     if (for_the_build == "--manual" || for_the_build == "--python-options") {
         std::cout << (for_the_build == "--manual" ? manual_page(commands)

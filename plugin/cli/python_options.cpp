@@ -8,6 +8,8 @@
 #include "gdal_driver/jobs/copy/copy_job.hpp"
 #include "gdal_driver/jobs/sample/sample_layers.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
+#include "gdal_driver/jobs/study/study_request.hpp"
+#include "gdal_driver/jobs/sunlight/sunlight_job.hpp"
 #include "gdal_driver/jobs/tile/tile_request.hpp"
 
 namespace cesium_terrain {
@@ -67,6 +69,8 @@ from ._keywords import Option, Settings, Text
                   python_class("OpenOptions", option_table<TileOptions>()),
                   python_class("DrapeOptions", option_table<SampleRequest>()),
                   python_class("ShadeOptions", option_table<ShadeRequest>()),
+                  python_class("StudyOptions", option_table<StudyRequest>()),
+                  python_class("SunlightOptions", option_table<SunlightRequest>()),
                   python_class("WriteOptions", option_table<TileRequest>()),
                   python_class("TileOptions", option_table<MosaicRequest>()),
                   python_class("CopyOptions", option_table<CopyRequest>()),

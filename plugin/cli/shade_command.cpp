@@ -5,6 +5,7 @@
 #include "gdal_driver/drivers/shade/shade_dataset.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/staged_output.hpp"
+#include "gdal_driver/jobs/scene/loaded_scene.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "plugin/cli/progress.hpp"
 #include "plugin/cli/scene_command.hpp"
@@ -23,8 +24,11 @@ int run_shade(const Invocation& given) {
     options.SetNameValue("FULL_SIZE", given.options.FetchNameValueDef("FULL_SIZE", "NO"));
     const auto scene = ShadeDataset::open(terrain, options.List());
     write_raster(*scene, output, files_of(*scene), start_progress(given.quiet));
-    if (const char* summary = scene->GetMetadataItem("BUILDINGS");
-        summary != nullptr && !given.quiet) {
+    const std::string summary = contents_summary([&](const char* name) {
+        const char* value = scene->GetMetadataItem(name);
+        return value != nullptr ? value : "";
+    });
+    if (!summary.empty() && !given.quiet) {
         std::cerr << summary << '\n';
     }
     return 0;

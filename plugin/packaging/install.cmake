@@ -20,7 +20,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cesium-terrain.1 DESTINATION ${CMAKE_I
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 if(PYTHON_PACKAGE_DIR)
-  install(DIRECTORY ${python_package} DESTINATION ${PYTHON_PACKAGE_DIR} PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY ${python_package} DESTINATION ${PYTHON_PACKAGE_DIR}
+          PATTERN __pycache__ EXCLUDE PATTERN libdate-tz* EXCLUDE)
   install(FILES ${qgis_files}
           DESTINATION ${CMAKE_INSTALL_DATADIR}/qgis/python/plugins/cesium_terrain_qgis)
 endif()
@@ -35,6 +36,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
 # Assimp is loaded on demand, so dpkg-shlibdeps does not see it.
 string(REGEX MATCH "^[0-9]+" assimp_series "${assimp_VERSION}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS

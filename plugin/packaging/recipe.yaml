@@ -32,7 +32,8 @@ requirements:
     - cli11
     - glm
     - assimp
-  run: [python, gdal, numpy, assimp, sqlite >=3.40]
+    - howardhinnant_date
+  run: [python, gdal, numpy, assimp, howardhinnant_date, sqlite >=3.40]
 
 tests:
   - script:

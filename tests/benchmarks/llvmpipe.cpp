@@ -94,7 +94,7 @@ void compare(std::uint32_t cells) {
     const Workers workers;
     Scene scene;
     scene.look.shadows = false;
-    Solids& solids = scene.buildings;
+    Solids& solids = scene.solids;
     Solids::Counts place =
         solids.make_room({{1, ground.vertices.size(), ground.triangles.size()}}).front();
     solids.put(place, ground, {.sides = Sides::front});

@@ -16,7 +16,7 @@ public:
     explicit Picture(const MapTile& tile)
         : tile_(tile),
           look_(tile.scene().look),
-          buildings_(tile.scene().buildings),
+          solids_(tile.scene().solids),
           ground_m_(tile.ground_m()),
           slopes_(tile.ground_slopes()),
           paint_(paint_ground(tile.scene(), tile.window(), MapTile::inner(ground_m_))),
@@ -31,7 +31,7 @@ public:
     TilePixels draw() {
         for (const auto& [x, y] : sample_shifts) {
             if (views_.empty() || views_.front().has_buildings()) {
-                views_.push_back(tile_.top_view(ground_m_, {x, y}));
+                views_.push_back(tile_.top_view(ground_m_, solids_, {x, y}, true));
             }
         }
         find_shadows();
@@ -51,7 +51,8 @@ private:
             return;
         }
         const Casters& casters = tile_.scene().casters;
-        const Vec3 to_sun = tile_.shadow_direction(look_.sun);
+        const LightRay ray = tile_.shadow_ray(look_.sun);
+        const Vec3& to_sun = ray.to_light;
 
         // All views share one search for shadow tops, whose edges are blurred over 1.5 pixels.
         const double rise = to_sun.z / std::max(1e-3, glm::length(Vec2(to_sun)));
@@ -64,7 +65,7 @@ private:
         for (std::size_t i = 0; i < views_.size(); ++i) {
             tops.attenuate(MapTile::inner(views_[i].heights_m), softness_m, sunlit_[i].view());
             if (views_.front().has_buildings()) {
-                casters.attenuate_rest(tile_.receivers(views_[i]), to_sun, sunlit_[i].view());
+                casters.attenuate_rest(tile_.receivers(views_[i]), ray, sunlit_[i].view());
             }
         }
         if (views_.front().has_buildings() || !casters.has_rest()) {
@@ -75,7 +76,7 @@ private:
         for (const auto& [x, y] : sample_shifts) {
             Grid<float> after = before;
             views_.front().shift = {x, y};
-            if (casters.attenuate_rest(tile_.receivers(views_.front()), to_sun, after.view())) {
+            if (casters.attenuate_rest(tile_.receivers(views_.front()), ray, after.view())) {
                 for (std::size_t i = 0; i < after.size(); ++i) {
                     sunlit_.front().data()[i] -=
                         (before.data()[i] - after.data()[i]) / sample_shifts.size();
@@ -87,6 +88,9 @@ private:
     /// Whether the sample is on a building's rim: next to the ground, or to a lower building.
     bool is_outline(const TopView& view, int x, int y) const {
         const std::uint32_t here = view.triangles.at(x, y);
+        if (solids_.owner(here).is_tree()) {
+            return false;
+        }
         for (const auto& [dx, dy] :
              {std::pair(-1, 0), std::pair(1, 0), std::pair(0, -1), std::pair(0, 1)}) {
             const std::uint32_t other = view.triangles.at(x + dx, y + dy);
@@ -97,7 +101,7 @@ private:
                 return true;
             }
             const float step_m = view.heights_m.at(x, y) - view.heights_m.at(x + dx, y + dy);
-            if (&buildings_.owner(other) != &buildings_.owner(here) &&
+            if (&solids_.owner(other) != &solids_.owner(here) &&
                 (step_m > 0 || (step_m == 0 && here < other))) {
                 return true;
             }
@@ -127,7 +131,7 @@ private:
             }
             if (std::exchange(last, triangle) != triangle) {
                 slope = tile_.slope_of(triangle);
-                colour = buildings_.owner(triangle).colour;
+                colour = solids_.owner(triangle).colour;
             }
             slope_x[x] = slope.x;
             slope_y[x] = slope.y;
@@ -172,7 +176,7 @@ private:
 
     const MapTile& tile_;
     const Look& look_;
-    const Solids& buildings_;
+    const Solids& solids_;
     Grid<float> ground_m_;
     Slopes slopes_;
     GroundPaint paint_;

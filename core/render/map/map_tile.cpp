@@ -33,41 +33,45 @@ Slopes MapTile::ground_slopes() const {
     return {ground_, scene_.look.normals, {padded_.width, padded_.height}};
 }
 
-TopView MapTile::top_view(Grid<float> ground_m, Vec2 shift) const {
+TopView MapTile::top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift,
+                          bool with_trees) const {
     TopView view{shift, std::move(ground_m), {}};
     const Vec3 origin(padded_.at(shift.x, shift.y), 0);
     const Vec3 to_samples(1.0 / padded_.step, 1);
     const Box area{Vec3(padded_.at(-1, -1), 0), Vec3(padded_.at(padded_.width, padded_.height), 0)};
     const auto draw = [&](const SolidPiece& piece) {
         const Solid& solid = piece.solid;
+        if (solid.is_tree() && !with_trees) {
+            return;
+        }
         if (!view.has_buildings()) {
             view.triangles = {padded_.width, padded_.height, no_triangle};
         }
         for (std::uint32_t t = piece.first_triangle;
              t < std::min(piece.end_triangle, solid.end_of_roof); ++t) {
-            ScreenTriangle corners = scene_.buildings.mesh().corners(t);
+            ScreenTriangle corners = solids.mesh().corners(t);
             for (Vec3& corner : corners) {
                 corner = (corner - origin) * to_samples;
             }
             rasterize(corners, t, solid.sides, {view.heights_m.view(), view.triangles.view()});
         }
     };
-    scene_.buildings.search([&](const Box& box) { return box.overlaps_in_plan(area); }, draw);
+    solids.search([&](const Box& box) { return box.overlaps_in_plan(area); }, draw);
     return view;
 }
 
 glm::vec2 MapTile::slope_of(std::uint32_t triangle) const {
-    const auto [a, b, c] = scene_.buildings.mesh().corners(triangle);
+    const auto [a, b, c] = scene_.solids.mesh().corners(triangle);
     const Vec3 normal = glm::cross(b - a, c - a);
     return normal.z != 0 ? -Vec2(normal) / normal.z * padded_.step : Vec2(0);
 }
 
-Vec3 MapTile::shadow_direction(const Sun& sun) const {
+LightRay MapTile::shadow_ray(const Sun& sun) const {
     // A tile that the dawn crosses has daylight even if its centre has none.
     constexpr double lowest_deg = 0.05;
     SkyAngles angles = SkyAngles::of(sun.seen_from(frames_.centre().axes));
     angles.altitude_deg = std::max(angles.altitude_deg, lowest_deg);
-    return angles.direction();
+    return {angles.direction(), sun.in_leaf()};
 }
 
 bool MapTile::mark_night(const Sun& sun, Grid<float>& light) const {
@@ -98,7 +102,7 @@ Receivers MapTile::receivers(const TopView& view) const {
 Grid<float> MapTile::sunlit(const Sun& sun, const TopView& view) const {
     Grid<float> light(map_tile_side, map_tile_side, 1);
     if (mark_night(sun, light)) {
-        scene_.casters.attenuate(receivers(view), shadow_direction(sun), light.view());
+        scene_.casters.attenuate(receivers(view), shadow_ray(sun), light.view());
     }
     return light;
 }

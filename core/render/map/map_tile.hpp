@@ -40,8 +40,11 @@ public:
     Grid<float> ground_m() const;
     Slopes ground_slopes() const;
 
-    /// Draws the buildings over `ground_m`.
-    TopView top_view(Grid<float> ground_m, Vec2 shift = Vec2(0)) const;
+    /// Draws the scene's buildings over `ground_m`. Light is measured on these, under any trees.
+    TopView top_view(Grid<float> ground_m) const {
+        return top_view(std::move(ground_m), scene_.solids, Vec2(0), false);
+    }
+    TopView top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift, bool with_trees) const;
 
     /// The metres that a triangle of the buildings gains per sample.
     glm::vec2 slope_of(std::uint32_t triangle) const;
@@ -50,8 +53,8 @@ public:
     Receivers receivers(const TopView& view) const;
     const ReceiverGrid& grid() const { return grid_; }
 
-    /// The direction in which shadows are traced throughout the tile. It is above the horizon.
-    Vec3 shadow_direction(const Sun& sun) const;
+    /// The ray along which shadows are traced throughout the tile. It is above the horizon.
+    LightRay shadow_ray(const Sun& sun) const;
 
     /// Sets `light` to 0 where it is night. Returns whether it is day anywhere.
     bool mark_night(const Sun& sun, Grid<float>& light) const;

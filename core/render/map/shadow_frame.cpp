@@ -5,7 +5,6 @@
 namespace cesium_terrain {
 namespace {
 
-constexpr double longest_in_heights = 20;
 constexpr double longest_m = 5000;
 
 /// The way that shadows go, for each metre along the ground.
@@ -62,11 +61,15 @@ public:
     RoughGround(const HeightField& terrain, const Box& box)
         : window_{box.low, Vec2(box.size()) / (side - 1.0), side, side}, heights_m_(side, side) {
         terrain.heights_on(window_, heights_m_.view());
+        lowest_m_ = Interval().add(heights_m_.data(), heights_m_.size()).low;
     }
 
+    float lowest_m() const { return lowest_m_; }
+
     float at(Vec2 pixel) const {
-        return height_between(
-            heights_m_, glm::clamp((pixel - window_.origin) / window_.step, 0.0, side - 1.001));
+        const Vec2 place = (pixel - window_.origin) / window_.step;
+        const Vec2 within = glm::clamp(place, 0.0, side - 1.001);
+        return glm::distance(place, within) < 1 ? height_between(heights_m_, within) : no_value;
     }
 
     /// The farthest that a building's shadow lies on the ground, up to `reach_m`.
@@ -92,19 +95,19 @@ private:
 
     SampleWindow window_;
     Grid<float> heights_m_;
+    float lowest_m_;
 };
 
 }  // namespace
 
-Box frame_with_shadows(const Scene& scene, Vec2 size) {
-    const Solids& buildings = scene.buildings;
-    const GroundFrame frame = scene.geometry->frames({size / 2.0, Vec2(1), 1, 1}).at(0, 0);
+Box frame_with_shadows(const Scene& scene, const Box& map, double longest_in_heights) {
+    const Solids& buildings = scene.solids;
+    const GroundFrame frame = scene.geometry->frame_at(map.centre());
     const std::vector<ShadowDirection> directions = shadow_directions(scene, frame);
-    const auto reach_for = [](double height_m) {
+    const auto reach_for = [&](double height_m) {
         return std::clamp(longest_in_heights * height_m, 0.0, longest_m);
     };
 
-    const Box map{Vec3(0), Vec3(size, 0)};
     Box within_reach = buildings.bounds();
     for (const ShadowDirection& direction : directions) {
         within_reach.add(
@@ -114,16 +117,22 @@ Box frame_with_shadows(const Scene& scene, Vec2 size) {
         return map;
     }
 
+    if (const Box terrain = scene.terrain->bounds(); !terrain.empty()) {
+        within_reach = {glm::max(within_reach.low, terrain.low),
+                        glm::min(within_reach.high, terrain.high)};
+    }
     const RoughGround ground(*scene.terrain, within_reach);
     Box shadows = map;
-    for (const Solid& solid : buildings.all()) {
+    for (const Solid& solid : buildings.buildings()) {
         const Box& box = buildings.box_of(solid);
         const double reach_m =
             reach_for(box.high.z - std::fmax(ground.at(box.centre()), buildings.bounds().low.z));
         for (const ShadowDirection& direction : directions) {
-            if (!holds(shadows, swept(box, direction.pixels * reach_m))) {
+            const double own_m =
+                std::min(reach_m, (box.high.z - ground.lowest_m()) / direction.drop_m);
+            if (own_m > 0 && !holds(shadows, swept(box, direction.pixels * own_m))) {
                 shadows.add(
-                    swept(box, direction.pixels * ground.shadow_length_m(box, direction, reach_m)));
+                    swept(box, direction.pixels * ground.shadow_length_m(box, direction, own_m)));
             }
         }
     }

@@ -5,8 +5,9 @@
 
 namespace cesium_terrain {
 
-/// A box of the scene's pixels around a map of `size`, and around the shadows that its sun, or its
-/// sun's path, casts on the ground. Each counts up to 20 times its building's height, and 5 km.
-Box frame_with_shadows(const Scene& scene, Vec2 size);
+/// A box of the scene's pixels around `map`, and around the shadows that its sun, or its sun's
+/// path, casts from its buildings onto the ground. Each counts up to `longest_in_heights` times its
+/// building's height, and 5 km.
+Box frame_with_shadows(const Scene& scene, const Box& map, double longest_in_heights = 20);
 
 }  // namespace cesium_terrain

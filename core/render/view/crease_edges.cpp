@@ -47,7 +47,8 @@ std::vector<Segments> crease_edges(const Solids& solids, const Camera& camera, d
         const auto rest = solids.all().subspan(batch * batch_size);
         for (const Solid& solid : rest.first(std::min(batch_size, rest.size()))) {
             const Box& box = solids.box_of(solid);
-            if (camera.may_span(box.centre(), glm::length(box.size()) / 2, shortest_px)) {
+            if (!solid.is_tree() &&
+                camera.may_span(box.centre(), glm::length(box.size()) / 2, shortest_px)) {
                 add_creases(solids, solid, edges, batches[batch]);
             }
         }

@@ -32,6 +32,7 @@ struct WallShadow {
 struct FrameState {
     const Scene& scene;
     Vec3 to_sun;  ///< In world space.
+    float in_leaf;
     Lighting lighting;
 
     std::vector<std::shared_ptr<const PatchShape>> shapes;
@@ -51,7 +52,7 @@ struct FrameState {
     Vec3 shadow_normal() const { return Vec3(0, 0, 1) - to_sun * to_sun.z; }
 
     std::uint32_t first_patch_id() const {
-        return std::uint32_t(scene.buildings.mesh().triangles.size());
+        return std::uint32_t(scene.solids.mesh().triangles.size());
     }
     std::uint32_t first_line_id() const {
         return first_patch_id() + std::uint32_t(shapes.size() * PatchShape::triangles().size());

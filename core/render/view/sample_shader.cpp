@@ -82,7 +82,7 @@ void SampleShader::load_building(const Solid& solid, glm::vec3 normal, int begin
     const WallShadow* const tops =
         frame_.wall_shadows.empty()
             ? nullptr
-            : frame_.wall_shadows[frame_.scene.buildings.index_of(solid)].get();
+            : frame_.wall_shadows[frame_.scene.solids.index_of(solid)].get();
     const VectorBatch* const places = tops != nullptr ? &offsets() : nullptr;
     const auto is_under_top = [&](int at) {
         const glm::vec3 place((*places)[0][at], (*places)[1][at], (*places)[2][at]);
@@ -212,7 +212,7 @@ VECTORIZED void SampleShader::shade(const Samples& samples, LightBatch& light) {
     std::array<glm::vec3, batch_size> normals;
     for (std::size_t i = 0; first_patch_id_ > 0 && i < ends.size(); ++i) {
         normals[i] =
-            frame_.scene.buildings.normal(std::min(samples.ids[ends[i] - 1], first_patch_id_ - 1));
+            frame_.scene.solids.normal(std::min(samples.ids[ends[i] - 1], first_patch_id_ - 1));
     }
     for (std::size_t i = 0; i < ends.size(); ++i) {
         const int begin = i > 0 ? ends[i - 1] : 0;
@@ -220,7 +220,7 @@ VECTORIZED void SampleShader::shade(const Samples& samples, LightBatch& light) {
         if (const std::uint32_t id = samples.ids[begin]; id >= first_unlit_id) {
             add_span(begin, end, id == no_triangle ? Span::sky : Span::unlit);
         } else if (id < first_patch_id_) {
-            load_building(frame_.scene.buildings.owner(id), normals[i], begin, end);
+            load_building(frame_.scene.solids.owner(id), normals[i], begin, end);
         } else {
             load_ground(id - first_patch_id_, begin, end);
         }

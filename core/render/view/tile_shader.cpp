@@ -143,7 +143,8 @@ private:
         Grid<float> lit(width, screen_tile_height, 1);
         const auto& [x, y, z] = std::as_const(points);
         const Receivers receivers{x.view(), y.view(), z.view(), eye};
-        if (frame_.scene.casters.attenuate_rest(receivers, frame_.to_sun, lit.view())) {
+        if (frame_.scene.casters.attenuate_rest(receivers, {frame_.to_sun, frame_.in_leaf},
+                                                lit.view())) {
             sunlit_ = std::move(lit);
         }
     }

@@ -62,7 +62,7 @@ void View::set_sky_and_haze(const Camera& camera, FrameState& frame) const {
 
 Image View::draw(const Camera& camera, const Sun& sun, Lighting lighting,
                  const Workers& workers) const {
-    FrameState frame{*scene_, sun.seen_from(world_.axes()), std::move(lighting)};
+    FrameState frame{*scene_, sun.seen_from(world_.axes()), sun.in_leaf(), std::move(lighting)};
     frame.line_colours = {rgb(0x5A4A44), rgb(0x9AA8B0), style_.line_colour};
     frame.shapes = detail_.choose(camera, workers);
     const bool is_wireframe = style_.style == Style::wireframe;
@@ -72,7 +72,7 @@ Image View::draw(const Camera& camera, const Sun& sun, Lighting lighting,
         frame.textures.resize(frame.shapes.size());
         workers.for_each(frame.shapes.size(), [&](std::size_t i) {
             frame.textures[i].emplace(*scene_, world_, *frame.shapes[i], frame.to_sun,
-                                      tallest_m(scene_->buildings, world_));
+                                      tallest_m(scene_->solids, world_));
         });
         if (scene_->look.shadows && frame.to_sun.z > 0) {
             find_wall_shadows(world_, camera, workers, frame);
@@ -80,8 +80,8 @@ Image View::draw(const Camera& camera, const Sun& sun, Lighting lighting,
     }
     set_sky_and_haze(camera, frame);
 
-    const Mesh& built = scene_->buildings.mesh();
-    std::vector<DrawnMesh> meshes = {{built.vertices, built.triangles, 0, &scene_->buildings}};
+    const Mesh& built = scene_->solids.mesh();
+    std::vector<DrawnMesh> meshes = {{built.vertices, built.triangles, 0, &scene_->solids}};
     for (std::uint32_t id = frame.first_patch_id(); const auto& shape : frame.shapes) {
         meshes.push_back({shape->vertices, PatchShape::triangles(), id});
         id += std::uint32_t(PatchShape::triangles().size());
@@ -92,9 +92,8 @@ Image View::draw(const Camera& camera, const Sun& sun, Lighting lighting,
     std::vector<DrawnLines> lines;
     const double shortest_px = is_wireframe ? 0 : 3;
     const std::vector<Segments> outlines =
-        style_.style == Style::filled
-            ? std::vector<Segments>()
-            : crease_edges(scene_->buildings, camera, shortest_px, workers);
+        style_.style == Style::filled ? std::vector<Segments>()
+                                      : crease_edges(scene_->solids, camera, shortest_px, workers);
     lines.reserve(outlines.size() + 2);
     for (const Segments& creases : outlines) {
         lines.push_back({creases, frame.first_line_id() + outline, outline_px, 1.0 * samples,

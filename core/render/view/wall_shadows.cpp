@@ -119,7 +119,7 @@ std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels
 
 void find_wall_shadows(const World& world, const Camera& camera, const Workers& workers,
                        FrameState& frame) {
-    const Solids& buildings = frame.scene.buildings;
+    const Solids& buildings = frame.scene.solids;
     const Texels texels(frame, world);
     frame.wall_shadows.resize(buildings.size());
     workers.for_each(buildings.size(), [&](std::size_t i) {

@@ -52,7 +52,7 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
     });
     if (!named && layers.size() > 1) {
         throw Error("has several layers (", layer_names(layers),
-                    "); choose one with `BUILDINGS_LAYER`");
+                    "); choose one with `BUILDINGS_LAYER`, or after a colon, as in FILE:LAYER");
     }
     return layers;
 }
@@ -87,8 +87,12 @@ GDALDatasetUniquePtr open_with_ogr(const BuildingSource& source) {
 
 }  // namespace
 
-BuildingFile BuildingFile::open(const std::string& path, const BuildingRequest& request,
+BuildingFile BuildingFile::open(const std::string& name, const BuildingRequest& request,
                                 const Context& context) {
+    const LayerName parts = LayerName::of(name);
+    const std::string& path = parts.path;
+    const std::string& layer =
+        parts.layer.empty() && !request.is_proposal(name) ? request.layer : parts.layer;
     // GDAL would note the size of a gzipped file in a new file beside it.
     const CPLConfigOptionSetter no_note("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO", false);
     const BuildingSource source = BuildingSource::of(path);
@@ -106,8 +110,8 @@ BuildingFile BuildingFile::open(const std::string& path, const BuildingRequest& 
     } else {
         file.dataset = open_with_ogr(source);
         about(path, [&] {
-            file.layers = request.layer.empty() ? building_layers(*file.dataset)
-                                                : chosen_layers(*file.dataset, request.layer);
+            file.layers = layer.empty() ? building_layers(*file.dataset)
+                                        : chosen_layers(*file.dataset, layer);
             if (GDALDatasetUniquePtr solids = solids_of_face_layers(file.layers, request)) {
                 file.dataset = std::move(solids);
                 file.layers = chosen_layers(*file.dataset, "");

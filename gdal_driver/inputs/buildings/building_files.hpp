@@ -16,7 +16,8 @@ struct BuildingFile {
     bool z_is_over_ground = false;  ///< As in a model whose position has no height.
     bool is_in_given_crs = false;   ///< As a model is that has no position.
 
-    static BuildingFile open(const std::string& path, const BuildingRequest& request,
+    /// `name` may end in ":LAYER".
+    static BuildingFile open(const std::string& name, const BuildingRequest& request,
                              const Context& context);
 };
 

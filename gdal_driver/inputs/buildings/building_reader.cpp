@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/city/building_colours.hpp"
+#include "core/stores/url.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
@@ -316,10 +317,11 @@ private:
     std::set<std::string> far_colour_values_;
 };
 
-std::vector<BuildingLayer> read_files(const BuildingRequest& request, const Context& context,
+std::vector<BuildingLayer> read_files(const std::vector<std::string>& paths,
+                                      const BuildingRequest& request, const Context& context,
                                       BuildingCounts& counts, const MapReach* reach) {
     LayerReader reader(request, context, counts, reach);
-    for (const std::string& path : request.files) {
+    for (const std::string& path : paths) {
         const BuildingFile file = BuildingFile::open(path, request, context);
         for (OGRLayer* layer : file.layers) {
             about(path, [&] { reader.read(path, file, *layer); });
@@ -330,13 +332,10 @@ std::vector<BuildingLayer> read_files(const BuildingRequest& request, const Cont
 
 /// Whether the layers, as read within `reach`, lead to the same grid as the whole ones.
 bool settle_the_grid(const std::vector<BuildingLayer>& layers, const MapReach& reach) {
-    const auto has_buildings = [](const BuildingLayer& layer) {
-        return !layer.batches.empty() && !layer.batches.front().buildings().empty();
-    };
     const auto has_first_crs = [&](const BuildingLayer& layer) {
         return layer.coordinates.crs.IsSame(&layers.front().coordinates.crs) != 0;
     };
-    return std::ranges::any_of(layers, has_buildings) &&
+    return std::ranges::any_of(layers, &BuildingLayer::has_buildings) &&
            (!reach.follows_buildings || std::ranges::all_of(layers, has_first_crs));
 }
 
@@ -364,13 +363,39 @@ std::vector<BuildingLayer> read_buildings(const BuildingRequest& request, const 
                                           const std::optional<MapReach>& reach) {
     if (reach) {
         BuildingCounts near;
-        std::vector<BuildingLayer> layers = read_files(request, context, near, &*reach);
+        std::vector<BuildingLayer> layers =
+            read_files(request.files, request, context, near, &*reach);
         if (settle_the_grid(layers, *reach)) {
             counts.add(near);
             return layers;
         }
     }
-    return read_files(request, context, counts, nullptr);
+    return read_files(request.files, request, context, counts, nullptr);
+}
+
+std::vector<BuildingLayer> read_proposal(const BuildingRequest& request, const Context& context) {
+    BuildingCounts counts;
+    std::vector<BuildingLayer> layers =
+        read_files(request.proposal, request, context, counts, nullptr);
+    for (BuildingLayer& layer : layers) {
+        for (BuildingBatch& batch : layer.batches) {
+            for (Building& building : batch.buildings()) {
+                building.is_proposed = true;
+                building.height_m =
+                    building.height_m ? building.height_m : request.proposal_height_m;
+                if (!building.is_solid && !building.height_m) {
+                    throw Error(
+                        without_secrets(layer.path), ": proposed building ", building.id,
+                        " has no height; give it a field called height, or give `PROPOSAL_HEIGHT`");
+                }
+            }
+        }
+    }
+    if (!request.proposal.empty() && std::ranges::none_of(layers, &BuildingLayer::has_buildings)) {
+        throw Error(without_secrets(request.proposal.front()),
+                    ": the proposal has no building; it must be polygons or solids");
+    }
+    return layers;
 }
 
 }  // namespace cesium_terrain

@@ -18,6 +18,11 @@ struct BuildingLayer {
     std::vector<BuildingBatch> batches;
     std::vector<std::string> files;  ///< With those beside it, such as a Shapefile's.
 
+    bool has_buildings() const {
+        return std::ranges::any_of(
+            batches, [](const BuildingBatch& batch) { return !batch.buildings().empty(); });
+    }
+
     /// Makes the corners pixel coordinates of `grid`.
     void move_to(const MapGrid& grid, const Workers& workers);
 };
@@ -28,5 +33,8 @@ struct BuildingLayer {
 std::vector<BuildingLayer> read_buildings(const BuildingRequest& request, const Context& context,
                                           BuildingCounts& counts,
                                           const std::optional<MapReach>& reach = {});
+
+/// Reads the request's proposal. Throws if it has no building, or one without a height.
+std::vector<BuildingLayer> read_proposal(const BuildingRequest& request, const Context& context);
 
 }  // namespace cesium_terrain

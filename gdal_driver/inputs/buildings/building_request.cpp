@@ -17,7 +17,8 @@ std::optional<Place> Place::parse(std::string_view text) {
 void BuildingRequest::declare(OptionSet& options) {
     options.group("Buildings");
     options.list("BUILDINGS", files,
-                 "Files of footprints or solids: any OGR source, CityJSON, CityGML, OBJ or glTF");
+                 "Footprints or solids in any OGR source, CityJSON, CityGML, OBJ or glTF; or a "
+                 "raster of heights");
     options.text("BUILDINGS_LAYER", layer,
                  "Their layer. Default: the only one, or those named like buildings");
     options.text("BUILDINGS_CRS", crs,
@@ -27,6 +28,8 @@ void BuildingRequest::declare(OptionSet& options) {
                  "The field with heights. Default: the usual ones, then storeys");
     options.text("STOREYS_FIELD", storeys_field,
                  "The field with numbers of storeys. Default: the usual ones");
+    options.text("HEIGHTS_FROM", heights_from,
+                 "A surface model, which gives heights to footprints that lack them");
     options.choice("HEIGHT_UNIT", height_unit_m, {{"m", 1}, {"ft", metres_per_foot}},
                    "The unit of heights that give none. Default: a known field's own, else m");
     options.choice(
@@ -34,7 +37,7 @@ void BuildingRequest::declare(OptionSet& options) {
         "If only unknown fields seem to hold heights. Default: stop, but warn in GDAL's tools");
     options.number("DEFAULT_HEIGHT", default_height_m, {0.01, 2000},
                    "Metres, for a building without a height");
-    has_given_default_height = options.was_given();
+    has_given_default_height = options.was_given() || heights_from;
     options.number("LEVEL_HEIGHT", storey_height_m, {0.1, 100}, "Metres for each storey");
     options.choice(
         "GROUND", grounding,
@@ -47,6 +50,13 @@ void BuildingRequest::declare(OptionSet& options) {
                    "The buildings' colour, or colours from low to high");
     options.text("COLOR_FIELD", colour_field,
                  "A field of colours, numbers or categories. Default: colour by height");
+
+    options.group("Proposal");
+    options.list("PROPOSAL", proposal, "New buildings, which replace those under them");
+    options.number("PROPOSAL_HEIGHT", proposal_height_m, {0.01, 2000},
+                   "Metres, for a new building without a height");
+    options.list("DEMOLISH", demolish,
+                 "Polygons around other buildings that go, or points on them");
 
     options.group("Models");
     options.number("LOD", lod, {0, 4},

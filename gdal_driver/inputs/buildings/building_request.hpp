@@ -47,7 +47,16 @@ struct BuildingRequest {
     std::optional<double> model_unit_m;
     std::optional<UpAxis> model_up;
 
+    std::optional<std::string> heights_from;
+    std::vector<std::string> proposal;
+    std::optional<double> proposal_height_m;
+    std::vector<std::string> demolish;
+
     void declare(OptionSet& options);
+
+    bool is_proposal(const std::string& name) const {
+        return std::ranges::find(proposal, name) != proposal.end();
+    }
 };
 
 }  // namespace cesium_terrain

@@ -4,17 +4,15 @@
 
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/ogr_shapes.hpp"
 #include "gdal_driver/inputs/buildings/building_formats.hpp"
 #include "gdal_driver/inputs/buildings/memory_layers.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-Ring ring_of(const OGRSimpleCurve& line) {
-    Ring ring(line.getNumPoints());
-    for (int i = 0; i < line.getNumPoints(); ++i) {
-        ring[i] = {line.getX(i), line.getY(i), line.getZ(i)};
-    }
+Ring closed_ring(const OGRSimpleCurve& line) {
+    Ring ring = ring_of(line);
     // OGR leaves some faces of a DXF open.
     if (!ring.empty() && ring.back() != ring.front()) {
         ring.push_back(ring.front());
@@ -38,7 +36,7 @@ struct Outlines final : OGRDefaultConstGeometryVisitor {
     void visit(const OGRPolygon* polygon) override {
         Face& face = faces.emplace_back();
         for (const OGRLinearRing* ring : *polygon) {
-            face.push_back(ring_of(*ring));
+            face.push_back(closed_ring(*ring));
         }
     }
 
@@ -48,7 +46,7 @@ struct Outlines final : OGRDefaultConstGeometryVisitor {
 
     void visit(const OGRLineString* line) override {
         if (line->getNumPoints() > 3 && line->get_IsClosed() != 0) {
-            closed_lines.push_back({ring_of(*line)});
+            closed_lines.push_back({closed_ring(*line)});
         }
     }
 };

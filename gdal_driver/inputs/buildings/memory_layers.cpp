@@ -2,28 +2,9 @@
 
 #include "core/base/text.hpp"
 #include "gdal_driver/host/compat.hpp"
+#include "gdal_driver/host/ogr_shapes.hpp"
 
 namespace cesium_terrain {
-namespace {
-
-OGRGeometry* to_geometry(const std::vector<Face>& faces) {
-    auto all = std::make_unique<OGRMultiPolygon>();
-    for (const Face& face : faces) {
-        auto polygon = std::make_unique<OGRPolygon>();
-        for (const Ring& ring : face) {
-            auto line = std::make_unique<OGRLinearRing>();
-            for (const Vec3& corner : ring) {
-                line->addPoint(corner.x, corner.y, corner.z);
-            }
-            line->closeRings();
-            polygon->addRingDirectly(line.release());
-        }
-        all->addGeometryDirectly(polygon.release());
-    }
-    return all.release();
-}
-
-}  // namespace
 
 GDALDatasetUniquePtr memory_dataset() {
     GDALDriver& driver = *GetGDALDriverManager()->GetDriverByName(memory_vector_driver);
@@ -42,7 +23,7 @@ void add_field(OGRLayer& layer, const OGRFieldDefn& field) {
 }
 
 void add_feature(OGRLayer& layer, OGRFeature& feature, const std::vector<Face>& faces) {
-    feature.SetGeometryDirectly(to_geometry(faces));
+    feature.SetGeometryDirectly(to_multipolygon(faces).release());
     if (layer.CreateFeature(&feature) != OGRERR_NONE) {
         throw std::bad_alloc();
     }

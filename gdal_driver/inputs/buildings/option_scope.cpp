@@ -27,9 +27,14 @@ bool lacks_crs(const BuildingFile& file, OGRLayer& layer) {
 BuildingRequest OptionScope::request_for(const std::string& path, const BuildingFile& file,
                                          OGRLayer& layer) {
     BuildingRequest own = request_;
+    const bool is_proposal = request_.is_proposal(path);
+    if (is_proposal) {
+        own.where = own.id_field = own.colour_field = std::nullopt;
+        own.has_given_default_height = true;  // A missing height is an error of its own.
+    }
     const auto drop_unless = [&](std::optional<std::string> BuildingRequest::*option,
                                  const Test& suits) {
-        if (!(own.*option) || request_.files.size() < 2) {
+        if (!(own.*option) || request_.files.size() + request_.proposal.size() < 2) {
             return;
         }
         const void* key = &(request_.*option);
@@ -58,7 +63,7 @@ BuildingRequest OptionScope::request_for(const std::string& path, const Building
     drop_unless(&BuildingRequest::where, [&](const BuildingFile&, OGRLayer& any) {
         return takes_condition(any, *request_.where);
     });
-    if (request_.where && !own.where) {
+    if (request_.where && !own.where && !is_proposal) {
         context_.warn(without_secrets(path),
                       ": lacks the fields of `WHERE`, so all of its buildings are drawn");
     }
@@ -67,13 +72,15 @@ BuildingRequest OptionScope::request_for(const std::string& path, const Building
 
 bool OptionScope::suits_another(const std::string& path, const Test& suits) const {
     const ErrorTrap warnings_come_when_it_is_read;
-    return std::ranges::any_of(request_.files, [&](const std::string& other) {
+    const auto is_suited = [&](const std::string& other) {
         if (other == path) {
             return false;
         }
         const BuildingFile file = BuildingFile::open(other, request_, context_);
         return std::ranges::any_of(file.layers, [&](OGRLayer* any) { return suits(file, *any); });
-    });
+    };
+    return std::ranges::any_of(request_.files, is_suited) ||
+           std::ranges::any_of(request_.proposal, is_suited);
 }
 
 }  // namespace cesium_terrain

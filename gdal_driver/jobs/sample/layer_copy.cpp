@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/spreadsheet_text.hpp"
 #include "gdal_driver/jobs/sample/coordinate_columns.hpp"
-#include "gdal_driver/jobs/sample/spreadsheet_text.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -192,21 +192,10 @@ private:
         }
     }
 
-    void keep_text_from_running(OGRFeature& feature) const {
-        for (int i = 0; i < feature.GetFieldCount(); ++i) {
-            if (feature.GetFieldDefnRef(i)->GetType() == OFTString &&
-                is_formula_(feature.GetFieldAsString(i))) {
-                feature.SetField(i, concat('\'', feature.GetFieldAsString(i)).c_str());
-            }
-        }
-    }
-
     void write(const OGRFeature& from, std::unique_ptr<OGRGeometry> geometry) {
         OGRFeature feature(target_->GetLayerDefn());
         feature.SetFieldsFrom(&from, field_map_.data());
-        if (is_formula_ != nullptr) {
-            keep_text_from_running(feature);
-        }
+        keep_text_from_running(feature, is_formula_);
         if (keeps_ids_) {
             feature.SetFID(from.GetFID());
         } else if (id_field_ >= 0) {

@@ -3,6 +3,7 @@
 #include "core/city/height_text.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/staged_output.hpp"
+#include "gdal_driver/host/write_features.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 #include "gdal_driver/inputs/tables/tables.hpp"
 #include "gdal_driver/jobs/sample/coordinate_columns.hpp"
@@ -88,19 +89,13 @@ SampleCounts sample_layers(const TerrainInput& terrain, const SampleRequest& req
         }
     };
     const auto write = [&](const std::string& working_path) {
-        const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
-        GDALDatasetUniquePtr output(
-            driver.Create(working_path.c_str(), 0, 0, 0, GDT_Unknown, nullptr));
-        about(path, [&] { trap.check(output != nullptr); });
-        const bool in_transaction = output->TestCapability(ODsCTransactions) != 0 &&
-                                    output->StartTransaction() == OGRERR_NONE;
-        about(request.input, [&] {
-            copy_layers(*output);
-            trap.check();
+        write_features(driver, working_path, path, [&](GDALDataset& output) {
+            const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
+            about(request.input, [&] {
+                copy_layers(output);
+                trap.check();
+            });
         });
-        const bool committed = !in_transaction || output->CommitTransaction() == OGRERR_NONE;
-        output.reset();
-        about(path, [&] { trap.check(committed); });
     };
     staged.write(write, context.progress);
     return counts;

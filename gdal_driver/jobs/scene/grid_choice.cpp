@@ -212,6 +212,9 @@ MapGrid requested_grid(const GridRequest& request, const std::optional<MapGrid>&
                 layer.path, [&] { return corners_on_terrain(layer, terrain, context.workers()); });
             !found.empty()) {
             placed.emplace_back(&layer.coordinates, std::move(found));
+        } else if (terrain && layer.has_buildings() &&
+                   layer.batches.front().buildings().front().is_proposed) {
+            throw Error("the proposal ", describe_miss(layer, *terrain));
         } else if (terrain) {
             misses.push_back(describe_miss(layer, *terrain));
         }
@@ -313,18 +316,19 @@ std::optional<MapReach> reach_of(const SceneRequest& request,
                         grid.crs ? horizontal_part(crs_from_user(*grid.crs)) : map.crs, 1000);
     }
     const MapProduct& product = *request.product;
-    // Grid north is that of a CRS that may not be chosen yet.
-    const bool has_one_sun = request.has_shadows() &&
-                             product.sunlight == MapProduct::Sunlight::one_position &&
-                             grid.north != North::grid;
-    return MapReach{.map = map,
-                    .follows_buildings = !grid.like && !grid.crs && !terrain,
-                    .may_turn = grid.extent ? !grid.like && !grid.crs : grid.crs.has_value(),
-                    .has_given_resolution = grid.like || grid.resolution,
-                    .shows_order = product.pixel == MapProduct::Pixel::building_id &&
-                                   !request.buildings.id_field,
-                    .has_shadows = request.has_shadows(),
-                    .sun = has_one_sun ? std::optional(request.sun.position()) : std::nullopt};
+    // Grid north and solar time depend on a place that may not be chosen yet.
+    const bool has_one_sun =
+        request.has_shadows() && product.sunlight == MapProduct::Sunlight::one_position &&
+        grid.north != North::grid && !(request.sun.zone && request.sun.zone->is_solar());
+    return MapReach{
+        .map = map,
+        .follows_buildings = !grid.like && !grid.crs && !terrain,
+        .may_turn = grid.extent ? !grid.like && !grid.crs : grid.crs.has_value(),
+        .has_given_resolution = grid.like || grid.resolution,
+        .shows_order =
+            product.pixel == MapProduct::Pixel::building_id && !request.buildings.id_field,
+        .has_shadows = request.has_shadows(),
+        .sun = has_one_sun ? std::optional(request.sun.position(Vec2(0))) : std::nullopt};
 }
 
 MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
@@ -332,7 +336,7 @@ MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& build
     const std::array sides = {grid.to_crs(pixels.low), grid.to_crs(pixels.high)};
     const Box extent = box_of(sides);
     std::vector<Vec2> corners;
-    for (const Solid& solid : buildings.all()) {
+    for (const Solid& solid : buildings.buildings()) {
         corners.push_back(grid.to_crs(buildings.box_of(solid).low));
         corners.push_back(grid.to_crs(buildings.box_of(solid).high));
     }
@@ -341,6 +345,28 @@ MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& build
     // A VRT may know nothing of its source's grid but the size, so that must tell the two apart.
     wide.width += wide.width == grid.width && wide.height == grid.height ? 1 : 0;
     return wide;
+}
+
+GridRequest measuring_grid(const MapGrid& coordinates, const Box& box,
+                           std::optional<double> resolution_m) {
+    const OGRSpatialReference crs =
+        unsquashed_crs(coordinates.crs, coordinates.to_crs(box.centre()));
+    const std::array corners = {coordinates.to_crs(box.low), coordinates.to_crs(box.high)};
+    const Box extent = box_in(coordinates_of(crs), grid_over(box_of(corners), coordinates.crs, 1));
+    const CrsGeometry geometry(coordinates_of(crs), North::true_north);
+    if (!geometry.is_on_globe()) {
+        throw Error("the sun needs to know where on Earth the scene is, but its CRS does not say");
+    }
+    // A CRS whose unit is about a metre keeps round numbers for its pixels.
+    const double unit_m = geometry.frame_at(extent.centre()).pixel_size_m();
+    const double side_m = std::sqrt(extent.size().x * extent.size().y) * unit_m;
+    const double pixel_m = resolution_m.value_or(std::max(0.5, round_number(side_m / 4000)));
+    const Vec2 pixel(std::abs(unit_m - 1) < 0.005 ? pixel_m : pixel_m / unit_m);
+    return {.crs = to_wkt(crs), .extent = on_whole_pixels(extent, pixel), .resolution = pixel.x};
+}
+
+MapGrid grid_of(const GridRequest& whole) {
+    return north_up(crs_from_user(*whole.crs), *whole.extent, Vec2(*whole.resolution));
 }
 
 MapGrid handy_grid(MapGrid grid) {

@@ -20,6 +20,14 @@ std::optional<MapReach> reach_of(const SceneRequest& request,
 MapGrid widened_grid(const MapGrid& grid, const Box& pixels, const Solids& buildings,
                      const GridRequest& request);
 
+/// A grid with square pixels around a box of other `coordinates`. Without a resolution they are
+/// half a metre, or as large as keeps them to some tens of millions.
+GridRequest measuring_grid(const MapGrid& coordinates, const Box& box,
+                           std::optional<double> resolution_m);
+
+/// The grid of such a request.
+MapGrid grid_of(const GridRequest& whole);
+
 /// The grid with its pixels doubled until it has the size of a picture.
 MapGrid handy_grid(MapGrid grid);
 

@@ -1,9 +1,8 @@
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 
-#include "core/city/building_colours.hpp"
+#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
-#include "gdal_driver/inputs/buildings/building_reader.hpp"
 #include "gdal_driver/inputs/rasters/drape_image.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
@@ -57,8 +56,11 @@ void light(const SceneRequest& request, const Context& context, LoadedScene& loa
     if (time) {
         loaded.metadata["SUN_TIME"] = time->text;
     }
+    if (time && request.sun.zone) {
+        loaded.metadata["SUN_ZONE"] = request.sun.zone->name();
+    }
     if (product.sunlight == MapProduct::Sunlight::one_position) {
-        scene.look.sun = request.sun.position();
+        scene.look.sun = request.sun.position(lon_lat_of(axes));
         const SkyAngles angles = SkyAngles::of(scene.look.sun.seen_from(axes));
         scene.look.lighting = request.lights.lighting(product.is_in_colour(), angles);
         record_sun(angles, north, context, loaded);
@@ -81,26 +83,6 @@ void check_open_options(GDALDataset& dem, const std::vector<std::string>& given)
                         option.substr(0, option.find_first_of("=: ")), '"');
         }
     }
-}
-
-std::vector<std::string> input_files(GDALDataset* dem, const std::vector<BuildingLayer>& layers,
-                                     const SceneRequest& request) {
-    std::vector<std::string> files = dem != nullptr ? files_of(*dem) : std::vector<std::string>();
-    std::vector<std::string> more = request.buildings.files;
-    for (const BuildingLayer& layer : layers) {
-        more.insert(more.end(), layer.files.begin(), layer.files.end());
-    }
-    for (const auto& name : {request.drape, request.grid.like, request.weather}) {
-        if (name) {
-            more.push_back(*name);
-        }
-    }
-    for (const std::string& file : more) {
-        if (std::ranges::find(files, file) == files.end()) {
-            files.push_back(file);
-        }
-    }
-    return files;
 }
 
 TerrainInput open_terrain(const SceneRequest& request, const Context& context) {
@@ -155,50 +137,30 @@ void set_grid(const MapGrid& grid, const SceneRequest& request, const Context& c
     }
 }
 
-PlacementOptions placement_for(const SceneRequest& request) {
-    const BuildingRequest& buildings = request.buildings;
-    // Plain "flat" has no height of its own that solids could agree with.
-    const bool stands =
-        lower_case(request.terrain) == "flat" && !exists(request.terrain) && !buildings.has_given_z;
-    return {.default_height_m = buildings.default_height_m,
-            .grounding = stands ? Grounding::stand : buildings.grounding,
-            .z_offset_m = buildings.z_offset_m,
-            .colours = buildings.colours.value_or(usual_building_colours())};
-}
-
 }  // namespace
 
-LoadedScene load_scene(const SceneRequest& request, const Context& context) {
+LoadedScene load_scene(const SceneRequest& request, const Context& context, Contents contents) {
     LoadedScene loaded;
     loaded.terrain = open_terrain(request, context);
     GDALDataset* const dem = loaded.terrain.dataset.get();
     const auto terrain_grid = dem != nullptr ? std::optional(MapGrid::of(*dem)) : std::nullopt;
-    const SceneChecks checks{request, context};
-    BuildingCounts counts;
-    std::vector<BuildingLayer> layers =
-        read_buildings(request.buildings, context, counts, reach_of(request, terrain_grid));
-    const bool has_buildings = checks.buildings_read(layers, counts);
+    SceneSolids solids(request, contents, terrain_grid, context);
 
-    loaded.files = input_files(dem, layers, request);
-    set_grid(choose_grid(request.grid, terrain_grid, layers, context), request, context, loaded);
-
-    const Workers& workers = context.workers();
-    Scene& scene = loaded.scene;
-    std::vector<BuildingGroup> groups;
-    for (BuildingLayer& buildings : layers) {
-        about(buildings.path, [&] { buildings.move_to(loaded.grid, workers); });
-        groups.push_back({buildings.path, std::move(buildings.batches)});
+    GridRequest grid = request.grid;
+    if (const auto raster = solids.leading_raster()) {
+        grid.like = raster;
+        loaded.is_on_raster_grid = true;
     }
-    if (!groups.empty()) {
-        place_buildings(std::move(groups), *scene.terrain, placement_for(request), workers,
-                        scene.buildings, counts);
+    set_grid(choose_grid(grid, terrain_grid, solids.layers(), context), request, context, loaded);
+    if (request.sun.time && request.sun.zone) {
+        SceneChecks{request, context}.zone(loaded, request.sun.time->begin.local_s());
     }
-    scene.buildings.finish(workers);
-    if (has_buildings) {
-        checks.buildings_drawn(loaded, counts);
-    }
-    if (!layers.empty()) {
-        loaded.metadata["BUILDINGS"] = counts.summary();
+    loaded.files = dem != nullptr ? files_of(*dem) : std::vector<std::string>();
+    solids.place_in(loaded);
+    for (const auto& name : {request.drape, request.grid.like, request.weather}) {
+        if (name) {
+            loaded.add_files({*name});
+        }
     }
     return loaded;
 }
@@ -207,8 +169,7 @@ void move_to_grid(const MapGrid& grid, const SceneRequest& request, const Contex
                   LoadedScene& loaded) {
     std::array<Vec2, 2> unit_square = {Vec2(0), Vec2(1)};
     GridMapping(loaded.grid, grid).apply(unit_square);
-    loaded.scene.buildings.rescale(unit_square[1] - unit_square[0], unit_square[0],
-                                   context.workers());
+    loaded.scene.solids.rescale(unit_square[1] - unit_square[0], unit_square[0], context.workers());
     set_grid(grid, request, context, loaded);
 }
 

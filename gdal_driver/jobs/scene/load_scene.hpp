@@ -3,11 +3,13 @@
 
 #include "gdal_driver/jobs/scene/loaded_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_request.hpp"
+#include "gdal_driver/jobs/scene/scene_solids.hpp"
 
 namespace cesium_terrain {
 
 /// The scene is on the grid that choose_grid() gives.
-LoadedScene load_scene(const SceneRequest& request, const Context& context);
+LoadedScene load_scene(const SceneRequest& request, const Context& context,
+                       Contents contents = Contents::all);
 
 /// Moves the scene to a grid that differs from its own only in extent and resolution.
 void move_to_grid(const MapGrid& grid, const SceneRequest& request, const Context& context,

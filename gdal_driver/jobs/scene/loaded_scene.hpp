@@ -15,6 +15,18 @@ struct LoadedScene {
     std::vector<std::string> files;
     TerrainInput terrain;
     std::shared_ptr<GDALDataset> drape;
+    Solids removed;                  ///< The buildings that make way for the proposal.
+    bool is_on_raster_grid = false;  ///< The grid is that of a raster of buildings.
+
+    GroundFrame centre() const { return scene.geometry->frame_at(grid.centre_pixel()); }
+    Vec2 lon_lat_deg() const { return lon_lat_of(centre().axes); }
+    Box pixels() const { return {Vec3(0), Vec3(grid.width, grid.height, 0)}; }
+
+    void add_files(const std::vector<std::string>& more) {
+        std::ranges::copy_if(more, std::back_inserter(files), [&](const std::string& file) {
+            return std::ranges::find(files, file) == files.end();
+        });
+    }
 
     /// Samples, `side` by `side`, spread evenly over the map.
     SampleWindow spread(int side) const {
@@ -28,5 +40,12 @@ struct LoadedScene {
         return heights_m;
     }
 };
+
+/// A line each about the buildings, the proposal and the trees, from a scene's metadata.
+inline std::string contents_summary(const std::function<std::string(const char*)>& item) {
+    std::vector<std::string> lines = {item("BUILDINGS"), item("PROPOSAL"), item("TREES")};
+    std::erase(lines, "");
+    return join(lines, "\n");
+}
 
 }  // namespace cesium_terrain

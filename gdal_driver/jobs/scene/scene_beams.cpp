@@ -26,7 +26,7 @@ void check_distance(const Weather& weather, const std::string& path, const Vec3&
 }
 
 std::vector<Beam> beams_of_weather(const std::string& path, const Period& period,
-                                   const glm::dmat3& axes, const Context& context) {
+                                   const glm::dmat3& axes, int sky_count, const Context& context) {
     const std::optional<Bytes> file = read_file(path, std::size_t{1} << 27);
     return about(path, [&] {
         if (!file) {
@@ -34,8 +34,8 @@ std::vector<Beam> beams_of_weather(const std::string& path, const Period& period
         }
         const Weather weather(std::string(file->begin(), file->end()));
         check_distance(weather, path, axes[2], context);
-        return energy_beams(period, axes,
-                            [&](double unix_s, double) { return weather.at(unix_s); });
+        return energy_beams(
+            period, axes, [&](double unix_s, double) { return weather.at(unix_s); }, sky_count);
     });
 }
 
@@ -49,33 +49,35 @@ double median_ground_m(const LoadedScene& loaded) {
 
 }  // namespace
 
+std::vector<Beam> energy_beams_for(const SceneRequest& request, const LoadedScene& loaded,
+                                   int sky_count, const Context& context) {
+    const glm::dmat3 axes = loaded.centre().axes;
+    const Period period = request.sun.period(loaded.lon_lat_deg());
+    if (request.weather) {
+        return beams_of_weather(*request.weather, period, axes, sky_count, context);
+    }
+    return energy_beams(
+        period, axes,
+        [turbidity = request.turbidity.value_or(3), ground_m = median_ground_m(loaded)](
+            double unix_s, double altitude_deg) {
+            return clear_sky(unix_s, altitude_deg, ground_m, turbidity);
+        },
+        sky_count);
+}
+
 std::vector<Beam> beams_for(const SceneRequest& request, const LoadedScene& loaded,
                             const Context& context) {
-    using enum MapProduct::Sunlight;
-    const MapProduct::Sunlight kind = request.product->sunlight;
-    if (kind != energy && (request.weather || request.turbidity)) {
-        throw Error("WEATHER and TURBIDITY are only for `LAYER=irradiation`");
+    constexpr int sky_count = 128;
+    switch (request.product->sunlight) {
+        case MapProduct::Sunlight::whole_sky:
+            return even_sky(1, request.sun.in_leaf(loaded.lon_lat_deg()), sky_count);
+        case MapProduct::Sunlight::over_a_period:
+            return sun_path(request.sun.period(loaded.lon_lat_deg()), loaded.centre().axes);
+        case MapProduct::Sunlight::energy:
+            return energy_beams_for(request, loaded, sky_count, context);
+        default:
+            return {};
     }
-    if (kind == unused || kind == one_position) {
-        return {};
-    }
-    if (kind == whole_sky) {
-        return even_sky(1);
-    }
-    const glm::dmat3 axes =
-        loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1}).at(0, 0).axes;
-    const Period period = request.sun.period(std::atan2(axes[2].y, axes[2].x) / radians_per_degree);
-    if (kind == over_a_period) {
-        return sun_path(period);
-    }
-    if (request.weather) {
-        return beams_of_weather(*request.weather, period, axes, context);
-    }
-    return energy_beams(period, axes,
-                        [turbidity = request.turbidity.value_or(3),
-                         ground_m = median_ground_m(loaded)](double unix_s, double altitude_deg) {
-                            return clear_sky(unix_s, altitude_deg, ground_m, turbidity);
-                        });
 }
 
 }  // namespace cesium_terrain

@@ -10,4 +10,8 @@ namespace cesium_terrain {
 std::vector<Beam> beams_for(const SceneRequest& request, const LoadedScene& loaded,
                             const Context& context);
 
+/// The energy of the request's period, with so many beams from the sky.
+std::vector<Beam> energy_beams_for(const SceneRequest& request, const LoadedScene& loaded,
+                                   int sky_count, const Context& context);
+
 }  // namespace cesium_terrain

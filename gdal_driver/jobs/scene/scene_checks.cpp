@@ -52,10 +52,7 @@ void SceneChecks::report_none_drawn(const BuildingCounts& counts) const {
 
 bool SceneChecks::buildings_read(const std::vector<BuildingLayer>& layers,
                                  const BuildingCounts& counts) const {
-    const bool has_any = std::ranges::any_of(layers, [](const BuildingLayer& layer) {
-        return std::ranges::any_of(
-            layer.batches, [](const BuildingBatch& batch) { return !batch.buildings().empty(); });
-    });
+    const bool has_any = std::ranges::any_of(layers, &BuildingLayer::has_buildings);
     if (!has_any && !request.buildings.files.empty()) {
         report_none_drawn(counts);
     }
@@ -63,21 +60,34 @@ bool SceneChecks::buildings_read(const std::vector<BuildingLayer>& layers,
 }
 
 void SceneChecks::buildings_drawn(const LoadedScene& loaded, const BuildingCounts& counts) const {
-    const Solids& buildings = loaded.scene.buildings;
-    if (buildings.size() == 0) {
+    const Solids& buildings = loaded.scene.solids;
+    const auto stands = [](const Solid& solid) { return solid.kind == SolidKind::building; };
+    if (std::ranges::none_of(buildings.all(), stands)) {
         return report_none_drawn(counts);
     }
     for (const auto& [file, doubt] : counts.doubts) {
         context.warn(without_secrets(file), ": ", doubt);
     }
-    const Box map{Vec3(0), Vec3(loaded.grid.width, loaded.grid.height, 0)};
     if (std::none_of(buildings.all().begin(), buildings.all().end(), [&](const Solid& solid) {
-            return buildings.box_of(solid).overlaps_in_plan(map);
+            return stands(solid) && buildings.box_of(solid).overlaps_in_plan(loaded.pixels());
         })) {
         context.warn(building_files(request.buildings.files),
                      ": no building is on the map, which spans ", describe(loaded.grid),
                      ". Unless that is meant, their x and y may be swapped, or their CRS wrong: "
                      "give `BUILDINGS_CRS`");
+    }
+}
+
+void SceneChecks::zone(const LoadedScene& loaded, double unix_s) const {
+    constexpr double farthest_h = 3.6;  // Western China's clocks are three hours ahead of its sun.
+    const double lon_deg = loaded.lon_lat_deg().x;
+    const double ahead_s =
+        request.sun.clock().local_s(unix_s, lon_deg) - Clock().local_s(unix_s, lon_deg);
+    if (const double apart_h = std::abs(std::remainder(ahead_s, seconds_per_day)) / 3600;
+        apart_h > farthest_h) {
+        context.warn("The clocks of ", request.sun.clock().name(), " are ", std::lround(apart_h),
+                     " hours from the sun at the scene's longitude of ", std::lround(lon_deg),
+                     "; check `ZONE`");
     }
 }
 

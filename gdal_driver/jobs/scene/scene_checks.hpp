@@ -23,6 +23,9 @@ struct SceneChecks {
     /// job.
     void buildings_drawn(const LoadedScene& loaded, const BuildingCounts& counts) const;
 
+    /// Warns if the zone is that of a distant place.
+    void zone(const LoadedScene& loaded, double unix_s) const;
+
     /// Throws if the drape is out of sight. If it lies on the terrain beside an extent that the
     /// user gave, that is a warning.
     void drape(const LoadedScene& loaded, Sight sight) const;

@@ -47,21 +47,6 @@ std::optional<SunRequest::Time> parse_time_or_period(const std::string& text) {
     });
 }
 
-void declare_sun(OptionSet& options, SunRequest& sun) {
-    options.number("AZIMUTH", sun.azimuth_deg, {-360, 720},
-                   "Where the sun is, in degrees clockwise from north. Default: 315");
-    options.number("ALTITUDE", sun.altitude_deg, {0, 90},
-                   "How high the sun is, in degrees. Default: 45");
-    options.parsed("TIME", sun.time, parse_time_or_period,
-                   "a time, a day or a period, such as 2027-06-21T15:30+02:00, 2027-06-21 or "
-                   "2027-03-01/2027-03-31",
-                   "The true sun at 2027-06-21T15:30+02:00; for sun-hours and irradiation, a date "
-                   "or BEGIN/END");
-    if (sun.time && (sun.azimuth_deg || sun.altitude_deg)) {
-        throw Error("TIME places the sun, so AZIMUTH and ALTITUDE cannot be given with it");
-    }
-}
-
 void declare_lights(OptionSet& options, LightingRequest& lights) {
     std::vector<std::string> further;
     options.list("LIGHT", further,
@@ -83,16 +68,79 @@ void declare_lights(OptionSet& options, LightingRequest& lights) {
 
 }  // namespace
 
-void SceneRequest::declare(OptionSet& options) {
+std::optional<Box> GridRequest::parse_extent(std::string_view text) {
+    const auto sides = parse_numbers(text, 4);
+    if (!sides || sides->at(0) >= sides->at(2) || sides->at(1) >= sides->at(3)) {
+        return std::nullopt;
+    }
+    return Box{{sides->at(0), sides->at(1), 0}, {sides->at(2), sides->at(3), 0}};
+}
+
+const MapProduct SceneRequest::no_product{
+    .name = "", .pixel = MapProduct::Pixel::float32, .shadows = MapProduct::Shadows::always};
+
+void SceneRequest::declare_contents(OptionSet& options) {
     options.group("Terrain");
     options.settings("TERRAIN_OPTION", terrain_options,
                      "An open option for the terrain, as NAME=VALUE");
     options.choice("TERRAIN_UNIT", terrain_unit_m, {{"m", 1}, {"ft", metres_per_foot}},
                    "The unit of a DEM's heights. Default: as it declares, else m");
     buildings.declare(options);
+    trees.declare(options);
+    options.parsed(
+        "LEAF_SEASON", sun.leaves, LeafSeason::parse,
+        "two days such as 04-15/10-31, always or never",
+        "When trees are in leaf: MM-DD/MM-DD, always or never. Default: by the latitude");
+}
+
+void SceneRequest::declare_zone(OptionSet& options) {
+    options.parsed(
+        "ZONE", sun.zone, [](const std::string& name) { return std::optional(Clock::named(name)); },
+        "", "The clock of times without an offset: a name such as Europe/Madrid, or solar");
+}
+
+void SceneRequest::declare_time(OptionSet& options, const char* help) {
+    options.parsed("TIME", sun.time, parse_time_or_period,
+                   "a time, a day or a period, such as 2027-06-21T15:30+02:00, 2027-06-21 or "
+                   "2027-03-01/2027-03-31",
+                   help);
+    declare_zone(options);
+    if (!sun.time || sun.zone) {
+        return;
+    }
+    for (const WrittenTime& time : {sun.time->begin, sun.time->end.value_or(sun.time->begin)}) {
+        if (time.clock_s && !time.offset_s) {
+            const std::string text = date_text(time.midnight_s) + 'T' + clock_text(time.local_s());
+            throw Error("TIME: \"", text, "\" has no UTC offset; add one, as in ", text,
+                        "+02:00 or ", text, "Z, or give a `ZONE` such as Europe/Madrid");
+        }
+    }
+}
+
+void SceneRequest::declare_weather(OptionSet& options) {
+    options.number("STEP", sun.step_minutes, {1, 240},
+                   "Minutes between the sun's positions, for sun-hours and irradiation");
+    options.text("WEATHER", weather, "An EPW file, for irradiation. Default: a clear sky");
+    options.number("TURBIDITY", turbidity, {1, 8}, "Linke's factor for that clear sky. Default: 3");
+    if (weather && turbidity) {
+        throw Error("WEATHER takes the place of a clear sky, so TURBIDITY cannot be given with it");
+    }
+}
+
+void SceneRequest::declare(OptionSet& options) {
+    declare_contents(options);
 
     options.group("Light");
-    declare_sun(options, sun);
+    options.number("AZIMUTH", sun.azimuth_deg, {-360, 720},
+                   "Where the sun is, in degrees clockwise from north. Default: 315");
+    options.number("ALTITUDE", sun.altitude_deg, {0, 90},
+                   "How high the sun is, in degrees. Default: 45");
+    declare_time(options,
+                 "The true sun at 2027-06-21T15:30+02:00; for sun-hours and irradiation, a date or "
+                 "BEGIN/END");
+    if (sun.time && (sun.azimuth_deg || sun.altitude_deg)) {
+        throw Error("TIME places the sun, so AZIMUTH and ALTITUDE cannot be given with it");
+    }
     options.flag("SHADOWS", shadows, "Cast shadows. Default: yes, except in a hillshade");
     declare_lights(options, lights);
 

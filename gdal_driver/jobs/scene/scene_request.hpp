@@ -6,6 +6,7 @@
 #include "core/render/map/map_product.hpp"
 #include "gdal_driver/host/crs_geometry.hpp"
 #include "gdal_driver/inputs/buildings/building_request.hpp"
+#include "gdal_driver/inputs/trees/tree_request.hpp"
 
 namespace cesium_terrain {
 
@@ -20,6 +21,8 @@ struct GridRequest {
     std::optional<North> north;
 
     bool has_place() const { return extent || like; }
+
+    static std::optional<Box> parse_extent(std::string_view text);
 };
 
 /// declare() describes each field, but for those from the product on, which only a map declares.
@@ -29,6 +32,7 @@ struct SceneRequest {
     std::optional<double> terrain_unit_m;
     std::optional<std::string> drape;
     BuildingRequest buildings;
+    TreeRequest trees;
 
     SunRequest sun;
     std::optional<bool> shadows;
@@ -44,6 +48,15 @@ struct SceneRequest {
     bool is_stored = false;
 
     void declare(OptionSet& options);
+
+    // The parts of declare() that a job needs which measures light and draws nothing.
+    void declare_contents(OptionSet& options);
+    void declare_zone(OptionSet& options);
+    void declare_time(OptionSet& options, const char* help);
+    void declare_weather(OptionSet& options);
+
+    /// For such a job: a scene with shadows from every side, and with no colours or beams.
+    static const MapProduct no_product;
 
     /// Whether the product is drawn with shadows.
     bool has_shadows() const;

@@ -9,14 +9,6 @@
 namespace cesium_terrain {
 namespace {
 
-std::optional<Box> parse_extent(std::string_view text) {
-    const auto sides = parse_numbers(text, 4);
-    if (!sides || sides->at(0) >= sides->at(2) || sides->at(1) >= sides->at(3)) {
-        return std::nullopt;
-    }
-    return Box{{sides->at(0), sides->at(1), 0}, {sides->at(2), sides->at(3), 0}};
-}
-
 /// The scene's grid, widened for the buildings' shadows, or shrunk to the size of a picture. Grid
 /// version 1 did neither.
 MapGrid fitted_grid(const LoadedScene& loaded, const ShadeRequest& request,
@@ -24,11 +16,12 @@ MapGrid fitted_grid(const LoadedScene& loaded, const ShadeRequest& request,
     const Scene& scene = loaded.scene;
     const MapGrid& first = loaded.grid;
     const GridRequest& wanted = request.grid;
-    if (scene.buildings.size() > 0) {
+    if (!scene.solids.buildings().empty()) {
         const Vec2 size(first.width, first.height);
-        if (scene.look.shadows && !wanted.has_place()) {
-            if (const Box frame = frame_with_shadows(scene, size); Vec2(frame.size()) != size) {
-                return widened_grid(first, frame, scene.buildings, wanted);
+        if (scene.look.shadows && !wanted.has_place() && !loaded.is_on_raster_grid) {
+            if (const Box frame = frame_with_shadows(scene, {Vec3(0), Vec3(size, 0)});
+                Vec2(frame.size()) != size) {
+                return widened_grid(first, frame, scene.solids, wanted);
             }
         }
     } else if (!wanted.is_full_size && !wanted.resolution && !wanted.like &&
@@ -56,7 +49,7 @@ void ShadeRequest::declare(OptionSet& options) {
     options.text("LIKE", grid.like, "A raster whose grid to take");
     options.text("CRS", grid.crs,
                  "The map's CRS. Default: the terrain's, or UTM if that would squash buildings");
-    options.parsed("EXTENT", grid.extent, parse_extent, "xmin,ymin,xmax,ymax",
+    options.parsed("EXTENT", grid.extent, GridRequest::parse_extent, "xmin,ymin,xmax,ymax",
                    "xmin,ymin,xmax,ymax in CRS if that is given, else in LIKE's or the terrain's");
     options.number("RESOLUTION", grid.resolution, {1e-12, 1e9},
                    "The side of a pixel, in the units of the map's CRS");
@@ -67,12 +60,9 @@ void ShadeRequest::declare(OptionSet& options) {
     options.choice(
         "NORTH", grid.north, {{"true", North::true_north}, {"grid", North::grid}},
         "What azimuths count from. Default: true, but grid where there are no shadows and no time");
-    options.number("STEP", sun.step_minutes, {1, 240},
-                   "Minutes between the sun's positions, for sun-hours and irradiation");
-    options.text("WEATHER", weather, "An EPW file, for irradiation. Default: a clear sky");
-    options.number("TURBIDITY", turbidity, {1, 8}, "Linke's factor for that clear sky. Default: 3");
-    if (weather && turbidity) {
-        throw Error("WEATHER takes the place of a clear sky, so TURBIDITY cannot be given with it");
+    declare_weather(options);
+    if (product->sunlight != MapProduct::Sunlight::energy && (weather || turbidity)) {
+        throw Error("WEATHER and TURBIDITY are only for `LAYER=irradiation`");
     }
     options.text("ID_FIELD", buildings.id_field,
                  "The field for building-id. Default: count from 1 in reading order");

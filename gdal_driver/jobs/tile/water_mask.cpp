@@ -7,6 +7,7 @@
 #include "core/tiler/water_polygons.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/ogr_shapes.hpp"
 #include "gdal_driver/inputs/rasters/band_posts.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
@@ -66,17 +67,13 @@ double water_value(GDALDataset& raster) {
 }
 
 void add_rings(const OGRGeometry& shape, std::vector<WaterPolygons::Ring>& rings) {
-    const OGRwkbGeometryType type = wkbFlatten(shape.getGeometryType());
-    if (type == wkbPolygon) {
-        for (const OGRLinearRing* ring : *shape.toPolygon()) {
-            rings.push_back({.is_hole = ring != shape.toPolygon()->getExteriorRing()});
-            for (const OGRPoint& point : *ring) {
-                rings.back().corners.emplace_back(point.getX(), point.getY());
-            }
-        }
-    } else if (OGR_GT_IsSubClassOf(type, wkbGeometryCollection) != 0) {
-        for (const OGRGeometry* part : *shape.toGeometryCollection()) {
-            add_rings(*part, rings);
+    std::vector<Face> faces;
+    std::vector<Vec3> points;
+    add_shapes(shape, faces, points);
+    for (const Face& face : faces) {
+        for (const Ring& ring : face) {
+            rings.push_back(
+                {.corners = {ring.begin(), ring.end()}, .is_hole = &ring != face.data()});
         }
     }
 }

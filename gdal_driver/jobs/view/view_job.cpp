@@ -1,5 +1,6 @@
 #include "gdal_driver/jobs/view/view_job.hpp"
 
+#include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
@@ -53,7 +54,7 @@ double mean_ground_m(const LoadedScene& loaded) {
 }
 
 bool is_town(const Solids& buildings) {
-    return buildings.size() > 100;
+    return buildings.buildings().size() > 100;
 }
 
 /// The corners of what shows of each building; in a town, only two opposite ones.
@@ -61,7 +62,7 @@ std::vector<Vec3> corners_of(const Solids& buildings) {
     const int step = is_town(buildings) ? 7 : 1;
     std::vector<Vec3> points;
     points.reserve(2 * buildings.size());
-    for (const Solid& solid : buildings.all()) {
+    for (const Solid& solid : buildings.buildings()) {
         const Box& box = buildings.box_of(solid);
         for (int i = 0; i < 8 && !box.empty(); i += step) {
             points.emplace_back((i & 1) == 0 ? box.low.x : box.high.x,
@@ -91,8 +92,8 @@ ViewJob::ViewJob(ViewRequest request, Context context)
 
     Scene& scene = loaded.scene;
     move_buildings_to_world(loaded, *world_, context_.workers());
-    const std::vector<Vec3> subject = scene.buildings.size() > 0
-                                          ? corners_of(scene.buildings)
+    const std::vector<Vec3> subject = !scene.solids.buildings().empty()
+                                          ? corners_of(scene.solids)
                                           : ground_of(loaded, to_degrees, *world_);
     // A middle that lies on a void, or past the terrain's edge, is level with the ground around it.
     const bool is_on_void =
@@ -106,7 +107,7 @@ ViewJob::ViewJob(ViewRequest request, Context context)
                                    context_);
     files_ = request_.line_files;
     files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
-    building_summary_ = loaded.metadata["BUILDINGS"];
+    building_summary_ = contents_summary([&](const char* name) { return loaded.metadata[name]; });
 
     if (eye) {
         eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
@@ -149,7 +150,7 @@ void ViewJob::aim(const std::vector<Vec3>& subject, const Vec3& middle, double v
 
     // The outermost few buildings of a town may be cut, so that the rest are larger.
     const double fitting_m = Camera::distance_to_fit(subject, target_, facing_, request_.lens) *
-                             (is_town(view_->scene().buildings) ? 0.92 : 1.1);
+                             (is_town(view_->scene().solids) ? 0.92 : 1.1);
     distance_m_ = request_.distance_m.value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_))
                                                     : fitting_m);
 }
@@ -171,31 +172,22 @@ Camera ViewJob::camera_for(double heading_deg) const {
 
 GDALDatasetUniquePtr ViewJob::draw(int frame) {
     const auto& last_time = request_.last_time;
-    const glm::ivec2 size = request_.lens.size;
     const int count = request_.frame_count.value_or(1);
     const Camera camera = camera_for(facing_.azimuth_deg + (last_time ? 0 : 360.0 * frame / count));
 
     // Unless told otherwise, the sun is over the viewer's left shoulder.
-    Sun sun = request_.sun.position({facing_.azimuth_deg + 240, 38});
+    const Vec2 place = lon_lat_of(world_->axes());
+    Sun sun = request_.sun.position(place, {facing_.azimuth_deg + 240, 38});
     if (last_time) {
-        sun = Sun::at_time(std::lerp(request_.sun.time->begin.unix_s(), last_time->unix_s(),
-                                     double(frame) / std::max(1, count - 1)));
+        const Clock clock = request_.sun.clock();
+        sun = request_.sun.position_at(
+            std::lerp(clock.unix_s(request_.sun.time->begin, place.x),
+                      clock.unix_s(*last_time, place.x), double(frame) / std::max(1, count - 1)),
+            place);
     }
     const SkyAngles angles = SkyAngles::of(sun.seen_from(world_->axes()));
-    Image image =
-        view_->draw(camera, sun, request_.lights.lighting(true, angles), context_.workers());
-
-    GDALDatasetUniquePtr dataset(GetGDALDriverManager()->GetDriverByName("MEM")->Create(
-        "", size.x, size.y, 3, GDT_Byte, nullptr));
-    const ErrorTrap trap;
-    trap.check(dataset != nullptr);
-    for (int c = 0; c < 3; ++c) {
-        GDALRasterBand& band = *dataset->GetRasterBand(c + 1);
-        band.SetColorInterpretation(GDALColorInterp(GCI_RedBand + c));
-        trap.check(band.RasterIO(GF_Write, 0, 0, size.x, size.y, image[c].data(), size.x, size.y,
-                                 GDT_Byte, 0, 0, nullptr) == CE_None);
-    }
-    return dataset;
+    return memory_raster(
+        view_->draw(camera, sun, request_.lights.lighting(true, angles), context_.workers()));
 }
 
 }  // namespace cesium_terrain

@@ -61,7 +61,7 @@ void apply_by_nodes(const ExactMapping& exact, const SampleWindow& nodes, std::s
 /// The buildings that are at most `reach` from a place without ground, as far as a glance tells.
 std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, double reach) {
     constexpr int side = 128;
-    const Solids& buildings = loaded.scene.buildings;
+    const Solids& buildings = loaded.scene.solids;
     const Box all = buildings.bounds();
     const SampleWindow window{Vec2(all.low) - reach, (Vec2(all.size()) + 2 * reach) / (side - 1.0),
                               side, side};
@@ -93,7 +93,7 @@ void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> 
                      const Workers& workers) {
     constexpr double seen_under_m = 500;
     constexpr int probes_per_side = 8;
-    const Solids& buildings = loaded.scene.buildings;
+    const Solids& buildings = loaded.scene.solids;
     const std::vector<const Solid*> near = near_the_grounds_edge(loaded, seen_under_m / pixel_m);
     const auto for_each_corner = [&](const Solid& solid, auto&& visit) {
         for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
@@ -124,9 +124,8 @@ void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> 
 }  // namespace
 
 void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers) {
-    Solids& buildings = loaded.scene.buildings;
-    const GroundFrame frame =
-        loaded.scene.geometry->frames({loaded.grid.centre_pixel(), Vec2(1), 1, 1}).at(0, 0);
+    Solids& buildings = loaded.scene.solids;
+    const GroundFrame frame = loaded.centre();
     // Over this distance, the Earth's curve is a tenth of a millimetre off a straight line.
     constexpr double node_spacing_m = 70;
     const double step = node_spacing_m / frame.pixel_size_m();

@@ -8,6 +8,7 @@ from ._keywords import Option, describe
 from ._module import VERSION as __version__
 from ._native import TerrainError
 from ._rasters import open_terrain, save, shade
+from ._studies import study, sunlight
 from ._tilesets import check, copy, tile, write_on_dask, write_tileset
 
 __all__ = [
@@ -22,6 +23,8 @@ __all__ = [
     "sample",
     "save",
     "shade",
+    "study",
+    "sunlight",
     "tile",
     "write_on_dask",
     "write_tileset",

@@ -53,6 +53,8 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "Write": [c_void_p, c_char_p, _texts, Callback],
     "Tile": [_texts, c_char_p, _texts, Callback, _texts],
     "Copy": [c_char_p, c_char_p, _texts, Callback, _texts],
+    "Study": [c_char_p, c_char_p, _texts, Callback, _texts],
+    "Sunlight": [c_char_p, c_char_p, _texts, Callback, _texts],
     "Check": [c_char_p, _texts, Callback, _texts],
 }
 
@@ -83,7 +85,7 @@ def handle_and_name(terrain: Name | gdal.Dataset) -> tuple[int | None, bytes]:
 
 
 # What stands between a list's items, where that is not the "|" of an option that repeats.
-_JOINERS = {"time": "/", "tint": ",", "building_colors": ","}
+_JOINERS = {"time": "/", "leaf_season": "/", "hours": "-", "tint": ",", "building_colors": ","}
 
 
 def _text(value: object, joiner: str) -> str:

@@ -40,7 +40,7 @@ struct NorthUp final : GroundGeometry {
 Scene scene_of(const PostField& ground, const std::vector<Box>& boxes) {
     Scene scene{std::make_unique<NorthUp>(), std::make_unique<PostField>(ground)};
     auto place =
-        scene.buildings.make_room({{boxes.size(), 8 * boxes.size(), 12 * boxes.size()}}).front();
+        scene.solids.make_room({{boxes.size(), 8 * boxes.size(), 12 * boxes.size()}}).front();
     for (const Box& box : boxes) {
         Mesh mesh;
         for (int i = 0; i < 8; ++i) {
@@ -54,10 +54,10 @@ Scene scene_of(const PostField& ground, const std::vector<Box>& boxes) {
                                         {2, 0, 4, 6}}) {
             mesh.triangles.insert(mesh.triangles.end(), {{a, b, c}, {a, c, d}});
         }
-        scene.buildings.put(place, mesh,
-                            {.sides = place.solids % 2 == 0 ? Sides::front : Sides::both});
+        scene.solids.put(place, mesh,
+                         {.sides = place.solids % 2 == 0 ? Sides::front : Sides::both});
     }
-    scene.buildings.move_to_metres([](std::span<Vec3>) {}, false, Workers(1));
+    scene.solids.move_to_metres([](std::span<Vec3>) {}, false, Workers(1));
     return scene;
 }
 

@@ -12,7 +12,7 @@ TilePixels draw_building_id(MapTile& tile) {
     return where_covered(view, no_building, [&](int x, int y) {
         const std::uint32_t triangle =
             view.has_buildings() ? view.triangles.at(x + 1, y + 1) : no_triangle;
-        return triangle == no_triangle ? no_building : tile.scene().buildings.owner(triangle).id;
+        return triangle == no_triangle ? no_building : tile.scene().solids.owner(triangle).id;
     });
 }
 

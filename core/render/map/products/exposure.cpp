@@ -49,7 +49,7 @@ TilePixels draw_exposure(MapTile& tile, float most) {
     const std::vector<VectorBatch> normals = own_normals(tile, view);
     Grid<float> sums(map_tile_side, map_tile_side);
     for (const Beam& beam : tile.scene().beams) {
-        add_beam(normals, tile.shadow_direction(beam.sun) * beam.weight,
+        add_beam(normals, tile.shadow_ray(beam.sun).to_light * beam.weight,
                  tile.sunlit(beam.sun, view), sums);
     }
     return where_covered(view, exposure_nodata,

@@ -1,4 +1,4 @@
-#include "gdal_driver/jobs/sample/spreadsheet_text.hpp"
+#include "gdal_driver/host/spreadsheet_text.hpp"
 
 #include <string>
 
@@ -35,6 +35,15 @@ FormulaTest formula_test_for(const GDALDriver& driver) {
         return runs_from_csv;
     }
     return format == "ODS" ? runs_from_ods : nullptr;
+}
+
+void keep_text_from_running(OGRFeature& feature, FormulaTest is_formula) {
+    for (int i = 0; is_formula != nullptr && i < feature.GetFieldCount(); ++i) {
+        if (feature.GetFieldDefnRef(i)->GetType() == OFTString &&
+            is_formula(feature.GetFieldAsString(i))) {
+            feature.SetField(i, concat('\'', feature.GetFieldAsString(i)).c_str());
+        }
+    }
 }
 
 }  // namespace cesium_terrain

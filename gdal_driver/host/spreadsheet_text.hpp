@@ -1,7 +1,7 @@
 // A spreadsheet runs some text as a formula, so such text is written behind an apostrophe.
 #pragma once
 
-#include <gdal_priv.h>
+#include <ogrsf_frmts.h>
 
 #include <string_view>
 
@@ -12,5 +12,8 @@ using FormulaTest = bool (*)(std::string_view text);
 
 /// The test for a driver's files; null if they keep text as text, as XLSX and GeoPackage do.
 FormulaTest formula_test_for(const GDALDriver& driver);
+
+/// Puts the apostrophe into each field that needs it. `is_formula` may be null.
+void keep_text_from_running(OGRFeature& feature, FormulaTest is_formula);
 
 }  // namespace cesium_terrain
