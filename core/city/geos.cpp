@@ -31,6 +31,14 @@ Ring ring_of(const GEOSGeometry* line) {
     return ring;
 }
 
+Face face_of(const GEOSGeometry* polygon) {
+    Face face = {ring_of(GEOSGetExteriorRing_r(geos(), polygon))};
+    for (int i = 0; i < GEOSGetNumInteriorRings_r(geos(), polygon); ++i) {
+        face.push_back(ring_of(GEOSGetInteriorRingN_r(geos(), polygon, i)));
+    }
+    return face;
+}
+
 double area_of(const GEOSGeometry* geometry) {
     double area = 0;
     GEOSArea_r(geos(), geometry, &area);

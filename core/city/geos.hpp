@@ -30,6 +30,9 @@ GeosShape polygon_of(const Face& face, int axis);
 /// One of a polygon's rings, with a z of 0.
 Ring ring_of(const GEOSGeometry* line);
 
+/// A polygon's rings.
+Face face_of(const GEOSGeometry* polygon);
+
 double area_of(const GEOSGeometry* geometry);
 
 /// Passes over lines, points and a null `geometry`.

@@ -130,11 +130,7 @@ void cut_out(const std::vector<const GroundedBuilding*>& parts, GroundedBuilding
     }
     outline.remainder = std::make_unique<Mesh>();
     for_each_polygon(rest.get(), [&](const GEOSGeometry* piece) {
-        Face face = {ring_of(GEOSGetExteriorRing_r(geos(), piece))};
-        for (int i = 0; i < GEOSGetNumInteriorRings_r(geos(), piece); ++i) {
-            face.push_back(ring_of(GEOSGetInteriorRingN_r(geos(), piece, i)));
-        }
-        add_triangles(face, 2, *outline.remainder);
+        add_triangles(face_of(piece), 2, *outline.remainder);
     });
     outline.mesh = *outline.remainder;
     outline.walls = Extruder().count_walls(outline.mesh);

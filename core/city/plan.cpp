@@ -93,12 +93,8 @@ std::vector<Face> footprint_of(MeshView mesh) {
                                                     triangles.data(), triangles.size()));
     const GeosShape joined(GEOSUnaryUnion_r(geos(), all.get()));
     std::vector<Face> faces;
-    for_each_polygon(joined.get(), [&](const GEOSGeometry* polygon) {
-        Face& face = faces.emplace_back(Face{ring_of(GEOSGetExteriorRing_r(geos(), polygon))});
-        for (int i = 0; i < GEOSGetNumInteriorRings_r(geos(), polygon); ++i) {
-            face.push_back(ring_of(GEOSGetInteriorRingN_r(geos(), polygon, i)));
-        }
-    });
+    for_each_polygon(joined.get(),
+                     [&](const GEOSGeometry* polygon) { faces.push_back(face_of(polygon)); });
     return faces;
 }
 

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/city/extrude.hpp"
+#include "core/city/geos.hpp"
 #include "core/city/plan.hpp"
 
 namespace cesium_terrain {
@@ -57,9 +58,47 @@ LooseSolid one_tree(const Tree& tree, double ground_m, const glm::dmat2& pixels_
     return own;
 }
 
+/// Cuts what lies within `box` into pieces of at most `side`.
+void add_pieces(const GEOSGeometry* shape, const Box& box, double side, std::vector<Face>& pieces) {
+    const GeosShape within(
+        GEOSClipByRect_r(geos(), shape, box.low.x, box.low.y, box.high.x, box.high.y));
+    if (!within || GEOSisEmpty_r(geos(), within.get()) != 0) {
+        return;
+    }
+    const int axis = box.size().x > box.size().y ? 0 : 1;
+    if (box.size()[axis] <= side) {
+        return for_each_polygon(
+            within.get(), [&](const GEOSGeometry* polygon) { pieces.push_back(face_of(polygon)); });
+    }
+    Box first = box;
+    Box second = box;
+    first.high[axis] = second.low[axis] = box.centre()[axis];
+    add_pieces(within.get(), first, side, pieces);
+    add_pieces(within.get(), second, side, pieces);
+}
+
+/// A stand is cut into pieces that are small enough to follow the ground.
+std::vector<Face> pieces_of(const Tree& stand, const Box& reach, double side) {
+    std::vector<Face> pieces;
+    for (const Face& face : stand.outline) {
+        const Box own = box_of(std::vector<Face>{face}).widened(1e-3);
+        if (own.overlaps_in_plan(reach) &&
+            std::ranges::all_of(face, [](const Ring& ring) { return ring.size() >= 3; })) {
+            const GeosShape valid(GEOSMakeValid_r(geos(), polygon_of(face, 2).get()));
+            if (valid) {
+                add_pieces(valid.get(),
+                           {glm::max(own.low, reach.low), glm::min(own.high, reach.high)}, side,
+                           pieces);
+            }
+        }
+    }
+    return pieces;
+}
+
 /// Empty if all of it is off the terrain.
-LooseSolid stand_of(const Tree& stand, const HeightField& terrain, const Workers& workers) {
-    const LooseSolid plan = flat_solid(stand.outline);
+LooseSolid slab_of(const Face& piece, const Tree& stand, const HeightField& terrain,
+                   const Workers& workers) {
+    const LooseSolid plan = flat_solid({piece});
     const LargeVector<float> ground_m =
         terrain.heights_at({plan.vertices.begin(), plan.vertices.end()}, workers);
     double known_m = no_value;
@@ -152,18 +191,26 @@ std::vector<LooseSolid> without_empty(std::vector<LooseSolid> solids) {
 }  // namespace
 
 std::vector<LooseSolid> tree_solids(std::span<const Tree> trees, const HeightField& terrain,
-                                    const glm::dmat2& metres_per_pixel, const Workers& workers) {
+                                    const GroundFrame& frame, const Box& reach,
+                                    const Workers& workers) {
     LargeVector<Vec2> places(trees.size());
     std::ranges::transform(trees, places.begin(), &Tree::place);
     const LargeVector<float> ground_m = terrain.heights_at(std::move(places), workers);
-    std::vector<LooseSolid> solids(trees.size());
+    const double piece_side = std::max(24 / frame.pixel_size_m(), 2.0);
+    std::vector<std::vector<LooseSolid>> each(trees.size());
     workers.for_each(trees.size(), [&](std::size_t i) {
-        if (!trees[i].outline.empty()) {
-            solids[i] = stand_of(trees[i], terrain, Workers(1));
-        } else if (!std::isnan(ground_m[i])) {
-            solids[i] = one_tree(trees[i], ground_m[i], glm::inverse(metres_per_pixel));
+        for (const Face& piece : pieces_of(trees[i], reach, piece_side)) {
+            each[i].push_back(slab_of(piece, trees[i], terrain, Workers(1)));
+        }
+        if (trees[i].outline.empty() && !std::isnan(ground_m[i])) {
+            each[i].push_back(
+                one_tree(trees[i], ground_m[i], glm::inverse(frame.metres_per_pixel)));
         }
     });
+    std::vector<LooseSolid> solids;
+    for (std::vector<LooseSolid>& own : each) {
+        std::ranges::move(own, std::back_inserter(solids));
+    }
     return without_empty(std::move(solids));
 }
 

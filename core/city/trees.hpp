@@ -4,6 +4,7 @@
 #include "core/city/building.hpp"
 #include "core/city/raised_cells.hpp"
 #include "core/city/solids.hpp"
+#include "core/geo/ground_frame.hpp"
 
 namespace cesium_terrain {
 
@@ -17,10 +18,11 @@ struct Tree {
     SolidKind kind = SolidKind::deciduous;
 };
 
-/// A tree's crown is an ellipsoid, and a stand's is a slab that follows the ground. Those that are
-/// off the terrain are left out. `metres_per_pixel` is as in a GroundFrame.
+/// A tree's crown is an ellipsoid, and a stand's is a slab that follows the ground. What is off the
+/// terrain is left out, as is what a stand has beyond `reach`.
 std::vector<LooseSolid> tree_solids(std::span<const Tree> trees, const HeightField& terrain,
-                                    const glm::dmat2& metres_per_pixel, const Workers& workers);
+                                    const GroundFrame& frame, const Box& reach,
+                                    const Workers& workers);
 
 /// The crowns of a canopy, in patches. They begin at `trunk_share` of their height. At each corner
 /// of a cell, they have the mean height of the crowns that meet there.

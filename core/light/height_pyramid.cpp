@@ -127,4 +127,24 @@ std::shared_ptr<const HeightPatch> HeightPyramid::patch(const SampleWindow& grid
     });
 }
 
+void HeightPyramid::read(const SampleWindow& grid, glm::ivec2 first,
+                         GridView<float> heights_m) const {
+    for (int y = 0, rows = 0; y < heights_m.height; y += rows) {
+        for (int x = 0, columns = 0; x < heights_m.width; x += columns) {
+            const glm::ivec2 sample = first + glm::ivec2(x, y);
+            const glm::ivec2 within = sample & (HeightPatch::side - 1);
+            const glm::ivec2 place = (sample - within) / HeightPatch::side;
+            columns = std::min(heights_m.width - x, HeightPatch::side - within.x);
+            rows = std::min(heights_m.height - y, HeightPatch::side - within.y);
+            if (const auto own = patch(grid, 0, place.x, place.y)) {
+                own->heights_m.view()
+                    .part(within.x, within.y, columns, rows)
+                    .copy_to(heights_m.part(x, y, columns, rows));
+            } else {
+                heights_m.part(x, y, columns, rows).fill(no_value);
+            }
+        }
+    }
+}
+
 }  // namespace cesium_terrain

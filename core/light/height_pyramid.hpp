@@ -51,6 +51,9 @@ public:
     std::shared_ptr<const HeightPatch> patch(const SampleWindow& grid, int level, std::int64_t x,
                                              std::int64_t y) const;
 
+    /// Copies the heights of the finest level from the sample `first` on. NaN where there is none.
+    void read(const SampleWindow& grid, glm::ivec2 first, GridView<float> heights_m) const;
+
 private:
     struct Key {
         Vec2 origin;

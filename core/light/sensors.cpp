@@ -11,8 +11,8 @@ namespace {
 constexpr int square_bits = 8;
 constexpr std::size_t largest_block = 8192;
 
-glm::ivec2 square_of(const Sensor& sensor) {
-    return glm::ivec2(glm::floor(Vec2(sensor.place))) >> square_bits;
+glm::ivec2 square_of(const Sensor& sensor, int bits = square_bits) {
+    return glm::ivec2(glm::floor(Vec2(sensor.place))) >> bits;
 }
 
 /// The sensors' indices by square, and within each along a Z-order curve.
@@ -133,11 +133,19 @@ std::vector<std::vector<Received>> receive(std::span<const Sensor> sensors,
                                            const Context& context) {
     const std::vector<std::uint32_t> order = in_spatial_order(sensors);
     std::vector<std::span<const std::uint32_t>> blocks;
-    for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    const auto end_of_square = [&](std::size_t first, int bits) {
+        std::size_t end = first;
         while (end < std::min(order.size(), first + largest_block) &&
-               square_of(sensors[order[end]]) == square_of(sensors[order[first]])) {
+               square_of(sensors[order[end]], bits) == square_of(sensors[order[first]], bits)) {
             ++end;
         }
+        return end;
+    };
+    for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+        // The terrain's work grows with a block's area, so a few sensors are taken in small groups.
+        constexpr std::size_t few = 16;
+        end = end_of_square(first, square_bits);
+        end = end - first <= few ? end_of_square(first, square_bits - 3) : end;
         blocks.push_back(std::span(order).subspan(first, end - first));
     }
     std::vector<std::vector<Received>> results(surroundings.states.size(),

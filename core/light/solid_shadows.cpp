@@ -102,13 +102,16 @@ public:
           tolerance_m_(tolerance_m),
           packets_(Grid<Packet>::unfilled(size.x / Packet::side, size.y / Packet::side)) {}
 
-    VECTORIZED void load(const Receivers& receivers, GridView<float> light) {
+    /// Returns the box in light space around the receivers that have any light to lose.
+    VECTORIZED Box load(const Receivers& receivers, GridView<float> light) {
         const glm::mat3 m(space_.from_model[0] * receivers.unit.x,
                           space_.from_model[1] * receivers.unit.y,
                           space_.from_model[2] * receivers.unit.z);
         all_.resize(packets_.size());
+        Box lit;
+        std::size_t count = 0;
         for (int index = 0; Packet & packet : packets_) {
-            const glm::ivec2 corner = corner_of(index);
+            const glm::ivec2 corner = corner_of(index++);
             for (int row = 0; row < Packet::side; ++row) {
                 const float* x = &receivers.x.at(corner.x, corner.y + row);
                 const float* y = &receivers.y.at(corner.x, corner.y + row);
@@ -126,13 +129,20 @@ public:
             }
             const Interval x = Interval().add(packet.x.data(), Packet::size);
             const Interval y = Interval().add(packet.y.data(), Packet::size);
-            all_.left[index] = x.low;
-            all_.right[index] = x.high;
-            all_.bottom[index] = y.low;
-            all_.top[index] = y.high;
-            all_.back[index] = Interval().add(packet.z.data(), Packet::size).low;
-            all_.packets[index++] = &packet;
+            if (x.low > x.high) {
+                continue;
+            }
+            const float back = Interval().add(packet.z.data(), Packet::size).low;
+            lit.add(Box{{x.low, y.low, back}, {x.high, y.high, back}});
+            all_.left[count] = x.low;
+            all_.right[count] = x.high;
+            all_.bottom[count] = y.low;
+            all_.top[count] = y.high;
+            all_.back[count] = back;
+            all_.packets[count++] = &packet;
         }
+        all_.resize(count);
+        return lit.widened(tolerance_m_);
     }
 
     VECTORIZED void cast(const Mesh& mesh, const SolidPiece& piece, float share) {
@@ -230,7 +240,7 @@ bool cast_solids(const Solids& solids, const std::function<float(const Solid&)>&
         return false;
     }
     const LightSpace space(receivers, to_light);
-    const Box block = space.of(bounds);
+    Box block = space.of(bounds);
     const auto is_in_the_way = [&](const Box& box) { return space.may_shade(box, block); };
     // This is just enough that rounding cannot put a face in its own shadow.
     const double tolerance_m = 0.002 + 5e-7 * glm::length(glm::max(-block.low, block.high));
@@ -242,7 +252,7 @@ bool cast_solids(const Solids& solids, const std::function<float(const Solid&)>&
         }
         if (!buffer) {
             buffer.emplace(space, glm::ivec2(light.width, light.height), float(tolerance_m));
-            buffer->load(receivers, light);
+            block = buffer->load(receivers, light);
         }
         buffer->cast(solids.mesh(), piece, share);
     });

@@ -276,6 +276,17 @@ void add_far_shadows(int level, int first_step, int end_step, LevelTops& fine) {
     update_lowest(fine.blocks);
 }
 
+/// The highest of the tops that are above their ground.
+VECTORIZED float highest_shadow_m(const Grid<float>& top_m, const Grid<float>& ground_m) {
+    float highest_m = -infinity;
+#pragma omp simd reduction(max : highest_m)
+    for (std::size_t i = 0; i < top_m.size(); ++i) {
+        const float own_m = top_m.data()[i] > ground_m.data()[i] ? top_m.data()[i] : -infinity;
+        highest_m = own_m > highest_m ? own_m : highest_m;
+    }
+    return highest_m;
+}
+
 class TerrainCaster final : public Caster {
 public:
     TerrainCaster(const HeightField& terrain, const Context& context)
@@ -357,16 +368,20 @@ private:
             (glm::ivec2(Vec2(box.size()) / step + 3.0) / block_side + 1) * block_side;
         const SampleWindow window = grid.samples.part(first.x, first.y, size.x, size.y);
         auto ground_m = Grid<float>::unfilled(size.x, size.y);
-        terrain_.heights_on(window, ground_m.view());
+        pyramid_.read(grid.samples, first, ground_m.view());
         std::ranges::replace_if(
             ground_m, [](float h) { return std::isnan(h); }, float(box.low.z));
         ShadowTops tops(size.x, size.y);
         tops.cover(ground_m.view().read_only(), infinity);
         raise_shadow_tops(grid, to_light, tops);
+        const float highest_m = highest_shadow_m(tops.top_m, ground_m);
+        if (std::isinf(highest_m)) {
+            return false;
+        }
         for (int y = 0; y < light.height; ++y) {
             for (int x = 0; x < light.width; ++x) {
                 const Vec3 point = receivers.at(x, y);
-                if (light.at(x, y) == 0 || std::isnan(point.z)) {
+                if (light.at(x, y) == 0 || !(point.z < highest_m)) {
                     continue;
                 }
                 const Vec2 place = (Vec2(point) - window.origin) / step;

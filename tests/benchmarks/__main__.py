@@ -12,6 +12,7 @@ GROUPS = [
     "meshes",
     "shading",
     "exposure",
+    "study",
     "writing",
     "viewing",
     "commands",

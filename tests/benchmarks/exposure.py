@@ -1,4 +1,4 @@
-"""Sky view and irradiation on 512² pixels of the town, as one surface."""
+"""Sky view, irradiation and sun hours on 512² pixels of the town, as one surface."""
 
 import shutil
 
@@ -34,3 +34,8 @@ def run(work):
         compare("`irradiation`, a day", day, "GRASS r.sun", grass, 30, runs=1)
     year = irradiation(work, "2027-01-01/2027-12-31")
     compare("`irradiation`, a year", year, "a day of it", day, 1 / 5, runs=3)
+    day, year = (
+        shading.shade(work, surface(work), "--layer", "sun-hours", "--time", time)
+        for time in ("2027-03-20", "2027-01-01/2027-12-31")
+    )
+    compare("`sun-hours`, a year", year, "a day of it", day, 1 / 5, runs=3)

@@ -8,7 +8,7 @@ namespace {
 
 /// 1 where the two differ, and otherwise 0. It is empty if they are the same.
 VECTORIZED Grid<float> differences(const ComparedTile::Sunlit& sunlit) {
-    auto differs = Grid<float>::unfilled(map_tile_side, map_tile_side);
+    auto differs = Grid<float>::unfilled(sunlit.before.width(), sunlit.before.height());
     int any = 0;
     for (std::size_t i = 0; i < differs.size(); ++i) {
         const int own = int(sunlit.before.data()[i] != sunlit.after.data()[i]);
@@ -25,9 +25,7 @@ ComparedTile::ComparedTile(const Comparison& comparison, const SampleWindow& gri
       tile_(comparison.shared(), grid, first),
       view_(tile_.top_view(tile_.ground_m())),
       cover_(map_tile_side, map_tile_side, Cover::ground),
-      counts_(map_tile_side, map_tile_side),
-      receivers_(tile_.receivers(view_)),
-      bounds_(receivers_.bounds()) {
+      counts_(map_tile_side, map_tile_side) {
     const auto mark = [&](const TopView& view, Cover cover) {
         for (int y = 0; view.has_buildings() && y < map_tile_side; ++y) {
             std::ranges::transform(std::span(MapTile::inner(view.triangles).row(y), map_tile_side),
@@ -43,21 +41,43 @@ ComparedTile::ComparedTile(const Comparison& comparison, const SampleWindow& gri
     for (int y = 0; y < map_tile_side; ++y) {
         for (int x = 0; x < map_tile_side; ++x) {
             Cover& cover = cover_.at(x, y);
-            cover = std::isnan(receivers_.z.at(x, y)) ? Cover::nothing : cover;
+            cover = std::isnan(view_.heights_m.at(x + 1, y + 1)) ? Cover::nothing : cover;
             counts_.at(x, y) = cover == Cover::ground || cover == Cover::roof ? 1 : 0;
+        }
+    }
+    for (int y = 0; y < map_tile_side; y += block_side) {
+        for (int x = 0; x < map_tile_side; x += block_side) {
+            blocks_.push_back(block_at({x, y}, block_side));
         }
     }
 }
 
-ComparedTile::Sunlit ComparedTile::past_site(const LightRay& ray) const {
-    Sunlit sunlit{counts_, counts_};
-    comparison_.before().attenuate(receivers_, ray, sunlit.before.view());
-    comparison_.after().attenuate(receivers_, ray, sunlit.after.view());
+ComparedTile::Block ComparedTile::block_at(glm::ivec2 corner, int side) const {
+    Block block{corner, tile_.grid(), tile_.receivers(view_), {}};
+    block.grid.first += corner;
+    for (GridView<const float>* values :
+         {&block.receivers.x, &block.receivers.y, &block.receivers.z}) {
+        *values = values->part(corner.x, corner.y, side, side);
+    }
+    block.bounds = block.receivers.bounds();
+    return block;
+}
+
+ComparedTile::Sunlit ComparedTile::past_site(const Block& block, const LightRay& ray) const {
+    const int side = block.receivers.z.width;
+    Sunlit sunlit{Grid<float>::unfilled(side, side), {}};
+    counts_.view().part(block.corner.x, block.corner.y, side, side).copy_to(sunlit.before.view());
+    sunlit.after = sunlit.before;
+    comparison_.before().attenuate(block.receivers, ray, sunlit.before.view());
+    comparison_.after().attenuate(block.receivers, ray, sunlit.after.view());
     return sunlit;
 }
 
-void ComparedTile::add_shared(const LightRay& ray, Grid<float> shared, Sunlit& sunlit) const {
-    comparison_.shared().casters.attenuate(receivers_, ray, shared.view());
+void ComparedTile::add_shared(const Block& block, const LightRay& ray, Grid<float> shared,
+                              Sunlit& sunlit) const {
+    Receivers receivers = block.receivers;
+    receivers.grid = &block.grid;
+    comparison_.shared().casters.attenuate(receivers, ray, shared.view());
     for (Grid<float>* state : {&sunlit.before, &sunlit.after}) {
         std::transform(shared.begin(), shared.end(), state->begin(), state->begin(),
                        std::multiplies());
@@ -66,26 +86,37 @@ void ComparedTile::add_shared(const LightRay& ray, Grid<float> shared, Sunlit& s
 
 ComparedTile::Sunlit ComparedTile::sunlit(const Sun& sun) const {
     const LightRay ray = tile_.shadow_ray(sun);
-    Sunlit sunlit = past_site(ray);
-    add_shared(ray, counts_, sunlit);
+    const Block whole = block_at({0, 0}, map_tile_side);
+    Sunlit sunlit = past_site(whole, ray);
+    add_shared(whole, ray, counts_, sunlit);
     return sunlit;
 }
 
-std::optional<ComparedTile::Sunlit> ComparedTile::changes(const Sun& sun) const {
+void ComparedTile::for_each_change(
+    const Sun& sun, const std::function<void(glm::ivec2, const Sunlit&)>& visit) const {
     const LightRay ray = tile_.shadow_ray(sun);
-    const auto may_fall_here = [&](const Solids& solids) {
-        return may_shade(solids.bounds(), bounds_, receivers_.metres_per_unit, ray.to_light);
+    const auto may_change = [&](const Box& receivers) {
+        return std::ranges::any_of(
+            std::array{&comparison_.proposed(), &comparison_.removed()}, [&](const Solids* site) {
+                return may_shade(site->bounds(), receivers,
+                                 blocks_.front().receivers.metres_per_unit, ray.to_light);
+            });
     };
-    if (!may_fall_here(comparison_.removed()) && !may_fall_here(comparison_.proposed())) {
-        return std::nullopt;
+    Box whole;
+    std::ranges::for_each(blocks_, [&](const Block& block) { whole.add(block.bounds); });
+    if (!may_change(whole)) {
+        return;
     }
-    Sunlit sunlit = past_site(ray);
-    Grid<float> differs = differences(sunlit);
-    if (differs.size() == 0) {
-        return std::nullopt;
+    for (const Block& block : blocks_) {
+        if (!may_change(block.bounds)) {
+            continue;
+        }
+        Sunlit sunlit = past_site(block, ray);
+        if (Grid<float> differs = differences(sunlit); differs.size() > 0) {
+            add_shared(block, ray, std::move(differs), sunlit);
+            visit(block.corner, sunlit);
+        }
     }
-    add_shared(ray, std::move(differs), sunlit);
-    return sunlit;
 }
 
 }  // namespace cesium_terrain

@@ -32,22 +32,36 @@ public:
 
     Sunlit sunlit(const Sun& sun) const;
 
-    /// As sunlit(), but far quicker: both shares are 0 wherever they are equal. Nothing if that
-    /// is everywhere.
-    std::optional<Sunlit> changes(const Sun& sun) const;
+    /// The side of the blocks in which changes are looked for.
+    static constexpr int block_side = 64;
+
+    /// Far quicker than sunlit(): calls `visit(corner, sunlit)` only for the blocks in which the
+    /// light changes. Both shares are 0 wherever they are equal.
+    void for_each_change(const Sun& sun,
+                         const std::function<void(glm::ivec2, const Sunlit&)>& visit) const;
 
 private:
+    /// A square of the tile's receivers.
+    struct Block {
+        glm::ivec2 corner;
+        ReceiverGrid grid;
+        Receivers receivers;
+        Box bounds;
+    };
+
+    Block block_at(glm::ivec2 corner, int side) const;
+
     /// Past the removed and the proposed buildings alone.
-    Sunlit past_site(const LightRay& ray) const;
-    void add_shared(const LightRay& ray, Grid<float> shared, Sunlit& sunlit) const;
+    Sunlit past_site(const Block& block, const LightRay& ray) const;
+    void add_shared(const Block& block, const LightRay& ray, Grid<float> shared,
+                    Sunlit& sunlit) const;
 
     const Comparison& comparison_;
     MapTile tile_;
     TopView view_;
     Grid<Cover> cover_;
     Grid<float> counts_;  ///< 1 on the ground and on roofs that stay, and otherwise 0.
-    Receivers receivers_;
-    Box bounds_;
+    std::vector<Block> blocks_;
 };
 
 }  // namespace cesium_terrain

@@ -5,9 +5,15 @@
 namespace cesium_terrain {
 namespace {
 
-VECTORIZED void add_loss(const ComparedTile::Sunlit& sunlit, float hours, Grid<float>& lost_h) {
-    for (std::size_t i = 0; i < lost_h.size(); ++i) {
-        lost_h.data()[i] += hours * (sunlit.before.data()[i] - sunlit.after.data()[i]);
+constexpr int block_side = ComparedTile::block_side;
+
+VECTORIZED void add_loss(glm::ivec2 corner, const ComparedTile::Sunlit& sunlit, float hours,
+                         Grid<float>& lost_h) {
+    for (int y = 0; y < block_side; ++y) {
+        float* own_h = &lost_h.at(corner.x, corner.y + y);
+        for (int x = 0; x < block_side; ++x) {
+            own_h[x] += hours * (sunlit.before.at(x, y) - sunlit.after.at(x, y));
+        }
     }
 }
 
@@ -38,25 +44,29 @@ struct TileLoss {
             }
         }
         for (const StudyDay::Moment& moment : day.moments) {
-            const auto sunlit = tile.changes(moment.sun);
-            total.new_shadows.push_back(sunlit ? new_shadow_in(*sunlit) : PixelSet());
+            PixelSet& shadow = total.new_shadows.emplace_back();
+            tile.for_each_change(moment.sun,
+                                 [&](glm::ivec2 corner, const ComparedTile::Sunlit& sunlit) {
+                                     add_new_shadow(corner, sunlit, shadow);
+                                 });
         }
     }
 
-    PixelSet new_shadow_in(const ComparedTile::Sunlit& sunlit) const {
-        PixelSet shadow;
-        for (int y = 0; y < size.y; ++y) {
-            for (int x = 0; x < size.x; ++x) {
+    void add_new_shadow(glm::ivec2 corner, const ComparedTile::Sunlit& sunlit,
+                        PixelSet& shadow) const {
+        const glm::ivec2 used = glm::min(size - corner, block_side);
+        const glm::ivec2 origin = first + corner;
+        for (int y = 0; y < used.y; ++y) {
+            for (int x = 0; x < used.x; ++x) {
                 const int begin = x;
-                while (x < size.x && sunlit.is_new_shadow(y * map_tile_side + x)) {
+                while (x < used.x && sunlit.is_new_shadow(y * block_side + x)) {
                     ++x;
                 }
                 if (x > begin) {
-                    shadow.runs.push_back({first.y + y, first.x + begin, first.x + x});
+                    shadow.runs.push_back({origin.y + y, origin.x + begin, origin.x + x});
                 }
             }
         }
-        return shadow;
     }
 };
 
@@ -95,9 +105,9 @@ Grid<float> hours_lost(const ComparedTile& tile, const StudyDay& day) {
     using enum ComparedTile::Cover;
     Grid<float> lost_h(map_tile_side, map_tile_side);
     for (const Beam& beam : day.beams) {
-        if (const auto sunlit = tile.changes(beam.sun)) {
-            add_loss(*sunlit, float(beam.weight), lost_h);
-        }
+        tile.for_each_change(beam.sun, [&](glm::ivec2 corner, const ComparedTile::Sunlit& sunlit) {
+            add_loss(corner, sunlit, float(beam.weight), lost_h);
+        });
     }
     std::ranges::transform(lost_h, tile.cover(), lost_h.begin(),
                            [](float hours, ComparedTile::Cover cover) {

@@ -97,10 +97,9 @@ Trees read_trees(const TreeRequest& request, const MapGrid& scene, const GroundF
                              ": no tree has a height, so all get 10 m. Name a field with "
                              "`TREE_HEIGHT_FIELD`, or choose one height with `TREE_HEIGHT`");
             }
-            solids = tree_solids(trees, terrain, frame.metres_per_pixel, context.workers());
-            summaries.push_back(concat(solids.size(), solids.size() == 1 ? " tree, " : " trees, ",
-                                       std::min(guessed, solids.size()),
-                                       " with the default height"));
+            solids = tree_solids(trees, terrain, frame, pixels, context.workers());
+            summaries.push_back(concat(trees.size(), trees.size() == 1 ? " tree, " : " trees, ",
+                                       guessed, " with the default height"));
             files = files_of(*file.dataset);
         }
         if (solids.empty()) {

@@ -47,12 +47,13 @@ std::string common_keys(const Study& study) {
 /// A part of the study's map, and its picture.
 class MapFrame {
 public:
-    /// It holds the site and `box`, in a picture of that `width`.
-    MapFrame(const Study& study, Box box, int width) : study_(study) {
+    /// It holds the site and `box`, in a picture of that `width` that is `aspect` times as wide as
+    /// high.
+    MapFrame(const Study& study, Box box, int width, double aspect) : study_(study) {
         box.add(study.comparison.proposed().bounds());
         box = box.widened(0.06 * std::max(box.size().x, box.size().y) +
                           20 / study.frame.pixel_size_m());
-        const Vec2 size = glm::max(Vec2(box.size()), Vec2(box.size().y * 1.2, box.size().x / 2));
+        const Vec2 size = std::max(box.size().x / aspect, box.size().y) * Vec2(aspect, 1);
         const double step = size.x / width;
         window_ = {Vec2(box.centre()) - size / 2.0, Vec2(step), width, int(size.y / step)};
     }
@@ -140,7 +141,7 @@ std::string loss_figure(const Study& study, std::size_t day,
     const MapFrame frame(study,
                          study.ground[day].losing_much.empty() ? study.ground[day].losing
                                                                : study.ground[day].losing_much,
-                         1400);
+                         1400, 1.75);
     std::string labels;
     for (int rank = 0; const Neighbour* neighbour : labelled) {
         const Vec2 at =
@@ -169,15 +170,15 @@ std::string shadow_figures(const Study& study, std::size_t day, const Workers& w
     const std::vector<std::size_t> shown = moments_to_show(study.days[day]);
     Box all;
     std::ranges::for_each(shown, [&](std::size_t i) { all.add(shadows[i].box()); });
-    const MapFrame frame(study, all, 760);
+    const MapFrame frame(study, all, 660, 1.1);
     std::vector<std::string> figures(shown.size());
     workers.for_each_in_turn(shown.size(), [&](std::size_t i) {
         const StudyDay::Moment& moment = study.days[day].moments[shown[i]];
         figures[i] = concat(
             "<figure>",
-            frame.svg(draw_shadows(study.comparison, frame.window(), moment.sun, Workers(1)), 3.1),
+            frame.svg(draw_shadows(study.comparison, frame.window(), moment.sun, Workers(1)), 3.7),
             "<figcaption><b>", clock_text(moment.hour * 3600), "</b> ",
-            readable(shadows[shown[i]].count() * study.pixel_m2()), " m² of new shadow; sun ",
+            readable(shadows[shown[i]].count() * study.pixel_m2()), " m² new; sun ",
             readable(moment.angles.altitude_deg), "° high</figcaption></figure>\n");
     });
     return concat("<p class=legend>", key(Ink::sun, "Sun"), key(Ink::old_shadow, "Existing shadow"),

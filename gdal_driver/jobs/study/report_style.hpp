@@ -13,7 +13,6 @@ h2 { font-size: 1.3em; margin: 1.5em 0 .4em; border-bottom: 1px solid #c9ccd3; b
 h3 { font-size: 1.05em; margin: 1em 0 .3em; break-after: avoid }
 .place, figcaption, .note { color: #555b66 }
 .finding { font-size: 1.15em; border-left: 4px solid #e8590c; padding-left: .8em }
-.day { break-before: page }
 table { border-collapse: collapse; width: 100%; margin: .6em 0; font-size: .92em }
 th, td { text-align: left; padding: .22em .5em; border-bottom: 1px solid #e3e5ea; vertical-align: top }
 td { overflow-wrap: break-word; max-width: 30em }
@@ -23,8 +22,8 @@ tr, figure { break-inside: avoid }
 mark { background: #ffe0c7; font-weight: 600; padding: 0 .25em }
 figure { margin: .5em 0; font-size: .92em }
 svg { display: block; width: 100%; border: 1px solid #8b909b; font-family: inherit }
-.moments { display: grid; grid-template-columns: 1fr 1fr; gap: 0 1em }
-.moments figure { margin: .2em 0 }
+.moments { display: grid; grid-template-columns: repeat(3, 1fr); gap: 0 .6em; break-inside: avoid }
+.moments figure { margin: .2em 0; font-size: .8em }
 .legend { margin: .3em 0; break-after: avoid }
 .legend span { white-space: nowrap; margin-right: .6em }
 .legend i { display: inline-block; width: 1.3em; height: .9em; margin-right: .3em; border: 1px solid #8b909b; vertical-align: -.1em }

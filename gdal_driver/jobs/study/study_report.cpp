@@ -99,8 +99,8 @@ public:
             page += maps(day);
             context_.progress.report(double(day + 1) / double(study_.days.size()));
         }
-        return concat(page, "<section class=day>", neighbours(), areas(), windows(), inputs(),
-                      method(), "</section></html>\n");
+        return concat(page, "<section>", neighbours(), areas(), windows(), inputs(), method(),
+                      "</section></html>\n");
     }
 
 private:
@@ -137,6 +137,13 @@ private:
                       m2(worst->pixels_losing_an_hour),
                       "&nbsp;m²</b> of ground and roofs lose an hour or more, and one place loses ",
                       readable(worst->most_lost_h, 1), "&nbsp;hours.");
+        if (const Solids& removed = study_.comparison.removed(); removed.size() > 0) {
+            const double gaining =
+                std::ranges::max_element(study_.ground, {}, &GroundLoss::pixels_gaining)
+                    ->pixels_gaining;
+            text += concat(" With ", counted(removed.size(), "existing building"),
+                           " removed, up to ", m2(gaining), "&nbsp;m² gain sun.");
+        }
         std::vector<std::string> flagged = {flagged_among(study_.areas, "area"),
                                             flagged_among(study_.windows, "window"),
                                             flagged_among(study_.neighbours, "affected building")};
@@ -182,7 +189,8 @@ private:
                 : concat(least.window_h, "&nbsp;h of sun, or a vertical sky component of ",
                          least.sky_percent, "%, at a window; "),
             "a mean of ", least.window_h,
-            "&nbsp;h of sun on any one wall of a building. These thresholds were chosen for this "
+            "&nbsp;h of sun on any one wall of a building. Losses of under a quarter of an hour "
+            "are not flagged. These thresholds were chosen for this "
             "study, which claims compliance with no standard.");
     }
 
@@ -215,8 +223,7 @@ private:
 
     std::string maps(std::size_t day) const {
         const StudyDay& own = study_.days[day];
-        const std::string heading =
-            concat("<section", day > 0 ? " class=day" : "", "><h2>", long_date(own.date), "</h2>");
+        const std::string heading = concat("<section><h2>", long_date(own.date), "</h2>");
         if (own.beams.empty()) {
             return concat(heading, "<p>The sun stays below ", request_.hours.least_altitude_deg,
                           "° in the hours studied.</p></section>\n");

@@ -8,6 +8,9 @@ namespace cesium_terrain {
 
 /// A loss is flagged if what is left is under its threshold, and under `kept_share` of what it was.
 struct Thresholds {
+    /// A shorter loss is within what the steps of the sun can tell.
+    static constexpr double least_loss_h = 0.25;
+
     double area_h = 2;
     double area_share = 0.5;
     double window_h = 1.5;
@@ -22,7 +25,7 @@ struct Thresholds {
     }
     /// For a window, or for a wall on average.
     bool flags_window(const SunChange& sun) const {
-        return flags(sun.before_h, sun.after_h, window_h);
+        return sun.lost_h() > least_loss_h - 1e-3 && flags(sun.before_h, sun.after_h, window_h);
     }
 };
 

@@ -22,6 +22,8 @@ def without(declared: dict[str, Option], *names: str) -> dict[str, Option]:
 # Secrets belong in the authentication store, and the next two have other defaults here than in GDAL.
 OPEN = without(describe(options.OpenOptions), "TOKEN", "HEADER")
 SHADE = without(describe(options.ShadeOptions), "FULL_SIZE", "UNKNOWN_FIELDS")
+STUDY = without(describe(options.StudyOptions), "UNKNOWN_FIELDS")
+SUNLIGHT = without(describe(options.SunlightOptions), "UNKNOWN_FIELDS", "FORMAT", "OVERWRITE")
 DRAPE = describe(options.DrapeOptions)
 WRITE = describe(options.WriteOptions)
 TILE = without(describe(options.TileOptions), "WATER_MASK")
@@ -31,6 +33,7 @@ COPY = without(describe(options.CopyOptions), "TOKEN", "HEADER")
 HELP = {
     "AGAINST": "The worst and the rms error against its pixels are reported.",
     "BUILDINGS": "Footprints or solids, as QGIS shows them, with any unsaved edits.",
+    "BUILDING_RASTER": "Heights over the ground, or a surface model.",
     "DATE": "The day to count, or the first of several.",
     "EXTENT": "The area to write. By default it is chosen from the input.",
     "FILES": "More sources, for sheets that are too many to load as layers.",

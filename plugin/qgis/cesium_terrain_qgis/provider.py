@@ -5,6 +5,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from .driver import TITLE
 from .publish_algorithms import CopyTileset, TileSources
+from .study_algorithms import Study, Sunlight
 from .sun_algorithms import Irradiation, Shade, SunHours
 from .tileset_algorithms import CheckTileset, ExportDem, SampleHeights, WriteTileset
 
@@ -33,6 +34,8 @@ class Provider(QgsProcessingProvider):
             Shade,
             SunHours,
             Irradiation,
+            Study,
+            Sunlight,
             TileSources,
             WriteTileset,
             CopyTileset,

@@ -5,49 +5,29 @@ from __future__ import annotations
 from datetime import datetime, timedelta, timezone
 
 from qgis.core import (
-    QgsProcessing,
     QgsProcessingParameterCrs,
     QgsProcessingParameterDateTime,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterExtent,
-    QgsProcessingParameterFeatureSource,
-    QgsProcessingParameterField,
     QgsProcessingParameterFile,
-    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
-    QgsProcessingParameterRasterLayer,
 )
 from qgis.PyQt.QtCore import Qt
 
 import cesium_terrain
 
-from .algorithm import Algorithm, Arguments, Values
-from .buildings import building_options, uses_default_height
-from .inputs import crs_text, dem_of
+from .algorithm import Arguments, Values
+from .buildings import uses_default_height
+from .inputs import crs_text
 from .parameters import SHADE, further_options, parameter_for, without
+from .scene_parameters import Parameters, SceneAlgorithm, scene_of, scene_parameters
 from .styles import Styler
 
 
-def _scene_parameters(
-    *own: QgsProcessingParameterDefinition,
-) -> list[QgsProcessingParameterDefinition]:
-    polygons = [QgsProcessing.SourceType.TypeVectorPolygon]
+def _map_parameters(*own: QgsProcessingParameterDefinition) -> Parameters:
     return [
-        QgsProcessingParameterRasterLayer("TERRAIN", "Terrain or DEM"),
-        QgsProcessingParameterFeatureSource("BUILDINGS", "Buildings", polygons, optional=True),
-        QgsProcessingParameterField(
-            "HEIGHT_FIELD", "Height field", None, "BUILDINGS", optional=True
-        ),
-        *own,
-        QgsProcessingParameterMultipleLayers(
-            "MORE_BUILDINGS", "More buildings", polygons[0], optional=True
-        ),
-        QgsProcessingParameterField(
-            "STOREYS_FIELD", "Storeys field", None, "BUILDINGS", optional=True
-        ),
-        # It starts unset, since any height that is given also accepts a layer with unknown fields.
-        parameter_for(SHADE["DEFAULT_HEIGHT"]._replace(default="")),
+        *scene_parameters(*own),
         QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
         QgsProcessingParameterCrs("CRS", "The map's CRS", optional=True),
         parameter_for(SHADE["RESOLUTION"], "Pixel size, in the units of that CRS"),
@@ -56,26 +36,15 @@ def _scene_parameters(
     ]
 
 
-def _buildings(args: Arguments) -> Values:
-    sources = [args.features("BUILDINGS"), *(args.get("MORE_BUILDINGS", "LayerList") or [])]
-    fields = [args.get(name, "String") or "" for name in ("HEIGHT_FIELD", "STOREYS_FIELD")]
-    chosen = [source for source in dict.fromkeys(sources) if source is not None]
-    options = building_options(chosen, fields[0], fields[1], args.copy)
-    if chosen and not options:
-        args.feedback.pushWarning("There are no buildings in what was chosen")
-    return options
-
-
 def _draw(args: Arguments, **own: object) -> Values:
-    terrain, terrain_options = dem_of(args.raster("TERRAIN"))
+    terrain, contents = scene_of(args)
     crs = args.get("CRS", "Crs")
     has_crs = crs is not None and crs.isValid()
     given = {
-        "terrain_option": [f"{key}={value}" for key, value in terrain_options.items()] or None,
         "extent": args.extent(crs if has_crs else args.raster("TERRAIN").crs()),
         "crs": crs_text(crs) if has_crs else None,
     }
-    options = args.options({"full_size": False}, given, _buildings(args), own)
+    options = args.options({"full_size": False}, given, contents, own)
     scene = cesium_terrain.shade(terrain, as_dataset=True, **options)
     if summary := scene.GetMetadataItem("BUILDINGS"):
         (args.feedback.pushWarning if uses_default_height(summary) else args.feedback.pushInfo)(
@@ -102,25 +71,15 @@ def _time(args: Arguments) -> datetime | None:
         if offset not in (None, own):
             raise ValueError(f"The time is in {timezone(own)}, but the UTC offset is {hours:g}")
         offset = own
-    if offset is None:
-        raise ValueError("A local time needs its UTC offset")
-    return datetime.combine(moment.date().toPyDate(), moment.time().toPyTime(), timezone(offset))
+    if offset is None and not args.get("ZONE", "String"):
+        raise ValueError("A local time needs its UTC offset, or a time zone")
+    zone = None if offset is None else timezone(offset)
+    return datetime.combine(moment.date().toPyDate(), moment.time().toPyTime(), zone)
 
 
-class _MapAlgorithm(Algorithm):
-    def normalized(self, values: Values) -> Values:
-        """BUILDINGS may be a list, as it is when it is repeated in qgis_process."""
-        values = super().normalized(values)
-        if isinstance(several := values.get("BUILDINGS"), list):
-            more = values.get("MORE_BUILDINGS") or []
-            values["BUILDINGS"] = several[0] if several else None
-            values["MORE_BUILDINGS"] = several[1:] + (more if isinstance(more, list) else [more])
-        return values
-
-
-class Shade(_MapAlgorithm):
+class Shade(SceneAlgorithm):
     """Draws terrain and buildings with sun and shadows. The sun stands at an azimuth and altitude,
-    or where it truly is at a local time, which needs its UTC offset."""
+    or where it truly is at a local time, which needs its time zone or its UTC offset."""
 
     short_id, title = "shade", "Shade"
     keywords = "shadow,sun,hillshade,buildings,relief,dem"
@@ -130,19 +89,20 @@ class Shade(_MapAlgorithm):
         # Sums over a period have algorithms of their own. Stored models hold a choice by its place.
         maps = [name for name in SHADE["LAYER"].choices if name not in ("sun-hours", "irradiation")]
         hours = QgsProcessingParameterNumber.Type.Double, None, True, -12, 14
-        return _scene_parameters(
+        return _map_parameters(
             parameter_for(SHADE["LAYER"], "What to draw", maps),
             parameter_for(SHADE["AZIMUTH"], "The sun's azimuth"),
             parameter_for(SHADE["ALTITUDE"], "The sun's altitude"),
             QgsProcessingParameterDateTime("TIME", "Or the local time", optional=True),
-            QgsProcessingParameterNumber("UTC_OFFSET", "Its UTC offset in hours", *hours),
+            parameter_for(SHADE["ZONE"], "Its time zone"),
+            QgsProcessingParameterNumber("UTC_OFFSET", "Or its UTC offset in hours", *hours),
         )
 
     def work(self, args: Arguments) -> Values:
         return _draw(args, time=_time(args))
 
 
-class _PeriodAlgorithm(_MapAlgorithm):
+class _PeriodAlgorithm(SceneAlgorithm):
     layer: str
     declared = without(SHADE, "LAYER", "TIME", "AZIMUTH", "ALTITUDE")
 
@@ -151,7 +111,7 @@ class _PeriodAlgorithm(_MapAlgorithm):
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         day = QgsProcessingParameterDateTime.Type.Date
-        return _scene_parameters(
+        return _map_parameters(
             QgsProcessingParameterDateTime("DATE", "Day", day),
             QgsProcessingParameterDateTime("LAST_DATE", "Last day", day, optional=True),
             *self.own_parameters(),

@@ -112,7 +112,7 @@ public:
                           .z = part(z_),
                           .metres_per_unit = glm::dmat3(grid.frame.metres_per_pixel),
                           .grid = on_grid ? &grid : nullptr},
-                         to_light, light.view());
+                         {to_light}, light.view());
         return light;
     }
 
@@ -174,7 +174,7 @@ private:
 
 /// Lets half of the light through everywhere.
 struct Veil final : Caster {
-    bool attenuate(const Receivers&, const Vec3&, GridView<float> light) const override {
+    bool attenuate(const Receivers&, const LightRay&, GridView<float> light) const override {
         for (int y = 0; y < light.height; ++y) {
             std::for_each_n(light.row(y), light.width, [](float& share) { share /= 2; });
         }
@@ -264,7 +264,8 @@ BOOST_AUTO_TEST_CASE(shadow_tops_and_the_rest_equal_the_whole_list) {
         casters.raise_shadow_tops(RandomTown::grid_from({0, 0}), town.to_light, tops);
         struct Rest {
             const Casters& casters;
-            void attenuate(const Receivers& block, const Vec3& to, GridView<float> light) const {
+            void attenuate(const Receivers& block, const LightRay& to,
+                           GridView<float> light) const {
                 casters.attenuate_rest(block, to, light);
             }
         };

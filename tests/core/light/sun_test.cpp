@@ -7,6 +7,7 @@
 #include "core/base/time_text.hpp"
 #include "core/geo/ground_frame.hpp"
 #include "core/geo/tiling.hpp"
+#include "core/light/clock.hpp"
 #include "tests/core/checks.hpp"
 
 using namespace cesium_terrain;
@@ -15,7 +16,8 @@ namespace {
 
 double error_deg(std::string_view time, double lat_deg, double lon_deg, double azimuth_deg,
                  double zenith_deg) {
-    const Vec3 ours = Sun::at_time(parse_time(time).unix_s()).seen_from(axes_at(lon_deg, lat_deg));
+    const Vec3 ours =
+        Sun::at_time(Clock().unix_s(parse_time(time), 0)).seen_from(axes_at(lon_deg, lat_deg));
     return glm::distance(ours, SkyAngles{azimuth_deg, 90 - zenith_deg}.direction()) /
            radians_per_degree;
 }
@@ -53,22 +55,22 @@ BOOST_AUTO_TEST_CASE(matches_nrels_program, *boost::unit_test::precondition(has_
 BOOST_AUTO_TEST_CASE(reads_times_as_people_write_them) {
     for (const char* text : {"2001-09-09T01:46:40Z", "2001-09-09 03:46:40+02",
                              "2001-09-08t20:16:40.0-0530", "20010909T014640Z"}) {
-        BOOST_TEST(parse_time(text).unix_s() == 1e9, text);
+        BOOST_TEST(Clock().unix_s(parse_time(text), 0) == 1e9, text);
     }
-    BOOST_TEST(contains(error_of([] { parse_time("2027-06-21T15:00"); }), "no UTC offset"));
     BOOST_TEST(contains(error_of([] { parse_time("2027-02-29T15:00Z"); }), "no such time"));
     BOOST_TEST(contains(error_of([] { parse_time("21/06/2027"); }), "is not a time"));
 }
 
 BOOST_AUTO_TEST_CASE(a_path_keeps_every_step_of_a_day_and_every_hour_of_a_year) {
-    BOOST_TEST(sun_path({1e9, 1e9 + seconds_per_day, 900}).size() == 96);
+    BOOST_TEST(sun_path({1e9, 1e9 + seconds_per_day, 900}, axes_at(9, 47)).size() == 96);
     double hours = 0;
-    const std::vector<Beam> year = sun_path({1e9, 1e9 + 365 * seconds_per_day, 1800});
+    const std::vector<Beam> year =
+        sun_path({1e9, 1e9 + 365 * seconds_per_day, 1800}, axes_at(9, 47));
     for (const Beam& sample : year) {
         hours += sample.weight;
     }
     BOOST_TEST(hours == 8760, boost::test_tools::tolerance(1e-9));
-    BOOST_TEST(year.size() < 2500);
+    BOOST_TEST(year.size() < 6 * 48);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
