@@ -10,9 +10,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/gdal/exports.map LINKER:--no-undefined)
 endif()
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(cesium-terrain ${cli_sources})
-target_link_libraries(cesium-terrain PRIVATE terrain_gdal CLI11::CLI11)
+target_link_libraries(cesium-terrain PRIVATE terrain_gdal CLI11::CLI11 httplib::httplib nlohmann_json::nlohmann_json)
 set_target_properties(cesium-terrain PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 add_custom_command(TARGET cesium-terrain POST_BUILD BYPRODUCTS cesium-terrain.1 options.py

@@ -25,6 +25,17 @@ auto new_inflater() {
     return inflater;
 }
 
+/// Each thread keeps one for each level, since they are slow to make.
+template <int level>
+libdeflate_compressor* deflater() {
+    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
+        own(libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
+    if (!own) {
+        throw std::bad_alloc();
+    }
+    return own.get();
+}
+
 }  // namespace
 
 bool has_gzip_header(std::span<const std::uint8_t> bytes) {
@@ -65,15 +76,18 @@ std::optional<Bytes> inflate(std::span<const std::uint8_t> bytes, std::size_t si
 
 Bytes gzip(std::span<const std::uint8_t> bytes) {
     // Heights are noisy: higher levels take twice as long to save a few per cent.
-    constexpr int level = 1;
-    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
-        deflater(libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
-    if (!deflater) {
-        throw std::bad_alloc();
-    }
-    Bytes packed(libdeflate_gzip_compress_bound(deflater.get(), bytes.size()));
-    packed.resize(libdeflate_gzip_compress(deflater.get(), bytes.data(), bytes.size(),
-                                           packed.data(), packed.size()));
+    libdeflate_compressor* const own = deflater<1>();
+    Bytes packed(libdeflate_gzip_compress_bound(own, bytes.size()));
+    packed.resize(
+        libdeflate_gzip_compress(own, bytes.data(), bytes.size(), packed.data(), packed.size()));
+    return packed;
+}
+
+Bytes zlib_stream(std::span<const std::uint8_t> bytes) {
+    libdeflate_compressor* const own = deflater<5>();
+    Bytes packed(libdeflate_zlib_compress_bound(own, bytes.size()));
+    packed.resize(
+        libdeflate_zlib_compress(own, bytes.data(), bytes.size(), packed.data(), packed.size()));
     return packed;
 }
 

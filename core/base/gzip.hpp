@@ -22,6 +22,9 @@ std::optional<Bytes> inflate(std::span<const std::uint8_t> bytes, std::size_t si
 /// The same bytes on every run: no time stamp goes into the header.
 Bytes gzip(std::span<const std::uint8_t> bytes);
 
+/// For the filtered rows of a PNG file.
+Bytes zlib_stream(std::span<const std::uint8_t> bytes);
+
 std::uint32_t crc32(std::span<const std::uint8_t> bytes);
 
 }  // namespace cesium_terrain

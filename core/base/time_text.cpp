@@ -19,7 +19,9 @@ WrittenTime parse_time(std::string_view text) {
     const std::string written(trim(text));
     std::smatch parts;
     if (!std::regex_match(written, parts, iso)) {
-        throw Error('"', written, "\" is not a time such as 2027-06-21T15:30+02:00");
+        throw Error(
+            '"', written,
+            "\" is not a time such as 2027-06-21T15:30+02:00, or a date such as 2027-06-21");
     }
     const auto number = [&parts](Part part) {
         return parse_number_with_any_decimal_mark(parts[part].str()).value_or(0);

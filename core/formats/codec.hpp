@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/formats/heightmap_format.hpp"
+#include "core/formats/picture.hpp"
 #include "core/geo/geometry.hpp"
 #include "core/geo/tiling.hpp"
 
@@ -38,13 +39,24 @@ struct TileMesh {
     std::vector<glm::vec2> slopes;
 };
 
+inline constexpr int longest_rgb_side = 2048;
+
+/// How tiles of RGB terrain are stored.
+struct RgbFormat {
+    PictureType picture = PictureType::png;
+    int side = 512;  ///< In pixels.
+    /// Written heights are rounded to the coarsest step up to this that zeroes their last bits.
+    double step_m = 0;
+};
+
 /// What goes into one tile's file.
 struct TileContent {
     Tiling tiling;
     TileKey key;
-    GridView<const float> heights_m;  ///< tile_posts a side, rows from the north, without NaN.
+    GridView<const float> heights_m;  ///< Its posts or pixels, rows from the north, without NaN.
     TileMasks masks;
     TileMesh mesh;  ///< Empty unless the codec is a mesh's.
+    RgbFormat rgb;
 };
 
 struct TileFormat;
@@ -66,6 +78,9 @@ struct Codec {
     bool has_masks = false;
     /// Whether heights are above sea level, and not above the ellipsoid.
     bool is_above_sea_level = false;
+    /// Whether a tile is a picture, with a height at each pixel's centre and no shared edges. Then
+    /// a TileJSON's "encoding" has the codec's name, and nothing in a file tells it.
+    bool is_rgb = false;
 
     float lowest_m = std::numeric_limits<float>::lowest();
     float highest_m = std::numeric_limits<float>::max();
@@ -89,6 +104,12 @@ struct Codec {
 extern const Codec heightmap_codec;
 extern const Codec mesh_codec;
 extern const Codec lerc_codec;
+extern const Codec mapbox_codec;
+extern const Codec terrarium_codec;
+extern const Codec gsi_codec;
+
+/// Stands for pictures until their encoding is known. It is in no table, and decodes nothing.
+extern const Codec unknown_rgb_codec;
 
 /// Unfinished writes record a codec's place in this table, so new rows go at its end.
 const std::vector<const Codec*>& codecs();
@@ -96,11 +117,15 @@ const std::vector<const Codec*>& codecs();
 /// The codec that recognises the file, or null.
 const Codec* codec_of(ByteSpan file);
 
+/// The RGB codec that metadata calls so, or else unknown_rgb_codec.
+const Codec* rgb_codec_named(std::string_view encoding);
+
 /// How one tileset's files are to be read.
 struct TileFormat {
     const Codec* codec = &heightmap_codec;
     HeightmapFormat heightmap;         ///< Its width, height and scale hold for any grid of posts.
     std::optional<float> lerc_nodata;  ///< A stored value that is no height.
+    RgbFormat rgb;
 
     const char* name() const { return codec->name; }
     int cells_across() const;

@@ -113,6 +113,30 @@ bool names_terrain_format(std::string_view text) {
     });
 }
 
+/// Whether it is a TileJSON of pictures, which may or may not be terrain.
+bool describes_pictures(const Json& root) {
+    const std::string format = optional_text_of(root, "format");
+    if (names_terrain_format(format)) {
+        return false;
+    }
+    const std::string clues = lower_case(concat(
+        '.', format, member(root, "tiles").dump(-1, ' ', false, Json::error_handler_t::replace)));
+    return rgb_codec_named(optional_text_of(root, "encoding")) != &unknown_rgb_codec ||
+           std::ranges::any_of(std::array{".png", ".webp", ".jpg", ".jpeg"}, [&](const char* end) {
+               return clues.find(end) != std::string::npos;
+           });
+}
+
+bool declares_rgb_terrain(std::string_view text) {
+    try {
+        return text.find("\"encoding\"") != std::string_view::npos &&
+               rgb_codec_named(optional_text_of(parse_json(as_utf8(text)), "encoding")) !=
+                   &unknown_rgb_codec;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 using Ordered = nlohmann::ordered_json;
 
 Ordered ranges_of(const std::vector<TileRegion>& levels) {
@@ -133,6 +157,9 @@ Ordered ranges_of(const std::vector<TileRegion>& levels) {
 }  // namespace
 
 bool is_terrain_manifest(std::string_view text) {
+    if (declares_rgb_terrain(text)) {
+        return true;
+    }
     if (!names_terrain_format(text)) {
         return false;
     }
@@ -155,13 +182,46 @@ bool is_terrain_manifest(std::string_view text) {
     }
 }
 
+bool is_picture_manifest(std::string_view text) {
+    try {
+        return describes_pictures(parse_json(as_utf8(text)));
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Manifest picture_layout(const std::string& url_template) {
+    return {.format = {.codec = &unknown_rgb_codec},
+            .tiling = Tiling(Projection::web_mercator),
+            .row_order = RowOrder::from_north,
+            .url_templates = {url_template}};
+}
+
+std::string tile_template(const TileFormat& format) {
+    return concat("{z}/{x}/{y}.",
+                  format.codec->is_rgb ? extension_of(format.rgb.picture) : "terrain");
+}
+
 Manifest parse_manifest(std::string_view text) {
     const Json root = parse_json(as_utf8(text));
     Manifest manifest;
-    manifest.format.codec = parse_codec(root);
-    manifest.url_templates = parse_templates(root);
-    manifest.tiling = parse_tiling(root);
-    manifest.row_order = parse_row_order(root);
+    if (describes_pictures(root)) {
+        manifest = picture_layout("");
+        manifest.format.codec = rgb_codec_named(optional_text_of(root, "encoding"));
+        manifest.format.rgb.picture =
+            optional_text_of(root, "format") == "webp" ? PictureType::webp : PictureType::png;
+        // The metadata.json that is unpacked from an MBTiles file has no templates.
+        manifest.url_templates = root.contains("tiles")
+                                     ? parse_templates(root)
+                                     : std::vector{tile_template(manifest.format)};
+        manifest.row_order =
+            text_of(root, "scheme") == "tms" ? RowOrder::from_south : RowOrder::from_north;
+    } else {
+        manifest.format.codec = parse_codec(root);
+        manifest.url_templates = parse_templates(root);
+        manifest.tiling = parse_tiling(root);
+        manifest.row_order = parse_row_order(root);
+    }
     manifest.version =
         root.contains("version") ? optional_text_of(root, "version") : manifest.version;
     manifest.name = optional_text_of(root, "name");
@@ -176,6 +236,7 @@ Manifest parse_manifest(std::string_view text) {
         return int(std::clamp<double>(parse_number(optional_text_of(root, key)).value_or(0), 0,
                                       max_level));
     };
+    manifest.min_zoom = level("minzoom");
     manifest.max_zoom = level("maxzoom");
     manifest.has_max_zoom = root.contains("maxzoom");
     manifest.metadata_interval = manifest.format.codec->is_mesh ? level("metadataAvailability") : 0;
@@ -209,13 +270,23 @@ std::string write_manifest(const Manifest& manifest, double fill_m) {
         {"tiles", manifest.url_templates},
         {"extensions", manifest.extensions},
         {"bounds", {box.west_deg, box.south_deg, box.east_deg, box.north_deg}},
-        {"minzoom", 0},
+        {"minzoom", manifest.min_zoom},
         {"maxzoom", manifest.available.size() - 1},
         {"fill", fill_m},
         {"checksum", manifest.checksum},
         {"available", ranges_of(manifest.available)},
         {"coverage", {{"available", ranges_of(manifest.coverage)}}},
     };
+    if (manifest.format.codec->is_rgb) {
+        root.update({{"tilejson", "3.0.0"},
+                     {"format", extension_of(manifest.format.rgb.picture)},
+                     {"scheme", "xyz"},
+                     {"encoding", manifest.format.name()},
+                     {"tileSize", manifest.format.rgb.side}});
+        for (const char* unused : {"projection", "extensions", "coverage"}) {
+            root.erase(unused);
+        }
+    }
     if (manifest.metadata_interval > 0) {
         root["metadataAvailability"] = manifest.metadata_interval;
     }

@@ -1,4 +1,5 @@
-// Reads and writes layer.json, the manifest that tells Cesium a tileset's format and tiles.
+// Reads and writes layer.json, the manifest that tells Cesium a tileset's format and tiles, and
+// the TileJSON that does so for RGB terrain.
 #pragma once
 
 #include <string>
@@ -25,7 +26,8 @@ struct Manifest {
     std::optional<LonLatBox> bounds;
     std::vector<std::string> extensions;
     std::string parent_url;  ///< Of the tileset that has the tiles which this one lacks.
-    int max_zoom = 0;        ///< As stated, which is often wrong.
+    int min_zoom = 0;
+    int max_zoom = 0;  ///< As stated, which is often wrong.
     bool has_max_zoom = false;
 
     /// Above 0, the tiles on every such level list those below them, and `available` is ignored.
@@ -43,6 +45,15 @@ struct Manifest {
 
 /// Whether `json` is a terrain manifest, if perhaps a damaged one, and not another program's file.
 bool is_terrain_manifest(std::string_view json);
+
+/// Whether `json` is a TileJSON of pictures, even if it does not say that they are terrain.
+bool is_picture_manifest(std::string_view json);
+
+/// What holds for pictures on the web unless metadata says otherwise.
+Manifest picture_layout(const std::string& url_template);
+
+/// How the tiles that are written are named.
+std::string tile_template(const TileFormat& format);
 
 /// Throws an Error that names the bad key.
 Manifest parse_manifest(std::string_view json);

@@ -22,15 +22,9 @@ inline Error unfinished_write(const std::string& tileset) {
 /// Cesium asks only for tiles. Coverage says where the data ends, and records serve updates.
 enum class StoredKind { tile, coverage, record };
 
-/// Where each StoredKind lies in a folder.
+/// Where each StoredKind lies in a folder. Tiles of RGB terrain have their own tile_template().
 inline constexpr std::array stored_templates = {"{z}/{x}/{y}.terrain", "coverage/{z}-{x}-{y}.bin",
                                                 "updates/{z}-{x}-{y}.bin"};
-
-inline std::string stored_name(const TileKey& key, StoredKind kind) {
-    static const std::vector<PathTemplate> templates(stored_templates.begin(),
-                                                     stored_templates.end());
-    return templates[int(kind)].expand(TileNumbers::of(key, RowOrder::from_south));
-}
 
 /// The receipt for a file that was put. The writer keeps it in its checkpoints.
 struct StoredFile {
@@ -55,6 +49,15 @@ public:
 
     /// Whether the servers for such a store declare gzip by themselves.
     virtual bool expects_gzip() const { return false; }
+
+    /// What is written there unless the user or the source says otherwise; null if anything may be.
+    virtual const Codec* usual_codec() const { return nullptr; }
+
+    /// Says what is about to be written. Throws if the store cannot take that.
+    virtual void expect(const TileFormat& format) {
+        templates_[0] = PathTemplate(tile_template(format));
+        tile_rows_ = format.codec->is_rgb ? RowOrder::from_north : RowOrder::from_south;
+    }
 
     /// For the checkpoints. It exists for as long as the tileset is unfinished.
     const std::string& work_folder() const { return work_folder_; }
@@ -100,6 +103,14 @@ public:
                        const std::vector<StoredFile>& /*removed*/) const {}
 
 protected:
+    RowOrder tile_rows() const { return tile_rows_; }
+
+    /// A file's path in a folder.
+    std::string name_of(const TileKey& key, StoredKind kind) const {
+        return templates_[int(kind)].expand(
+            TileNumbers::of(key, kind == StoredKind::tile ? tile_rows_ : RowOrder::from_south));
+    }
+
     /// Leaves only the lock.
     void clear_work_folder() const {
         // Without the job's file, nothing that is left can be taken for work to resume.
@@ -117,6 +128,8 @@ protected:
 
 private:
     std::string work_folder_;
+    std::vector<PathTemplate> templates_{stored_templates.begin(), stored_templates.end()};
+    RowOrder tile_rows_ = RowOrder::from_south;
 };
 
 }  // namespace cesium_terrain

@@ -70,9 +70,9 @@ public:
           folder_(name.path),
           top_{name.host, name.path} {
         if (files_->has(folder_) && !files_->is_folder(folder_)) {
-            throw Error(
-                folder_,
-                ": is a file; the tileset to write is a folder, or ends in .mbtiles or .zip");
+            throw Error(folder_,
+                        ": is a file; the tileset to write is a folder, or ends in .mbtiles, "
+                        ".pmtiles or .zip");
         }
         const auto text = manifest_.read_json_text();
         if (text && !is_terrain_manifest(*text)) {
@@ -91,6 +91,17 @@ public:
         return is_whole ? std::optional(manifest_or_default(manifest_)) : std::nullopt;
     }
 
+    void expect(const TileFormat& format) override {
+        if (format.codec->is_rgb && find_picture_layout(top_) && !files_->has(job_path()) &&
+            !manifest_or_default(manifest_).format.codec->is_rgb) {
+            throw Error(folder_,
+                        ": holds pictures without a layer.json, which would be lost; choose "
+                        "another folder");
+        }
+        Destination::expect(format);
+        template_ = tile_template(format);
+    }
+
     void begin() override {
         files_->make_folders(finished_tileset() ? stage_ : work_folder());
         target_ = files_->has(stage_) ? stage_ : folder_;
@@ -98,7 +109,8 @@ public:
 
     void discard() const override {
         if (files_->has(job_path()) && !finished_tileset()) {
-            delete_tiles(top_, {});
+            delete_tiles(top_, {.url_templates = {template_}});
+            delete_tiles(top_, {.url_templates = {template_ + ".partial"}});
         }
         clear_work_folder();
     }
@@ -122,14 +134,14 @@ public:
     }
 
     std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
-        return files_->read(join_path(folder_, stored_name(key, kind)), limit_bytes);
+        return files_->read(join_path(folder_, name_of(key, kind)), limit_bytes);
     }
 
     bool can_patch() const override {
         const Manifest old = manifest_or_default(manifest_);
-        return files_->has(manifest_.address) && old.row_order == RowOrder::from_south &&
+        return files_->has(manifest_.address) && old.row_order == tile_rows() &&
                old.parent_url.empty() && old.url_templates.size() == 1 &&
-               old.url_templates[0].starts_with(stored_templates[0]);
+               old.url_templates[0].starts_with(template_);
     }
 
     void patch(const Manifest& /*manifest*/, const std::string& layer_json,
@@ -137,7 +149,7 @@ public:
                const std::vector<StoredFile>& removed) const override {
         std::string names;
         for (const StoredFile& file : removed) {
-            names += stored_name(file.key, file.kind) + '\n';
+            names += name_of(file.key, file.kind) + '\n';
         }
         files_->write(removed_, Bytes(names.begin(), names.end()));
         files_->write(patch_, Bytes(layer_json.begin(), layer_json.end()));
@@ -173,7 +185,7 @@ public:
 
 private:
     std::string path_of(const StoredFile& file) const {
-        return join_path(target_, stored_name(file.key, file.kind));
+        return join_path(target_, name_of(file.key, file.kind));
     }
 
     /// Whichever layer.json is there, the tiles that it lists are too.
@@ -199,6 +211,7 @@ private:
     std::string stage_ = join_path(work_folder(), stage_name);
     std::string new_manifest_ = join_path(work_folder(), new_manifest_name);
     std::string cleared_mark_ = join_path(work_folder(), cleared_mark_name);
+    std::string template_ = stored_templates[0];
     std::string target_;  ///< Where the new files go.
     /// Once the second of these is there, an update's new files are complete.
     std::string removed_ = join_path(work_folder(), "removed.txt");
@@ -221,9 +234,12 @@ IsTerrain identify_folder(const StoreName& name) {
                                      is_unfinished(folder_of(name.path), *place.files);
         return awaits_manifest ? IsTerrain::maybe : IsTerrain::no;
     }
-    const bool is_terrain = name.type == PathType::folder
-                                ? holds_tileset(place)
-                                : is_manifest_name(place.name()) && is_manifest(place);
+    const bool is_terrain =
+        name.type == PathType::folder
+            ? holds_tileset(place)
+            : (is_manifest_name(place.name()) ||
+               std::ranges::count(tilejson_names, file_name_of(name.path)) > 0) &&
+                  is_manifest(place);
     return is_terrain ? IsTerrain::yes : IsTerrain::no;
 }
 

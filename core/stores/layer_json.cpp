@@ -43,25 +43,23 @@ Manifest assumed_layout(const Resource& folder, WebTiles::Dialect dialect) {
     if (auto layout = find_layout(folder)) {
         return std::move(*layout);
     }
+    if (auto layout = find_picture_layout(folder)) {
+        // gdal2tiles leaves this file where its rows count from the south.
+        if (folder.files->has(folder.at("tilemapresource.xml").address)) {
+            layout->row_order = RowOrder::from_south;
+        }
+        return std::move(*layout);
+    }
     if (make_store(folder, Manifest(), dialect)->can_list()) {
         throw Error(folder.name(), no_tiles_message);
     }
     return {};
 }
 
-TileLayer open_layer(const Resource& folder, const Resource& manifest_file,
-                     const StoreOptions& options, WebTiles::Dialect dialect) {
-    TileLayer layer;
-    if (const auto text = read_manifest(folder, manifest_file, dialect)) {
-        layer.name = manifest_file.name();
-        if (folder.http && !is_terrain_manifest(*text)) {
-            throw NotTerrain(layer.name, ": does not describe Cesium terrain");
-        }
-        layer.manifest = about(layer.name, [&] { return parse_manifest(*text); });
-    } else {
-        layer.name = folder.name();
-        layer.has_manifest = false;
-        layer.manifest = assumed_layout(folder, dialect);
+/// Gives a layer that has its name and its manifest the rest.
+void open_tiles(const Resource& folder, const StoreOptions& options, WebTiles::Dialect dialect,
+                TileLayer& layer) {
+    if (!layer.has_manifest && !layer.manifest.format.codec->is_rgb) {
         layer.manifest.format.heightmap = options.heightmap;
         learn_from(*make_store(folder, layer.manifest, dialect), layer.manifest);
         if (options.row_order || options.projection) {
@@ -78,10 +76,33 @@ TileLayer open_layer(const Resource& folder, const Resource& manifest_file,
             layout_of(stored_templates[int(StoredKind::coverage)], layer.manifest.tiling);
         layer.coverage_files = make_store(folder, layout, WebTiles::Dialect::plain);
     }
+}
+
+TileLayer open_layer(const Resource& folder, const Resource& manifest_file,
+                     const StoreOptions& options, WebTiles::Dialect dialect) {
+    TileLayer layer;
+    if (const auto text = read_manifest(folder, manifest_file, dialect)) {
+        layer.name = manifest_file.name();
+        if (folder.http && !is_terrain_manifest(*text) && !is_picture_manifest(*text)) {
+            throw NotTerrain(layer.name, ": does not describe Cesium terrain");
+        }
+        layer.manifest = about(layer.name, [&] { return parse_manifest(*text); });
+    } else {
+        layer.name = folder.name();
+        layer.has_manifest = false;
+        layer.manifest = assumed_layout(folder, dialect);
+    }
+    open_tiles(folder, options, dialect, layer);
     return layer;
 }
 
 }  // namespace
+
+TileLayer layer_in(const Resource& folder, Manifest layout, const StoreOptions& options) {
+    TileLayer layer{.name = folder.name(), .manifest = std::move(layout), .has_manifest = false};
+    open_tiles(folder, options, WebTiles::Dialect::plain, layer);
+    return layer;
+}
 
 std::vector<TileLayer> open_layer_json(const Resource& place, bool is_manifest,
                                        const StoreOptions& options, WebTiles::Dialect dialect) {

@@ -14,4 +14,7 @@ std::vector<TileLayer> open_layer_json(const Resource& place, bool is_manifest,
                                        const StoreOptions& options,
                                        WebTiles::Dialect dialect = WebTiles::Dialect::plain);
 
+/// The tiles that lie in a folder as `layout` says, whatever manifest it has.
+TileLayer layer_in(const Resource& folder, Manifest layout, const StoreOptions& options);
+
 }  // namespace cesium_terrain

@@ -7,7 +7,11 @@
 namespace cesium_terrain {
 
 void learn_from(const Bytes& file, const TileNumbers& numbers, Manifest& manifest) {
-    if (const auto mesh = try_parse_mesh(file)) {
+    if (picture_type_of(file)) {
+        manifest.format.codec =
+            manifest.format.codec->is_rgb ? manifest.format.codec : &unknown_rgb_codec;
+        manifest.tiling = Tiling(Projection::web_mercator);
+    } else if (const auto mesh = try_parse_mesh(file)) {
         manifest.format.codec = &mesh_codec;
         if (const auto place = place_by_numbers(mesh->header, numbers)) {
             manifest.tiling = place->tiling;
@@ -33,7 +37,7 @@ void learn_from(const TileStore& store, Manifest& manifest) {
             if (const auto file = store.read(
                     *key, std::max(QuantizedMesh::limit_bytes, manifest.format.limit_bytes()))) {
                 learn_from(*file, TileNumbers::of(*key, RowOrder::from_south), manifest);
-                if (!has_terrain && !manifest.format.codec->is_mesh) {
+                if (!has_terrain && manifest.format.codec == &heightmap_codec) {
                     about(store.name(*key) + ": is not Cesium terrain",
                           [&] { manifest.format.decode(*file); });
                 }
@@ -60,12 +64,32 @@ std::optional<Manifest> find_layout(const Resource& folder) {
     return std::nullopt;
 }
 
+std::optional<Manifest> find_picture_layout(const Resource& folder) {
+    for (const char* url_template : picture_templates) {
+        if (FolderTiles(folder, picture_layout(url_template)).find_tiles([](auto&) {
+                return true;
+            })) {
+            return picture_layout(url_template);
+        }
+    }
+    return std::nullopt;
+}
+
 Resource manifest_in(const Resource& folder) {
     Resource plain = folder.at(manifest_name);
-    Resource gzipped = folder.at(concat(manifest_name, gzip_suffix));
-    const bool is_gzipped =
-        !folder.http && !folder.files->has(plain.address) && folder.files->has(gzipped.address);
-    return is_gzipped ? std::move(gzipped) : std::move(plain);
+    if (folder.http || folder.files->has(plain.address)) {
+        return plain;
+    }
+    if (Resource gzipped = folder.at(concat(manifest_name, gzip_suffix));
+        folder.files->has(gzipped.address)) {
+        return gzipped;
+    }
+    for (const char* name : tilejson_names) {
+        if (!folder.host.files->is_remote(folder.address) && is_manifest(folder.at(name))) {
+            return folder.at(name);
+        }
+    }
+    return plain;
 }
 
 bool is_unfinished(const std::string& folder, const FileTree& files) {

@@ -33,10 +33,26 @@ inline Manifest layout_of(const std::string& url_template, const Tiling& tiling 
     return {.tiling = tiling, .url_templates = {url_template}};
 }
 
+inline constexpr std::array picture_templates = {"{z}/{x}/{y}.png", "{z}/{x}/{y}.webp"};
+
+/// The names that a TileJSON goes by, besides layer.json.
+inline constexpr std::array tilejson_names = {"tiles.json", "tile.json", "tilejson.json",
+                                              "metadata.json"};
+
+inline bool is_tile_template(const std::string& path) {
+    return std::ranges::all_of(std::array{"{z}", "{x}", "{y}"}, [&](const char* placeholder) {
+        return path.find(placeholder) != std::string::npos;
+    });
+}
+
+/// The layout of a folder of pictures, which may as well be a map.
+std::optional<Manifest> find_picture_layout(const Resource& folder);
+
 /// The layout of a folder without a layer.json, if it has tiles.
 std::optional<Manifest> find_layout(const Resource& folder);
 
 /// The folder's layer.json or, if gzip has been run on a whole local folder, its layer.json.gz.
+/// Failing those, it is a local TileJSON that declares terrain.
 Resource manifest_in(const Resource& folder);
 
 /// Whether the folder lacks its layer.json because a write has not ended.

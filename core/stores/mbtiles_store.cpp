@@ -11,14 +11,6 @@
 namespace cesium_terrain {
 namespace {
 
-/// A picture can have a heightmap's size by chance, and a heightmap has nothing else to know it by.
-bool is_picture(std::span<const std::uint8_t> file) {
-    const std::string_view bytes(reinterpret_cast<const char*>(file.data()), file.size());
-    return bytes.starts_with("\x89PNG") ||
-           (bytes.starts_with("\xFF\xD8\xFF") && bytes.ends_with("\xFF\xD9")) ||
-           (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8);
-}
-
 bool is_terrain_tile(std::span<const std::uint8_t> file) {
     try {
         // A heightmap without masks is too plain for its codec to recognise.
@@ -127,12 +119,15 @@ public:
     }
 
     /// Whether its first tiles are terrain or, unless they are pictures, it has a layer.json.
+    /// Pictures are terrain only if it names their encoding.
     bool holds_terrain() const {
         int terrain_lead = 0;  // One damaged tile does not decide.
         bool has_terrain = false;
         for (auto rows = database_.prepare("SELECT tile_data FROM tiles LIMIT 3"); rows.step();) {
-            if (is_picture(rows.blob(0))) {
-                return false;
+            // A picture can have a heightmap's size by chance.
+            if (picture_type_of(rows.blob(0))) {
+                return rgb_codec_named(value("encoding")) != &unknown_rgb_codec ||
+                       is_picture_manifest(manifest_text());
             }
             const bool is_terrain = is_terrain_tile(rows.blob(0));
             has_terrain = has_terrain || is_terrain;
@@ -158,11 +153,24 @@ public:
         manifest.name = value("name");
         manifest.description = value("description");
         manifest.attribution = value("attribution");
+        if (const Codec* codec = rgb_codec_named(value("encoding")); codec != &unknown_rgb_codec) {
+            manifest.format.codec = codec;
+        }
         if (value("projection") == "EPSG:3857" || value("crs") == "EPSG:3857" ||
             value("srs") == "EPSG:3857" || value("profile").ends_with("mercator")) {
             manifest.tiling = Tiling(Projection::web_mercator);
         }
         return manifest;
+    }
+
+    std::optional<LonLatBox> bounds() const {
+        std::vector<double> sides;
+        const std::string text = value("bounds");
+        for (const std::string_view side : split(text, ", ")) {
+            sides.push_back(parse_number(side).value_or(0));
+        }
+        return sides.size() == 4 ? std::optional(LonLatBox{sides[0], sides[1], sides[2], sides[3]})
+                                 : std::nullopt;
     }
 
     /// Programs copy this word from their source also where they have turned the rows.
@@ -217,9 +225,12 @@ std::vector<TileLayer> open_mbtiles(const StoreName& name, const StoreOptions& o
     if (!stated) {
         manifest.format.heightmap = options.heightmap;
         learn_from(MbtilesTable(name, "tiles", RowOrder::from_south), manifest);
+        if (manifest.format.codec->is_rgb) {
+            manifest.bounds = metadata.bounds();
+        }
         if (options.row_order) {
             manifest.available.clear();
-        } else if (!manifest.format.codec->is_mesh && metadata.claims_rows_from_north()) {
+        } else if (manifest.format.codec == &heightmap_codec && metadata.claims_rows_from_north()) {
             throw Error(
                 name.path,
                 ": says that its rows count from the north, though those of MBTiles do not; ",
@@ -309,7 +320,8 @@ public:
         }
         database.execute(
             "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE; DELETE FROM metadata WHERE name IN "
-            "('name', 'format', 'attribution', 'bounds', 'minzoom', 'maxzoom', 'json')");
+            "('name', 'format', 'encoding', 'attribution', 'bounds', 'minzoom', 'maxzoom', "
+            "'json')");
         for (const StoredFile& file : removed) {
             const auto [z, x, y] = TileNumbers::of(file.key, RowOrder::from_south);
             database
@@ -334,17 +346,22 @@ private:
                        const std::string& layer_json,
                        const std::function<void(const VisitFile&)>& for_each_file) {
         const LonLatBox box = manifest.bounds.value();
+        const TileFormat& format = manifest.format;
         auto describe = database.prepare("INSERT INTO metadata VALUES (?, ?)");
         for (const auto& [name, value] : std::map<std::string, std::string>{
                  {"name", manifest.name},
-                 {"format", manifest.format.name()},
+                 {"format",
+                  format.codec->is_rgb ? extension_of(format.rgb.picture) : format.name()},
                  {"attribution", manifest.attribution},
                  {"bounds",
                   concat(box.west_deg, ',', box.south_deg, ',', box.east_deg, ',', box.north_deg)},
-                 {"minzoom", "0"},
+                 {"minzoom", concat(manifest.min_zoom)},
                  {"maxzoom", concat(manifest.available.size() - 1)},
                  {"json", layer_json}}) {
             describe.with(name, value).step();
+        }
+        if (format.codec->is_rgb) {
+            describe.with(std::string("encoding"), std::string(format.name())).step();
         }
         const auto into = [&](int kind) {
             return database.prepare(

@@ -101,9 +101,14 @@ std::vector<TileLayer> open_single_tile(const StoreName& name, const StoreOption
     for (const char* url_template : usual_templates) {
         numbers = numbers ? numbers : PathTemplate(url_template).match_end(split(lower_path, "/"));
     }
+    for (const char* url_template : picture_templates) {
+        numbers = numbers ? numbers : PathTemplate(url_template).match_end(split(lower_path, "/"));
+    }
     numbers = options.tile ? options.tile : numbers;
     if (!layer.has_manifest) {
         learn_from(*file, numbers.value_or(TileNumbers{}), manifest);
+        manifest.row_order =
+            manifest.format.codec->is_rgb ? RowOrder::from_north : manifest.row_order;
     }
     options.apply_to(manifest);
 
@@ -119,7 +124,9 @@ std::vector<TileLayer> open_single_tile(const StoreName& name, const StoreOption
         }
     }
     // A bad file should fail when it is opened, and not when it is read.
-    about(layer.name, [&] { manifest.format.decode(*file); });
+    if (!manifest.format.codec->is_rgb) {
+        about(layer.name, [&] { manifest.format.decode(*file); });
+    }
     manifest.bounds.reset();
     manifest.metadata_interval = 0;
     manifest.available = key ? regions_of(std::array{*key}) : std::vector<TileRegion>();
@@ -127,13 +134,18 @@ std::vector<TileLayer> open_single_tile(const StoreName& name, const StoreOption
     return {layer};
 }
 
+bool is_picture_name(const StoreName& name) {
+    return has_extension(name.path, ".png") || has_extension(name.path, ".webp");
+}
+
 bool is_tile_name(const StoreName& name) {
     return name.type != PathType::folder &&
-           (has_extension(name.path, ".terrain") || has_extension(name.path, ".terrain.gz"));
+           (has_extension(name.path, ".terrain") || is_picture_name(name) ||
+            has_extension(name.path, ".terrain.gz"));
 }
 
 IsTerrain identify_tile(const StoreName& name) {
-    return name.type == PathType::absent ? IsTerrain::no : IsTerrain::yes;
+    return name.type == PathType::absent || is_picture_name(name) ? IsTerrain::no : IsTerrain::yes;
 }
 
 }  // namespace

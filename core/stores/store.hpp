@@ -82,6 +82,8 @@ extern const StoreKind ion_store;
 extern const StoreKind arcgis_store;
 extern const StoreKind single_tile_store;
 extern const StoreKind mbtiles_store;
+extern const StoreKind pmtiles_store;
+extern const StoreKind template_store;
 extern const StoreKind zip_store;
 extern const StoreKind web_store;
 extern const StoreKind folder_store;

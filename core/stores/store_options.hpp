@@ -16,7 +16,8 @@ struct StoreOptions {
     std::optional<Projection> projection;
     std::optional<RowOrder> row_order;
     HeightmapFormat heightmap;
-    std::optional<TileNumbers> tile;  ///< The place of a single tile.
+    std::optional<const Codec*> encoding;  ///< Of RGB terrain.
+    std::optional<TileNumbers> tile;       ///< The place of a single tile.
     ArcgisGrid arcgis_grid = ArcgisGrid::origin;
 
     std::optional<std::string> token;

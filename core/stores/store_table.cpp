@@ -1,14 +1,15 @@
 #include "core/stores/store_table.hpp"
 
 #include "core/stores/layout.hpp"
+#include "core/stores/rgb_layer.hpp"
 #include "core/stores/zip_archive.hpp"
 
 namespace cesium_terrain {
 
 const std::vector<const StoreKind*>& stores() {
     static const std::vector<const StoreKind*> table = {
-        &ion_store, &arcgis_store, &single_tile_store, &mbtiles_store,
-        &zip_store, &web_store,    &folder_store,
+        &template_store, &ion_store, &arcgis_store, &single_tile_store, &mbtiles_store,
+        &pmtiles_store,  &zip_store, &web_store,    &folder_store,
     };
     return table;
 }
@@ -23,7 +24,7 @@ const StoreKind* first_to_recognise(const StoreName& name) {
 
 StoreName look_up(const std::string& path, const StoreHost& host) {
     const FileSystem& files = *host.files;
-    if (is_url(path) || ion_asset_of(path)) {
+    if (is_url(path) || ion_asset_of(path) || is_tile_template(path)) {
         return {host, path, PathType::remote};
     }
     if (files.has(path)) {
@@ -49,7 +50,7 @@ const StoreKind& store_of(StoreName& name) {
 /// Whether a name ends as the files of some format do. "v1.2" and "alps.2024" do not.
 bool has_file_extension(const std::string& path, const StoreHost& host) {
     const std::string known =
-        "terrain json pmtiles zip gz tgz tar 7z 3tz " + lower_case(host.file_extensions());
+        "terrain json zip gz tgz tar 7z 3tz " + lower_case(host.file_extensions());
     return std::ranges::any_of(split(known, " "), [name = lower_case(path)](std::string_view end) {
         return name.ends_with(concat('.', end)) && !parse_integer(end);
     });
@@ -91,7 +92,11 @@ std::vector<TileLayer> open_store(const std::string& path, const StoreOptions& o
         throw Error(without_secrets(path),
                     ": TILE places a single .terrain file, but this is a whole tileset");
     }
-    return store.open(name, options, context);
+    std::vector<TileLayer> layers = store.open(name, options, context);
+    if (layers.front().manifest.format.codec->is_rgb) {
+        settle_rgb_layer(layers.front(), options);
+    }
+    return layers;
 }
 
 std::unique_ptr<Destination> destination_at(const std::string& path, const StoreHost& host) {
@@ -103,7 +108,7 @@ std::unique_ptr<Destination> destination_at(const std::string& path, const Store
     for (const StoreKind* store : stores()) {
         kinds += store->is_archive() && store->create ? concat(" or ", store->description) : "";
     }
-    if (path.empty() || is_url(path) || path.starts_with(zip_prefix)) {
+    if (path.empty() || is_url(path) || is_tile_template(path) || path.starts_with(zip_prefix)) {
         throw Error('"', without_secrets(path), kinds);
     }
     if (!is_manifest_name(path) && has_file_extension(path, host) &&

@@ -29,6 +29,7 @@ WebTiles::WebTiles(Resource folder, const Manifest& manifest, Dialect dialect)
     const bool in_header = dialect == Dialect::plain && !extensions.empty();
     accept_ = concat("application/vnd.quantized-mesh", in_header ? ';' + extensions : "",
                      ",application/octet-stream;q=0.9,*/*;q=0.01");
+    accept_ = manifest.format.codec->is_rgb ? "*/*" : accept_;
     for (const std::string& given : manifest.url_templates) {
         std::string& url_template =
             templates_.emplace_back(replaced(given, "{version}", url_escape(manifest.version)));

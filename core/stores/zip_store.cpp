@@ -22,13 +22,15 @@ bool is_zip(const StoreName& name) {
 
 /// The tileset at the top or, since people zip whole folders, a few folders down. Throws if there
 /// are several.
-std::optional<Resource> find_zipped_tileset(Resource top) {
+std::optional<Resource> find_zipped_tileset(Resource top, bool takes_pictures) {
     constexpr int deepest = 3;
     constexpr std::size_t most_folders = 64;  // More are some other kind of archive.
     std::vector<Resource> folders = {std::move(top)};
     for (int depth = 0; depth <= deepest && folders.size() <= most_folders; ++depth) {
         std::vector<Resource> found;
-        std::ranges::copy_if(folders, std::back_inserter(found), holds_tileset);
+        std::ranges::copy_if(folders, std::back_inserter(found), [&](const Resource& folder) {
+            return holds_tileset(folder) || (takes_pictures && find_picture_layout(folder));
+        });
         if (found.size() > 1) {
             throw Error(found[0].name(), " and ", found[1].name(),
                         " are both tilesets; name one of them");
@@ -54,7 +56,14 @@ std::vector<TileLayer> open_zip(const StoreName& name, const StoreOptions& optio
                              : name.first_bytes.empty()   ? concat(zip_prefix, path)
                                                           : concat(zip_prefix, '{', path, '}');
     const Resource top = Resource::named(root, options, name.host);
-    const auto folder = find_zipped_tileset(top);
+    auto folder = find_zipped_tileset(top, false);
+    if (!folder) {
+        folder = find_zipped_tileset(top, true);
+        if (folder && !options.encoding) {
+            // These may be map pictures, which other drivers must get their turn at.
+            throw NotTerrain(path, ": holds pictures; if they are terrain, give their `ENCODING`");
+        }
+    }
     if (!folder) {
         throw NotTerrain(path, top.files->list(root).empty()
                                    ? ": is empty, cut short or no zip file"
@@ -94,7 +103,7 @@ public:
     }
 
     std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
-        return old_ ? old_->at(stored_name(key, kind)).read(limit_bytes) : std::nullopt;
+        return old_ ? old_->at(name_of(key, kind)).read(limit_bytes) : std::nullopt;
     }
 
     void publish(const Manifest& /*manifest*/, const std::string& layer_json,
@@ -104,7 +113,7 @@ public:
         ZipWriter zip(out);
         zip.add(manifest_name, gzip(Bytes(layer_json.begin(), layer_json.end())));
         for_each_file(
-            [&](const StoredFile& file) { zip.add(stored_name(file.key, file.kind), file.bytes); });
+            [&](const StoredFile& file) { zip.add(name_of(file.key, file.kind), file.bytes); });
         zip.finish();
         if (out.close(); !out) {
             throw Error(path_, ": cannot be written: ", std::generic_category().message(errno));

@@ -308,7 +308,7 @@ Extent DataExtent::on_level(int level) const {
 
 Extent leaf_extent(const Surface& surface, const Manifest& manifest, int level) {
     const Tiling& tiling = surface.tiling();
-    if (manifest.format.codec->manifest_format == nullptr) {
+    if (manifest.format.codec == &lerc_codec) {
         return tiling.world();
     }
     const auto leaves =

@@ -38,9 +38,10 @@ RasterAxis post_axis(double begin, double end, double cells_per_root, double ove
             checked_side(cells.count * oversample + 1)};
 }
 
-RasterAxis area_axis(double begin, double end, double pixels_per_root) {
+RasterAxis area_axis(double begin, double end, double pixels_per_root, double oversample) {
     const Steps pixels(begin, end, pixels_per_root);
-    return {pixels.first, pixels_per_root, checked_side(pixels.count)};
+    return {pixels.first * oversample, pixels_per_root * oversample,
+            checked_side(pixels.count * oversample)};
 }
 
 bool fits(const Extent& extent, double across_root, double down_root) {
@@ -70,17 +71,18 @@ RasterFrame RasterFrame::on_posts(const Surface& surface, const Extent& extent, 
                                   std::int64_t oversample) {
     const auto& [begin, end] = extent;
     const double tiles = tiles_per_root(level);
+    const auto axis = surface.options().format.codec->is_rgb ? area_axis : post_axis;
     return {surface.tiling(),
-            post_axis(begin.east, end.east, tiles * surface.cells_across(), double(oversample)),
-            post_axis(begin.south, end.south, tiles * surface.cells_down(), double(oversample)),
+            axis(begin.east, end.east, tiles * surface.cells_across(), double(oversample)),
+            axis(begin.south, end.south, tiles * surface.cells_down(), double(oversample)),
             surface.tiling().is_crossed_by(extent)};
 }
 
 RasterFrame RasterFrame::on_water_mask(const Surface& surface, const Extent& extent, int level) {
     const auto& [begin, end] = extent;
     const double pixels = tiles_per_root(level) * water_mask_side;
-    return {surface.tiling(), area_axis(begin.east, end.east, pixels),
-            area_axis(begin.south, end.south, pixels), surface.tiling().is_crossed_by(extent)};
+    return {surface.tiling(), area_axis(begin.east, end.east, pixels, 1),
+            area_axis(begin.south, end.south, pixels, 1), surface.tiling().is_crossed_by(extent)};
 }
 
 Position RasterFrame::position(double pixel_x, double pixel_y) const {
@@ -113,7 +115,8 @@ std::int64_t largest_oversample(const Surface& surface, const Extent& extent, in
     const RasterFrame posts = RasterFrame::on_posts(surface, extent, level, 1);
     const double post_deg = (surface.tiling().lon_deg(1) - surface.tiling().lon_deg(0)) /
                             std::max(posts.x.pixels_per_root, posts.y.pixels_per_root);
-    const double cells = std::max(posts.x.size, posts.y.size) - 1;
+    const double cells =
+        std::max(posts.x.size, posts.y.size) - (surface.options().format.codec->is_rgb ? 0 : 1);
     return std::int64_t(
         std::max(1.0, std::min((largest_side - 1) / cells, post_deg / smallest_pixel_deg)));
 }

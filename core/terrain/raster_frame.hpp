@@ -42,6 +42,7 @@ struct RasterFrame {
     static bool water_mask_fits(const Extent& extent, int level);
 
     /// Pixel centres on the posts of `level`, and `oversample` times as dense, around `extent`.
+    /// RGB terrain has its own pixels.
     /// Throws if a side would be too long for GDAL.
     static RasterFrame on_posts(const Surface& surface, const Extent& extent, int level,
                                 std::int64_t oversample);

@@ -1,6 +1,7 @@
 #include "core/terrain/surface.hpp"
 
 #include "core/base/error.hpp"
+#include "core/formats/pixel_tile.hpp"
 #include "core/stores/coverage.hpp"
 
 namespace cesium_terrain {
@@ -29,6 +30,8 @@ Surface::Surface(Tiling tiling, Availability availability, std::unique_ptr<const
       scatter_(options.waits_on_network) {
     if (options.format.codec->is_mesh) {
         options_.mercator_rows = MercatorRows::even_in_latitude;
+    } else if (options.format.codec->is_rgb) {
+        options_.mercator_rows = MercatorRows::as_drawn;
     }
 }
 
@@ -42,6 +45,13 @@ std::shared_ptr<const Tile> Surface::load(const TileKey& key) const {
         decoded = options_.format.decode(*file);
     } catch (const Error& error) {
         throw Error(source_->name(key), ": ", error.what());
+    }
+    if (const auto* pixels = dynamic_cast<const PixelTile*>(decoded.get())) {
+        return std::make_shared<PixelTile>(pixels->pixels_m(), [this, key](int east, int south) {
+            const std::int64_t columns = tiling_.columns(key.level);
+            const TileKey other{key.level, (key.x + east + columns) % columns, key.y + south};
+            return tiling_.contains(other) ? tile(other) : nullptr;
+        });
     }
     std::optional<Coverage> coverage = options_.shows_fill ? std::nullopt : source_->coverage(key);
     if (!coverage) {

@@ -97,6 +97,7 @@ std::optional<Checkpoint> Checkpoint::decode(const std::optional<Bytes>& file) {
         Checkpoint loaded;
         loaded.source_checksum = record.at(0);
         Posts& posts = loaded.top.posts;
+        posts = Posts::outside(int(std::sqrt(record.at(2).get_binary().size())));
         if (!restore(record.at(1), posts.heights_m) || !restore(record.at(2), posts.kinds) ||
             !restore(record.at(3), posts.depths)) {
             return std::nullopt;

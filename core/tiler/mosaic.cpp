@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/geo/triangle.hpp"
+#include "core/tiler/checkpoint.hpp"
 #include "core/tiler/feather.hpp"
 
 namespace cesium_terrain {
@@ -136,6 +137,30 @@ Mosaic::Mosaic(const std::vector<const MosaicSource*>& sources, const SourceTile
 const MosaicLayer* Mosaic::layer_at(int depth) const {
     const auto found = std::ranges::find(layers_, depth, &MosaicLayer::depth);
     return found != layers_.end() ? &*found : nullptr;
+}
+
+bool Mosaic::has_source_in(const TileKey& key, int least_depth) const {
+    return std::ranges::any_of(layers_, [&](const MosaicLayer& layer) {
+        return layer.depth() >= least_depth && layer.meets(key);
+    });
+}
+
+std::uint32_t Mosaic::fingerprint() const {
+    const MosaicLayer& layer = layers_.back();
+    if (layer.roots().empty()) {
+        return 0;
+    }
+    constexpr int step = 32;
+    const TileKey& root = layer.roots()[layer.roots().size() / 2];
+    const PostGrid all = heights_m(layer.depth(), {Vec2(root.x, root.y) * double(layer.cells()),
+                                                   Vec2(1), layer.cells(), layer.cells()});
+    PostGrid few(layer.cells() / step, layer.cells() / step);
+    for (int y = 0; y < few.height(); ++y) {
+        for (int x = 0; x < few.width(); ++x) {
+            few.at(x, y) = all.at(x * step + step / 2, y * step + step / 2);
+        }
+    }
+    return checksum_of(few);
 }
 
 SampleWindow Mosaic::window_in(const MosaicLayer& layer, const TileKey& root, glm::ivec2 first,
@@ -295,6 +320,9 @@ std::shared_ptr<const Mosaic::Block> Mosaic::block(const MosaicLayer& layer,
 /// own.
 void Mosaic::interpolate(const MosaicLayer& layer, int level, Vec2 first, Posts& posts) const {
     const double step = 1 / tiles_per_root(level - layer.depth());
+    if (settings_.codec->is_rgb) {
+        first += 0.5 - 0.5 / step;  // Pixel centres lie half a cell past their level's posts.
+    }
     const double cells = layer.cells();
     const std::int64_t columns = settings_.tiling.columns(layer.root_level());
     const Vec2 last = first + Vec2(posts.kinds.width(), posts.kinds.height()) - 1.0;

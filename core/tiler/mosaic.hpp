@@ -52,6 +52,12 @@ public:
     /// Null if no source ends on that level.
     const MosaicLayer* layer_at(int depth) const;
 
+    /// Whether a source that ends on `least_depth` or deeper may have posts in the tile.
+    bool has_source_in(const TileKey& key, int least_depth) const;
+
+    /// A checksum of only a few posts, so that a write can be resumed after a bad pixel is mended.
+    std::uint32_t fingerprint() const;
+
 private:
     struct Blend;
 

@@ -29,4 +29,8 @@ public:
     std::vector<Sheet> sheets;
 };
 
+/// The smallest box around the sources and more `boxes`. It may cross the antimeridian.
+LonLatBox box_around(const std::vector<const MosaicSource*>& sources,
+                     std::vector<LonLatBox> boxes = {});
+
 }  // namespace cesium_terrain

@@ -30,33 +30,6 @@ InnerLines inner_lines_of(const PostGrid& heights_m) {
     return lines;
 }
 
-/// The smallest box around all, which may cross the antimeridian.
-LonLatBox box_around(std::vector<LonLatBox> boxes) {
-    std::ranges::sort(boxes, {}, &LonLatBox::west_deg);
-    const auto unwrapped_east = [](const LonLatBox& b) {
-        return b.east_deg + (b.east_deg < b.west_deg ? 360 : 0);
-    };
-    const LonLatBox last = *std::ranges::max_element(boxes, {}, unwrapped_east);
-    LonLatBox all{-180, 90, 180, -90};
-    double widest_gap_deg = 0;
-    double reached_deg = unwrapped_east(last) - 360;
-    double east_deg = last.east_deg;
-    for (const LonLatBox& box : boxes) {
-        all.south_deg = std::min(all.south_deg, box.south_deg);
-        all.north_deg = std::max(all.north_deg, box.north_deg);
-        if (box.west_deg - reached_deg > widest_gap_deg) {
-            widest_gap_deg = box.west_deg - reached_deg;
-            all.west_deg = box.west_deg;
-            all.east_deg = east_deg;
-        }
-        if (unwrapped_east(box) > reached_deg) {
-            reached_deg = unwrapped_east(box);
-            east_deg = box.east_deg;
-        }
-    }
-    return all;
-}
-
 class MosaicTiles final : public TileMaker {
 public:
     MosaicTiles(const std::vector<const MosaicSource*>& sources,
@@ -68,44 +41,19 @@ public:
           base_(base ? std::make_unique<SourceTiles>(*base, base_settings_) : nullptr),
           mosaic_(sources, base_.get(), settings_, context) {
         std::vector<LonLatBox> boxes;
-        for (const MosaicSource* source : sources) {
-            std::ranges::transform(source->sheets, std::back_inserter(boxes),
-                                   &MosaicSource::Sheet::bounds);
-        }
         if (base_) {
             boxes.push_back(base_->bounds());
             settings_.water_mask = base_settings_.water_mask;
             check_block_count(base_->retiling().block_count());
         }
-        bounds_ = box_around(std::move(boxes));
+        bounds_ = box_around(sources, std::move(boxes));
         for (std::int64_t x = 0; x < settings_.tiling.columns(0); ++x) {
             find_parts({0, x, 0});
         }
-        // Row by row, as rasters are stored.
-        std::ranges::sort(parts_, {}, [](const TileKey& key) {
-            return std::pair(key.y << (max_level - key.level), key.x << (max_level - key.level));
-        });
+        sort_parts();
     }
 
-    /// Only a few posts count, so that a write can be resumed after a bad pixel has been mended.
-    std::uint32_t fingerprint() const override {
-        const MosaicLayer& layer = mosaic_.layers().back();
-        if (layer.roots().empty()) {
-            return 0;
-        }
-        constexpr int step = 32;
-        const TileKey& root = layer.roots()[layer.roots().size() / 2];
-        const PostGrid all = mosaic_.heights_m(
-            layer.depth(),
-            {Vec2(root.x, root.y) * double(layer.cells()), Vec2(1), layer.cells(), layer.cells()});
-        PostGrid few(layer.cells() / step, layer.cells() / step);
-        for (int y = 0; y < few.height(); ++y) {
-            for (int x = 0; x < few.width(); ++x) {
-                few.at(x, y) = all.at(x * step + step / 2, y * step + step / 2);
-            }
-        }
-        return checksum_of(few);
-    }
+    std::uint32_t fingerprint() const override { return mosaic_.fingerprint(); }
 
     Summary make_part(const TileKey& root, const EmitTile& emit) const override {
         Summary summary{.source_checksum =
@@ -226,13 +174,6 @@ public:
 private:
     using Visit = std::function<void(const TileKey&, const Node&)>;
 
-    /// Whether a source may have posts in the tile, on its level or deeper.
-    bool has_source_in(const TileKey& key, int least_depth) const {
-        return std::ranges::any_of(mosaic_.layers(), [&](const MosaicLayer& layer) {
-            return layer.depth() >= least_depth && layer.meets(key);
-        });
-    }
-
     /// The shallowest layer, from `least_depth` on, that has the tile within one of its blocks.
     const MosaicLayer* first_layer_over(const TileKey& key, int least_depth) const {
         const auto found = std::ranges::find_if(mosaic_.layers(), [&](const MosaicLayer& layer) {
@@ -241,10 +182,10 @@ private:
         return found != mosaic_.layers().end() ? &*found : nullptr;
     }
 
-    bool goes_deeper(const TileKey& key) const { return has_source_in(key, key.level + 1); }
+    bool goes_deeper(const TileKey& key) const { return mosaic_.has_source_in(key, key.level + 1); }
     bool is_in_base(const TileKey& key) const { return base_ && base_->retiling().contains(key); }
     bool is_planned(const TileKey& key) const {
-        return has_source_in(key, key.level) || is_in_base(key);
+        return mosaic_.has_source_in(key, key.level) || is_in_base(key);
     }
 
     /// Whether anything under the tile is too deep for one part.
@@ -267,7 +208,7 @@ private:
 
     int depth_under(const TileKey& root) const {
         int depth = coverage_depth;
-        while (depth > 0 && !has_source_in(root, root.level + depth) &&
+        while (depth > 0 && !mosaic_.has_source_in(root, root.level + depth) &&
                !(base_ && base_->retiling().goes_down(root, depth))) {
             --depth;
         }
@@ -309,7 +250,7 @@ private:
                     is_detail ? node.posts.depths.data()[i] : Posts::no_depth;
             }
         }
-        if (has_source_in(key, 0) || !is_in_base(key)) {
+        if (mosaic_.has_source_in(key, 0) || !is_in_base(key)) {
             mosaic_.fill(key, node.posts);
             node.is_new = node.is_new || !is_in_base(key) ||
                           std::ranges::max(node.posts.depths) != Posts::no_depth;
@@ -496,6 +437,10 @@ private:
 std::unique_ptr<TileMaker> tile_mosaic(const std::vector<const MosaicSource*>& sources,
                                        const std::optional<SourceTileset>& base,
                                        TileSettings settings, const Context& context) {
+    if (settings.codec->is_rgb) {
+        assert(!base);
+        return tile_as_rgb(sources, std::move(settings), context);
+    }
     return std::make_unique<MosaicTiles>(sources, base, std::move(settings), context);
 }
 

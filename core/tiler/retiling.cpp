@@ -54,12 +54,12 @@ int Retiling::level_shift(const Surface& surface, const Tiling& tiling) {
 }
 
 Retiling::Retiling(const Surface& source, int source_level, const Tiling& tiling, int deepest_level,
-                   const std::optional<Extent>& window)
+                   const std::optional<Extent>& window, bool keeps_size)
     : source_tiling_(source.tiling()),
       source_level_(source_level),
       tiling_(tiling),
       window_(window),
-      detail_shift_(level_shift(source, tiling)),
+      detail_shift_(keeps_size ? 0 : level_shift(source, tiling)),
       shift_(std::max(detail_shift_, deepest_level - source_level)),
       levels_(std::min(source_level + shift_, max_level) + 1) {
     std::vector<TileRange> ranges;

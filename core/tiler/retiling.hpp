@@ -12,8 +12,9 @@ public:
 
     /// Follows `source` down to its `source_level`. A `deepest_level` past what that needs deepens
     /// every place alike. `window` is on the source's map, and may run past its east end.
+    /// With `keeps_size`, the new tiles have as many cells as the old, and not tile_cells.
     Retiling(const Surface& source, int source_level, const Tiling& tiling, int deepest_level,
-             const std::optional<Extent>& window);
+             const std::optional<Extent>& window, bool keeps_size = false);
 
     /// Whether each new tile lies where the old one with its key does.
     bool keeps_keys() const { return shift_ == 0 && tiling_ == source_tiling_; }

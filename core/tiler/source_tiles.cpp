@@ -68,7 +68,8 @@ SourceTiles::SourceTiles(const SourceTileset& source, TileSettings& settings)
       settings_(settings),
       filled_(surface_.tiling(), surface_.availability(),
               std::make_unique<BorrowedTiles>(surface_.source()), surface_.options()),
-      retiling_(surface_, source.level, settings.tiling, settings.deepest_level, source.window) {
+      retiling_(surface_, source.level, settings.tiling, settings.deepest_level, source.window,
+                settings.codec->is_rgb) {
     const TileFormat& format = surface_.options().format;
     const bool is_unchanged = !source.window && !source.to_ellipsoid && !settings.water_mask &&
                               !settings.max_error_m && !settings.fill_m;

@@ -1,6 +1,7 @@
 // What a tile is written from, and with which settings.
 #pragma once
 
+#include <bit>
 #include <functional>
 
 #include "core/base/error.hpp"
@@ -32,6 +33,16 @@ struct TileSettings {
     /// How high the source's datum lies above the ellipsoid, on so many posts a side from a tile's
     /// north-west corner. It is empty where the two are the same.
     std::function<Grid<double>(const TileKey&, int)> datum_heights_m;
+
+    RgbFormat rgb;
+
+    TileFormat format() const { return {.codec = codec, .rgb = rgb}; }
+
+    /// Sources are sampled as if for tiles of tile_cells. A larger tile has the samples of so many
+    /// levels further down.
+    int extra_levels() const {
+        return codec->is_rgb ? std::countr_zero(unsigned(rgb.side / tile_cells)) : 0;
+    }
 };
 
 /// A source's own pixel: columns and rows of posts from a tile's north-west corner, and metres.

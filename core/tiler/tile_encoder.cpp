@@ -8,8 +8,8 @@
 namespace cesium_terrain {
 namespace {
 
-/// No terrain is higher, so such a value in a mesh is a fault of the source.
-constexpr float mesh_limit_m = 20'000;
+/// No terrain is higher, so such a value is a fault of the source.
+constexpr float ground_limit_m = 20'000;
 
 PostGrid with_fill(const TileSettings& settings, const TileDraft& draft) {
     PostGrid heights_m = draft.posts.heights_m;
@@ -18,7 +18,7 @@ PostGrid with_fill(const TileSettings& settings, const TileDraft& draft) {
     }
     const Grid<double> datum_m = settings.datum_heights_m
                                      ? settings.datum_heights_m(draft.key, tile_posts)
-                                     : Grid<double>(tile_posts, tile_posts);
+                                     : Grid<double>(heights_m.width(), heights_m.height());
     const Codec& codec = *settings.codec;
     std::ranges::transform(heights_m, datum_m, heights_m.begin(), [&](float own_m, double zero_m) {
         const auto fill_m = float(zero_m + settings.fill_m.value_or(0));
@@ -30,11 +30,11 @@ PostGrid with_fill(const TileSettings& settings, const TileDraft& draft) {
 /// Names the post that is furthest from `middle_m`.
 [[noreturn]] void refuse_height(const TileContent& tile, float middle_m, const std::string& cause) {
     const float* const first = tile.heights_m.data;
-    const float* const worst =
-        std::ranges::max_element(first, first + tile_posts * tile_posts, {},
-                                 [=](float h) { return std::abs(h - middle_m); });
-    const glm::ivec2 post((worst - first) % tile_posts, (worst - first) / tile_posts);
-    const Vec2 place = (Vec2(tile.key.x, tile.key.y) + Vec2(post) / double(tile_cells)) /
+    const int side = tile.heights_m.width;
+    const float* const worst = std::ranges::max_element(
+        first, first + side * side, {}, [=](float h) { return std::abs(h - middle_m); });
+    const glm::ivec2 post((worst - first) % side, (worst - first) / side);
+    const Vec2 place = (Vec2(tile.key.x, tile.key.y) + Vec2(post) / double(side - side % 2)) /
                        tiles_per_root(tile.key.level);
     throw HeightOutOfRange("the height ", *worst, " m near longitude ",
                            tile.tiling.lon_deg(place.x), ", latitude ",
@@ -55,24 +55,27 @@ ErrorSums errors_of(const Tile& tile, const std::vector<SourcePixel>& pixels) {
 
 EncodedTile encode_tile(const TileSettings& settings, const TileDraft& draft) {
     const Codec& codec = *settings.codec;
-    assert(codec.encode != nullptr && draft.posts.heights_m.width() == tile_posts);
+    assert(codec.encode != nullptr &&
+           draft.posts.heights_m.width() == (codec.is_rgb ? settings.rgb.side : tile_posts));
     const PostGrid heights_m = with_fill(settings, draft);
     TileContent content{
         settings.tiling,
         draft.key,
         heights_m.view(),
         {draft.child_mask, settings.water_mask ? settings.water_mask(draft.key) : Bytes()}};
+    content.rgb = settings.rgb;
     EncodedTile tile{.key = draft.key, .has_water = content.masks.has_water()};
+    if ((codec.is_mesh || codec.is_rgb) &&
+        Interval().add(heights_m.data(), heights_m.size()).high > ground_limit_m) {
+        refuse_height(content, 0, "is higher than any ground; if that value is nodata, declare it");
+    }
     if (codec.is_mesh) {
-        if (Interval().add(heights_m.data(), heights_m.size()).high > mesh_limit_m) {
-            refuse_height(content, 0,
-                          "is higher than any ground; if that value is nodata, declare it");
-        }
         content.mesh = mesh_tile(settings, draft, heights_m, tile.errors);
     }
     std::optional<Bytes> file = codec.encode(content);
     if (!file) {
-        refuse_height(content, std::midpoint(codec.lowest_m, codec.highest_m),
+        refuse_height(content,
+                      std::midpoint(codec.lowest_m, std::min(codec.highest_m, ground_limit_m)),
                       concat("is outside a ", lower_case(codec.keyword), "'s ", codec.lowest_m,
                              " to ", codec.highest_m,
                              " m; write `FORMAT=MESH`, or if that value is nodata, declare it"));
@@ -81,7 +84,8 @@ EncodedTile encode_tile(const TileSettings& settings, const TileDraft& draft) {
         tile.errors = errors_of(*TileFormat{&codec}.decode(*file), draft.pixels);
     }
     tile.file = settings.gzip ? gzip(*file) : std::move(*file);
-    if (std::ranges::any_of(
+    if (!codec.is_rgb &&
+        std::ranges::any_of(
             std::array{PostKind::outside, PostKind::held, PostKind::bridged},
             [&](PostKind kind) { return has_any(draft.posts.kinds.view(), kind); })) {
         tile.coverage = draft.posts.kinds;

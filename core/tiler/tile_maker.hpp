@@ -59,6 +59,13 @@ public:
     virtual void make_top(const TopWork& work) const = 0;
 
 protected:
+    /// Row by row, as rasters are stored.
+    void sort_parts() {
+        std::ranges::sort(parts_, {}, [](const TileKey& key) {
+            return std::pair(key.y << (max_level - key.level), key.x << (max_level - key.level));
+        });
+    }
+
     TileSettings settings_;
     LonLatBox bounds_;
     std::vector<TileKey> parts_;
@@ -68,6 +75,10 @@ protected:
 /// `base` lies under all that are as deep as its own tiles.
 std::unique_ptr<TileMaker> tile_mosaic(const std::vector<const MosaicSource*>& sources,
                                        const std::optional<SourceTileset>& base,
+                                       TileSettings settings, const Context& context);
+
+/// As tile_mosaic(), which calls it for RGB terrain. The sources' levels count the extra_levels().
+std::unique_ptr<TileMaker> tile_as_rgb(const std::vector<const MosaicSource*>& sources,
                                        TileSettings settings, const Context& context);
 
 /// Tiles that are as deep as the source's at each place.

@@ -47,7 +47,7 @@ private:
             const TileKey key{first.level, first.x + place.x, first.y + place.y};
             if (auto tile = source_.kept(key, retiling_.child_mask(key))) {
                 emit(std::move(*tile));
-            } else if (source_.has(key)) {
+            } else if (!settings_.codec->is_rgb && source_.has(key)) {
                 if (!wider) {
                     wider = source_.posts(
                         first.level, Vec2(first.x, first.y) * double(tile_cells) - 1.0,

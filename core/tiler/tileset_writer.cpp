@@ -66,6 +66,7 @@ public:
     TileResult write() {
         const bool finishes = shard_.kind != Shard::Kind::one_of_many;
         context_.progress.report(0);
+        destination_.expect(settings_.format());
         if (keeps_earlier_work_ && finishes && !files_.has(destination_.job_path())) {
             if (const std::optional<Manifest> old = destination_.finished_tileset()) {
                 require_same_source(*old);
@@ -439,10 +440,13 @@ private:
         Manifest manifest = run_.manifest;
         // A browser fetches the tiles anew when the version changes.
         manifest.version = concat("1.0.", inventory.version);
-        manifest.format.codec = settings_.codec;
+        manifest.format = settings_.format();
         manifest.tiling = settings_.tiling;
-        manifest.url_templates = {concat(stored_templates[0], "?v={version}")};
+        manifest.url_templates = {concat(tile_template(manifest.format), "?v=",
+                                         settings_.codec->is_rgb ? manifest.version : "{version}")};
         manifest.available = inventory.levels_of(StoredKind::tile);
+        manifest.min_zoom = int(std::ranges::find_if_not(manifest.available, &TileRegion::empty) -
+                                manifest.available.begin());
         manifest.coverage = inventory.levels_of(StoredKind::coverage);
         const double limit_deg = settings_.tiling.lat_deg(0);
         manifest.bounds = maker_.bounds();

@@ -41,5 +41,6 @@ Command sunlight_command();
 Command tile_command();
 Command copy_command();
 Command check_command();
+Command serve_command();
 
 }  // namespace cesium_terrain

@@ -60,8 +60,11 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary);
     if (const auto& all = command.operands; all.front().repeats) {
         parser
-            .add_option(concat(all.front().name, "...", all.back().name), given.operands,
-                        concat(all.front().help, ". Last comes the result: ", all.back().help))
+            .add_option(concat(all.front().name, "...", all.size() > 1 ? all.back().name : ""),
+                        given.operands,
+                        all.size() > 1
+                            ? concat(all.front().help, ". Last comes the result: ", all.back().help)
+                            : all.front().help)
             ->required()
             ->expected(int(all.size()), -1);
     }
@@ -99,7 +102,7 @@ void start_gdal() {
 int run(int argc, char** argv) {
     const std::array commands = {sample_command(), shade_command(),    view_command(),
                                  study_command(),  sunlight_command(), tile_command(),
-                                 copy_command(),   check_command()};
+                                 copy_command(),   check_command(),    serve_command()};
     const std::string_view for_the_build = argc == 2 ? argv[1] : "";
     if (for_the_build == "--manual" || for_the_build == "--python-options") {
         std::cout << (for_the_build == "--manual" ? manual_page(commands)

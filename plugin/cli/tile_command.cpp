@@ -46,7 +46,7 @@ Command tile_command() {
               .help =
                   "DEMs, folders, lists, recipes or tilesets. The finest wins, and then the later",
               .repeats = true},
-             {"TILESET", "A folder, or an .mbtiles or .zip file"}},
+             {"TILESET", "A folder, or an .mbtiles, .pmtiles or .zip file"}},
         .options = option_table<MosaicRequest>(),
         .examples = {"world.tif country/*.tif town-lidar/ terrain.mbtiles",
                      "--update world.tif country/*.tif town-lidar/ new-survey.tif terrain.mbtiles",
@@ -59,7 +59,7 @@ Command copy_command() {
     return {.name = "copy",
             .summary = "Tiles from one store to another, whole or cut, with a right layer.json",
             .operands = {{"SOURCE", "Any tileset"},
-                         {"TILESET", "A folder, or an .mbtiles or .zip file"}},
+                         {"TILESET", "A folder, or an .mbtiles, .pmtiles or .zip file"}},
             .options = option_table<CopyRequest>(),
             .examples = {"terrain.mbtiles tiles",
                          "terrain.mbtiles town.zip --extent 7.4,46.9,7.5,47 --maxzoom 15"},

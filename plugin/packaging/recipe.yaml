@@ -33,6 +33,9 @@ requirements:
     - glm
     - assimp
     - howardhinnant_date
+    - libpng
+    - libwebp-base
+    - cpp-httplib
   run: [python, gdal, numpy, assimp, howardhinnant_date, sqlite >=3.40]
 
 tests:

@@ -15,9 +15,11 @@
 #include "core/formats/mesh_placement.hpp"
 #include "core/formats/mesh_tile.hpp"
 #include "core/formats/path_template.hpp"
+#include "core/formats/picture.hpp"
 #include "core/formats/zip_directory.hpp"
 #include "core/light/weather.hpp"
 #include "core/stores/coverage.hpp"
+#include "core/stores/pmtiles_archive.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/data_extent.hpp"
 #include "core/tiler/tile_encoder.hpp"
@@ -158,6 +160,50 @@ void exercise_zip(Input input) {
     }
 }
 
+/// Without gzip, whose checksum would stop nearly every mutation. The root leads to one leaf.
+std::vector<Bytes> pmtiles_seeds() {
+    const Bytes leaf =
+        encode_pmtiles_directory(std::array{PmtilesEntry{5, 0, 2, 3}, PmtilesEntry{9, 2, 1}});
+    const Bytes root = encode_pmtiles_directory(
+        std::array{PmtilesEntry{0, 0, 2}, PmtilesEntry{5, 0, std::uint32_t(leaf.size()), 0}});
+    PmtilesHeader header;
+    header.internal_compression = PmtilesHeader::none;
+    header.root = {PmtilesHeader::size, root.size()};
+    header.leaves = {header.root.offset + root.size(), leaf.size()};
+    header.tiles = {header.leaves.offset + leaf.size(), 3};
+    Bytes file = header.encode();
+    for (const Bytes& part : {root, leaf, Bytes(3)}) {
+        std::ranges::copy(part, std::back_inserter(file));
+    }
+    return {file};
+}
+
+void exercise_pmtiles(Input input) {
+    const PmtilesArchive archive("archive", [input]() -> RangeReader {
+        return [input](std::uint64_t offset, std::size_t size) {
+            const Input rest = input.subspan(std::min<std::uint64_t>(offset, input.size()));
+            return Bytes(rest.begin(), rest.begin() + std::ptrdiff_t(std::min(size, rest.size())));
+        };
+    });
+    archive.metadata();
+    int count = 0;
+    archive.find_tiles([&](const TileKey& key) {
+        archive.read(key, 1000);
+        return ++count == 100;
+    });
+}
+
+std::vector<Bytes> rgb_seeds() {
+    Grid<PicturePixel> pixels(tile_cells, tile_cells, {1, 140, 7, 255});
+    pixels.at(9, 5) = {};
+    return {encode_lossless(pixels, PictureType::png), encode_lossless(pixels, PictureType::webp)};
+}
+
+void exercise_rgb(Input input) {
+    sample(*TileFormat{.codec = &mapbox_codec, .rgb = {.side = tile_cells}}.decode(input),
+           tile_cells);
+}
+
 void exercise_cityjson(Input input) {
     for (const CityModel::Object& building : parse_cityjson(text_of(input), 2).buildings) {
         forms_solid(building.faces, false);
@@ -277,6 +323,8 @@ std::vector<Parser> core_parsers() {
         {"manifest", manifest_seeds, exercise_manifest},
         {"coverage", coverage_seeds, exercise_coverage},
         {"zip", zip_seeds, exercise_zip},
+        {"pmtiles", pmtiles_seeds, exercise_pmtiles},
+        {"rgb", rgb_seeds, exercise_rgb},
         {"cityjson", cityjson_seeds, exercise_cityjson},
         {"weather", weather_seeds, exercise_weather},
         {"height_text",

@@ -39,6 +39,12 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body[:99] if reply == "cut" else body)
         self.close_connection = reply == "cut"
 
+    def do_HEAD(self):
+        file = self.server.folder / unquote(urlsplit(self.path).path)[1:]
+        self.send_response(200 if file.is_file() else 404)
+        self.send_header("Content-Length", str(file.stat().st_size if file.is_file() else 0))
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 

@@ -20,7 +20,9 @@ std::string name_in(const Manifest& manifest, const TileKey& key) {
 }
 
 bool lists_tiles(const TileLayer& layer) {
+    // Only our own writer lists RGB tiles. For others, the list is a guess from their bounds.
     return layer.has_manifest &&
+           (!layer.manifest.format.codec->is_rgb || !layer.manifest.checksum.empty()) &&
            (!layer.manifest.available.empty() || layer.manifest.metadata_interval > 0);
 }
 
@@ -81,7 +83,8 @@ private:
 
     /// Those that are listed or on disk, and the roots: by level, column and row.
     std::vector<TileKey> expected_tiles() {
-        listed_ = layer_.has_manifest ? manifest_.available : std::vector<TileRegion>();
+        listed_ = layer_.has_manifest || manifest_.format.codec->is_rgb ? manifest_.available
+                                                                        : std::vector<TileRegion>();
         const bool can_list = layer_.store->can_list();
         const std::int64_t most = can_list ? most_listed_tiles : most_tiles_on_a_server;
         if (listed_.empty() && (manifest_.metadata_interval > 0 || !can_list)) {
@@ -233,13 +236,15 @@ Report check_layers(const CheckedTileset& tileset, const Context& context) {
                                     double(layers.size()));
         }));
     }
+    const bool is_for_cesium = !layers.front().manifest.format.codec->is_rgb;
     const auto name_of = [&](const TileKey& key) { return name_in(layers.front().manifest, key); };
     for (std::int64_t x = 0; x < layers.front().manifest.tiling.columns(0); ++x) {
-        if (!present.contains({0, x, 0})) {
+        if (!present.contains({0, x, 0}) && is_for_cesium) {
             report.add(Problem::missing_root, {name_of({0, x, 0}), ""});
         }
     }
-    if (!layers.front().manifest.tiling.is_geographic() && layers.front().store->can_list()) {
+    if (is_for_cesium && !layers.front().manifest.tiling.is_geographic() &&
+        layers.front().store->can_list()) {
         StoreOptions wider = tileset.options;
         wider.projection = Projection::geographic;
         for (const TileKey& key : tileset.open(wider).front().store->all_tiles()) {
@@ -255,7 +260,7 @@ Report check_layers(const CheckedTileset& tileset, const Context& context) {
         if (key.level > deepest_requested) {
             report.add(Problem::past_max_zoom, {name_of(key), ""});
         }
-        if (key.level > 1 && !present.contains(key.parent())) {
+        if (is_for_cesium && key.level > 1 && !present.contains(key.parent())) {
             report.add(Problem::missing_parent, {name_of(key), "lacks " + name_of(key.parent())});
         }
     }

@@ -27,10 +27,7 @@ std::string other_format_of(const Bytes& file, const Codec& expected) {
     if (const Codec* own = codec_of(file)) {
         return own != &expected ? own->name : "";
     }
-    const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-    const bool is_picture = text.starts_with("\x89PNG") || text.starts_with("\xFF\xD8\xFF") ||
-                            (text.starts_with("RIFF") && text.find("WEBP") == 8);
-    return is_picture ? "pictures" : "";
+    return picture_type_of(file) && !expected.is_rgb ? "pictures" : "";
 }
 
 /// A sphere that misses its tile may be right under another projection or order of rows.
@@ -105,7 +102,9 @@ Inspection inspect(const TileLayer& layer, const TileKey& key) {
         if (codec.has_masks && !found.child_mask) {
             throw Error("ends before its child mask, which Cesium needs");
         }
-        measure(*tile, layer.manifest, key.level, found);
+        if (!codec.is_rgb) {
+            measure(*tile, layer.manifest, key.level, found);
+        }
     } catch (const Error& error) {
         found.damage = error.what();
         found.other_format = file ? other_format_of(*file, codec) : "";

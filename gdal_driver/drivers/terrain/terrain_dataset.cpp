@@ -84,8 +84,8 @@ std::unique_ptr<TerrainDataset> TerrainDataset::open_heights(const std::string& 
         const Surface& surface = *tileset.surface;
         const auto [level, extent, depends_on_version] = choose_raster(tileset, options);
         if (options.vertical_crs && surface.options().format.codec->is_above_sea_level) {
-            throw Error(
-                "ArcGIS heights are above sea level already, so VERTICAL_CRS does not apply");
+            throw Error(surface.options().format.codec->is_rgb ? "RGB terrain's" : "ArcGIS",
+                        " heights are above sea level already, so VERTICAL_CRS does not apply");
         }
         const auto datum =
             options.vertical_crs ? std::make_shared<VerticalDatum>(*options.vertical_crs) : nullptr;

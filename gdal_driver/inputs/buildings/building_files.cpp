@@ -52,7 +52,8 @@ std::vector<OGRLayer*> building_layers(GDALDataset& dataset) {
     });
     if (!named && layers.size() > 1) {
         throw Error("has several layers (", layer_names(layers),
-                    "); choose one with `BUILDINGS_LAYER`, or after a colon, as in FILE:LAYER");
+                    "); choose one after a colon, as in FILE:LAYER, or for `BUILDINGS` with "
+                    "`BUILDINGS_LAYER`");
     }
     return layers;
 }

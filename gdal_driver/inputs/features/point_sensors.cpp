@@ -13,6 +13,11 @@ namespace {
 constexpr double window_height_m = 1.6;
 constexpr double wall_reach_m = 2;
 
+std::vector<std::string> height_names() {
+    return {"height",  "height_m", "h",    "above_m", "altura",
+            "hauteur", "hoehe",    "höhe", "hoogte",  "höjd"};
+}
+
 std::optional<double> angle_deg(const Feature& feature, const std::vector<std::string>& names,
                                 bool may_be_compass) {
     std::string text = lower_case(feature.text(names));
@@ -55,7 +60,7 @@ PointSensor sensor_at(const Feature& feature, double ground_m, PointKind kind, c
     const Vec3 normal = SkyAngles{facing.value_or(0), 90 - tilt_deg}.direction();
 
     Vec3 place = feature.points.front();
-    if (const auto height_m = feature.length_m({"height", "height_m", "h"})) {
+    if (const auto height_m = feature.length_m(height_names())) {
         place.z = ground_m + *height_m;
     } else if (place.z == 0) {
         place.z = tilt_deg > 80 ? ground_m + window_height_m
@@ -117,6 +122,16 @@ std::vector<PointSensor> sensors_at(const FeatureFile& file, PointKind kind, con
     }
     if (!reasons.empty()) {
         context.warn(file.name, ": some features are not measured: ", join(reasons, ", "));
+    }
+    const auto lacks_height = [](const PointSensor& point) {
+        return point.sensor && point.feature->points.front().z == 0 &&
+               point.feature->text(height_names()).empty();
+    };
+    if (const auto count = std::ranges::count_if(points, lacks_height);
+        count > 0 && kind == PointKind::window) {
+        context.warn(file.name, ": ", count,
+                     " of its windows have no field \"height\" and no Z, so they are ",
+                     window_height_m, " m above the ground");
     }
     return points;
 }

@@ -53,11 +53,13 @@ void TilesetField::to_cells(std::span<Vec2> points) const {
     to_lon_lat(points);
     const Vec2 cells_per_root =
         Vec2(surface_.cells_across(), surface_.cells_down()) * tiles_per_root(tiles_->level());
+    const double first_post = surface_.options().format.codec->is_rgb ? 0.5 : 0;
     for (Vec2& point : points) {
         const Position place{surface_.tiling().east_of(point.x),
                              surface_.tiling().south_of(point.y)};
-        point = surface_.is_on_map(place) ? Vec2(place.east, place.south) * cells_per_root
-                                          : Vec2(no_value);
+        point = surface_.is_on_map(place)
+                    ? Vec2(place.east, place.south) * cells_per_root - first_post
+                    : Vec2(no_value);
     }
 }
 

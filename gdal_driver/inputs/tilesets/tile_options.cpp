@@ -80,6 +80,14 @@ void declare_extent(OptionSet& options, std::optional<LonLatBox>& extent) {
                    "west,south,east,north in degrees. Default: where the tileset has its own data");
 }
 
+void declare_encoding(OptionSet& options, std::optional<const Codec*>& encoding) {
+    options.choice(
+        "ENCODING", encoding,
+        {{"MAPBOX", &mapbox_codec}, {"TERRARIUM", &terrarium_codec}, {"GSI", &gsi_codec}},
+        "How the colours of PNG or WebP tiles that are read stand for heights. Default: from their "
+        "metadata");
+}
+
 void AccessOptions::declare(OptionSet& options) {
     options.choice("PROJECTION", projection,
                    {{"EPSG:4326", Projection::geographic}, {"EPSG:3857", Projection::web_mercator}},
@@ -87,6 +95,7 @@ void AccessOptions::declare(OptionSet& options) {
     options.choice(
         "SCHEME", row_order, {{"tms", RowOrder::from_south}, {"slippyMap", RowOrder::from_north}},
         "File rows count from the south (tms) or north. Default: from layer.json, else tms");
+    declare_encoding(options, encoding);
     options.text("TOKEN", token,
                  "An access token for Cesium ion, ArcGIS, or a server that takes a bearer token");
     options.settings("HEADER", headers,

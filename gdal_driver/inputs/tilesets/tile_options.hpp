@@ -30,4 +30,6 @@ struct TileOptions : AccessOptions {
     void declare(OptionSet& options);
 };
 
+void declare_encoding(OptionSet& options, std::optional<const Codec*>& encoding);
+
 }  // namespace cesium_terrain

@@ -33,7 +33,7 @@ TileReport copy_tiles(const CopyRequest& request, const Context& context) {
         throw Error(to, ": is the source too; choose another place for the copy");
     }
     const KeptTileset tileset(from, request.access, context);
-    if (tileset.manifest().format.codec->manifest_format == nullptr) {
+    if (tileset.manifest().format.codec == &lerc_codec) {
         throw Error(without_secrets(from), ": has ", tileset.manifest().format.name(),
                     " tiles, which no layer.json can describe; the tile command converts them");
     }

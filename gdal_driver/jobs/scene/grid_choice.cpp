@@ -42,7 +42,9 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
                                      const Workers& workers) {
     const bool has_crs = !layer.coordinates.crs.IsEmpty();
     if (!has_crs && (!terrain || !terrain->crs.IsEmpty())) {
-        throw Error("has no CRS; name it with `BUILDINGS_CRS`, such as EPSG:7415");
+        const char* code = terrain ? terrain->crs.GetAuthorityCode(nullptr) : nullptr;
+        throw Error("has no CRS; name it with `BUILDINGS_CRS`, such as EPSG:",
+                    code != nullptr ? concat(code, ", which is the terrain's") : "7415");
     }
     if (has_crs && terrain && terrain->crs.IsEmpty()) {
         throw Error(

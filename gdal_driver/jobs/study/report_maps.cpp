@@ -135,14 +135,41 @@ std::vector<std::size_t> moments_to_show(const StudyDay& day) {
 
 }  // namespace
 
+std::string name_of(const Feature& feature, const char* kind) {
+    const std::string name =
+        feature.text({"name", "label", "title", "address", "nom", "nombre", "namn", "naam", "id"});
+    return name.empty() ? concat(kind, ' ', feature.row->GetFID()) : escape_html(name);
+}
+
 std::string loss_figure(const Study& study, std::size_t day,
                         std::span<const Neighbour* const> labelled, const Workers& workers) {
     constexpr double unit = 2.8;
-    const MapFrame frame(study,
-                         study.ground[day].losing_much.empty() ? study.ground[day].losing
-                                                               : study.ground[day].losing_much,
-                         1400, 1.75);
+    Box shown = study.ground[day].losing_much.empty() ? study.ground[day].losing
+                                                      : study.ground[day].losing_much;
+    for (const Neighbour* neighbour : labelled) {
+        shown.add(study.comparison.shared().solids.box_of(*neighbour->building).centre());
+    }
+    const MapFrame frame(study, shown, 1400, 1.75);
     std::string labels;
+    // More names than this would hide the map.
+    constexpr std::size_t most_named = 20;
+    const auto name = [&](const Feature& feature, const char* kind, Vec2 pixel, bool has_dot) {
+        const Vec2 at = frame.place(pixel);
+        labels += concat("<g class=name transform='translate(", std::lround(at.x), ' ',
+                         std::lround(at.y), ") scale(", unit, ")'>",
+                         has_dot ? "<circle r=1.6 /><text y=-3 >" : "<text y=2 >",
+                         name_of(feature, kind), "</text></g>");
+    };
+    for (const Study::Area& area : study.areas) {
+        if (study.areas.size() <= most_named && !area.days.empty()) {
+            name(*area.feature, "Area", area.feature->box().centre(), false);
+        }
+    }
+    for (const Study::Window& window : study.windows) {
+        if (study.windows.size() <= most_named && window.point.sensor) {
+            name(*window.point.feature, "Window", window.point.sensor->place, true);
+        }
+    }
     for (int rank = 0; const Neighbour* neighbour : labelled) {
         const Vec2 at =
             frame.place(study.comparison.shared().solids.box_of(*neighbour->building).centre());

@@ -13,4 +13,7 @@ std::string loss_figure(const Study& study, std::size_t day,
 /// Old and new shadow at up to six hours of a day, with their legend.
 std::string shadow_figures(const Study& study, std::size_t day, const Workers& workers);
 
+/// As HTML: the feature's own name, or else its kind and number.
+std::string name_of(const Feature& feature, const char* kind);
+
 }  // namespace cesium_terrain

@@ -33,6 +33,7 @@ path.area { fill: none; stroke: #00795f }
 svg g { stroke-width: .8; font-size: 7.5px; text-anchor: middle }
 svg rect { fill: white; opacity: .85 }
 .scale path { fill: none; stroke: black }
+.name text { font-size: 6.5px; text-anchor: middle; paint-order: stroke; stroke: #fff; stroke-width: 1.6px }
 .label circle { fill: white; stroke: black }
 .label text { font-weight: 700 }
 )css";

@@ -42,10 +42,12 @@ std::string marked(bool is_flagged, const std::string& text) {
     return is_flagged ? "<mark>" + text + "</mark>" : text;
 }
 
-std::string name_of(const Feature& feature, const char* kind) {
-    const std::string name =
-        feature.text({"name", "label", "title", "address", "nom", "nombre", "namn", "naam", "id"});
-    return name.empty() ? concat(kind, ' ', feature.row->GetFID()) : escape_html(name);
+bool loses_sky(const Study::Area& /*area*/) {
+    return false;
+}
+
+bool loses_sky(const Study::Window& window) {
+    return std::abs(window.sky_before - window.sky_after) >= 0.05;
 }
 
 /// Without their folders, which say nothing to a reader and may be private.
@@ -66,15 +68,16 @@ public:
     Report(const Study& study, const Context& context)
         : study_(study), request_(study.request), context_(context) {
         for (const Neighbour& neighbour : study.neighbours) {
-            if (worst_day_of(neighbour).lost_h() >= 0.05) {
+            if (worst_day_of(neighbour).lost_h() >= 0.05 || flagged_day_of(neighbour)) {
                 worst_hit_.push_back(&neighbour);
             }
         }
-        // Sheds come after the houses, whatever they lose.
-        std::ranges::stable_sort(worst_hit_, std::greater(), [](const Neighbour* neighbour) {
+        // Those that are flagged come first. Sheds come after the houses, whatever they lose.
+        std::ranges::stable_sort(worst_hit_, std::greater(), [this](const Neighbour* neighbour) {
             constexpr double shed_m2 = 60;
-            return std::pair(worst_day_of(*neighbour).area_m2 > shed_m2,
-                             worst_day_of(*neighbour).lost_h());
+            return std::tuple(flagged_day_of(*neighbour).has_value(),
+                              worst_day_of(*neighbour).area_m2 > shed_m2,
+                              worst_day_of(*neighbour).lost_h());
         });
         worst_hit_.resize(std::min(worst_hit_.size(), most_neighbours));
     }
@@ -200,6 +203,12 @@ private:
             text += concat("The heights of ", counted(guessed, "building"), " were guessed, at ",
                            request_.buildings.default_height_m, "&nbsp;m. ");
         }
+        if (const auto said = study_.contents.find("BUILDINGS");
+            said != study_.contents.end() &&
+            said->second.find("off the terrain") != std::string::npos) {
+            text += concat("Buildings off the terrain model cast no shadow here: ",
+                           escape_html(said->second), ". ");
+        }
         if (request_.buildings.files.empty()) {
             text += "No existing buildings were given. ";
         }
@@ -243,11 +252,30 @@ private:
             "</section>\n");
     }
 
+    /// Of the days on which it is flagged, the one on which it loses most.
+    std::optional<std::size_t> flagged_day_of(const Neighbour& neighbour) const {
+        std::optional<std::size_t> worst;
+        for (std::size_t day = 0; day < neighbour.days.size(); ++day) {
+            if (study_.is_flagged(neighbour, day) &&
+                (!worst || neighbour.days[day].lost_h() > neighbour.days[*worst].lost_h())) {
+                worst = day;
+            }
+        }
+        return worst;
+    }
+
     std::string neighbours() const {
         Rows rows;
         for (const Neighbour* neighbour : worst_hit_) {
-            const SunChange& sun = worst_day_of(*neighbour);
-            const std::size_t day = &sun - neighbour->days.data();
+            const std::size_t day =
+                flagged_day_of(*neighbour)
+                    .value_or(&worst_day_of(*neighbour) - neighbour->days.data());
+            const SunChange& sun = neighbour->days[day];
+            const Neighbour::Wall& wall =
+                *std::ranges::max_element(neighbour->walls, {}, [&](const Neighbour::Wall& own) {
+                    return std::pair(request_.thresholds.flags_window(own.days[day]),
+                                     own.days[day].lost_h());
+                });
             const Vec2 away_m =
                 study_.frame.metres_per_pixel *
                 Vec2(study_.comparison.shared().solids.box_of(*neighbour->building).centre() -
@@ -258,19 +286,20 @@ private:
                         neighbour->building->has_default_height ? " (height guessed)" : ""),
                  concat(readable(glm::length(away_m)), "&nbsp;m&nbsp;",
                         compass_point(SkyAngles::of({away_m, 0}).azimuth_deg)),
-                 long_date(study_.days[day].date),
-                 marked(study_.is_flagged(*neighbour, day), change(sun.before_h, sun.after_h, 1)),
-                 change(100 * sun.share_before, 100 * sun.share_after, 0, "%"),
+                 long_date(study_.days[day].date), change(sun.before_h, sun.after_h, 1),
+                 marked(study_.is_flagged(*neighbour, day),
+                        concat(compass_point(wall.facing_deg), ":&nbsp;",
+                               change(wall.days[day].before_h, wall.days[day].after_h, 1))),
                  readable(sun.most_lost_h, 1)});
         }
         return "<h2>The worst-hit neighbours</h2>" +
                (rows.empty()
                     ? "<p>No building's walls lose as much as three minutes of sun on average.</p>"
-                    : "<p>By the mean loss over all their walls, each on its worst date. The "
+                    : "<p>Flagged ones come first, and then by the mean loss over all their walls, "
+                      "each on its worst date. The "
                       "letters are those on the maps.</p>" +
-                          html_table({"", "Building", "From the site", "Date", "Mean sun, h",
-                                      concat("Wall with ", request_.thresholds.window_h, "&nbsp;h"),
-                                      "Greatest loss, h"},
+                          html_table({"", "Building", "From the site", "Date", "All walls' sun, h",
+                                      "Worst wall's sun, h", "Greatest loss, h"},
                                      rows, 4));
     }
 
@@ -282,7 +311,8 @@ private:
         std::vector<std::pair<const Item*, std::size_t>> changed;
         for (const Item& item : items) {
             for (std::size_t day = 0; day < item.days.size(); ++day) {
-                if (item.days[day].is_changed() || study_.is_flagged(item, day)) {
+                if (item.days[day].is_changed() || study_.is_flagged(item, day) ||
+                    (day == 0 && loses_sky(item))) {
                     changed.emplace_back(&item, day);
                 }
             }

@@ -71,10 +71,16 @@ public:
         return fields()->field->post_spacing_in(area).has_value();
     }
 
-    PostGrid heights_m(const SampleWindow& window) const override {
+    PostGrid heights_m(const SampleWindow& posts) const override {
+        SampleWindow window = posts;
+        window.origin += owner_.is_for_rgb_ ? 0.5 : 0.0;
         auto found_m = PostGrid::unfilled(window.width, window.height);
         fields()->field->heights_on(window, found_m.view());
-        shift_posts(first().heights.datum.get(), owner_.tiling_, level, window, found_m.view());
+        if (!owner_.is_for_rgb_) {
+            shift_posts(first().heights.datum.get(), owner_.tiling_, level, window, found_m.view());
+        } else if (first().heights.is_above_ellipsoid()) {
+            shift_posts(owner_.geoid_.get(), owner_.tiling_, level, window, found_m.view(), -1);
+        }
         if (const auto offset_m = float(first().offset_m); offset_m != 0) {
             std::ranges::for_each(found_m, [offset_m](float& height_m) { height_m += offset_m; });
         }
@@ -186,11 +192,18 @@ private:
     const DemSources& owner_;
 };
 
-DemSources::DemSources(std::vector<Dem> dems, const Tiling& tiling,
+DemSources::DemSources(std::vector<Dem> dems, const TileSettings& settings,
                        std::optional<int> deepest_level, const Workers& workers)
     : dems_(std::move(dems)),
-      tiling_(tiling),
+      tiling_(settings.tiling),
+      is_for_rgb_(settings.codec->is_rgb),
       fields_(64 * Fields::memory_bytes(), CacheBound::own) {
+    const int extra = settings.extra_levels();
+    if (is_for_rgb_ && std::ranges::any_of(dems_, [](const Dem& dem) {
+            return dem.heights.is_above_ellipsoid();
+        })) {
+        geoid_ = std::make_shared<VerticalDatum>("EGM96");
+    }
     const std::vector<int> strata = strata_of(dems_, workers);
     // The key puts finer sources on top, and then those that cover others.
     std::map<std::tuple<int, int, int, std::string>, std::unique_ptr<Source>> by_key;
@@ -198,15 +211,18 @@ DemSources::DemSources(std::vector<Dem> dems, const Tiling& tiling,
     for (std::size_t i = 0; i < dems_.size(); ++i) {
         const Dem& dem = dems_[i];
         auto& source = by_key[{fineness_of(dem), strata[i], dem.given_level.value_or(-1),
-                               dem.lattice.empty() ? dem.reading + dem.name : dem.lattice}];
+                               concat(dem.lattice.empty() ? dem.reading + dem.name : dem.lattice,
+                                      is_for_rgb_ && dem.heights.is_above_ellipsoid() ? "+" : "")}];
         source = source ? std::move(source) : std::make_unique<Source>(*this);
         source->dems.push_back(&dem);
         source->files.push_back(dem.sheet);
-        source->level = std::max(source->level, dem.given_level.value_or(dem.extent.level));
+        const int own = dem.given_level ? *dem.given_level + extra : dem.extent.level;
+        source->level = std::max({source->level, std::min(own, deepest_written_level), extra});
         finest = std::max(finest, source->level);
     }
     for (auto& [key, source] : by_key) {
-        const int deepest = deepest_level.value_or(finest);
+        const int deepest =
+            deepest_level ? std::min(*deepest_level + extra, deepest_written_level) : finest;
         source->level = std::min(source->level + std::max(0, deepest - finest), deepest);
         for (const Dem* dem : source->dems) {
             const std::string stamp = concat(dem->reading, ' ', dem->file_stamp, ' ', source->level,

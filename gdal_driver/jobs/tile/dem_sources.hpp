@@ -11,8 +11,9 @@ class DemSources {
 public:
     /// A `deepest_level` holds back the sources that would go deeper. If none would, it deepens
     /// them all alike.
-    DemSources(std::vector<Dem> dems, const Tiling& tiling, std::optional<int> deepest_level,
-               const Workers& workers);
+    /// For RGB terrain, the sources give heights above sea level at the pixels' centres.
+    DemSources(std::vector<Dem> dems, const TileSettings& settings,
+               std::optional<int> deepest_level, const Workers& workers);
     ~DemSources();
 
     /// From the bottom up.
@@ -28,6 +29,8 @@ private:
 
     std::vector<Dem> dems_;
     Tiling tiling_;
+    bool is_for_rgb_;
+    std::shared_ptr<const VerticalDatum> geoid_;  ///< If heights must be brought to sea level.
     OpenSheets files_;
     mutable Cache<const Source*, Fields> fields_;
     std::vector<std::unique_ptr<Source>> sources_;

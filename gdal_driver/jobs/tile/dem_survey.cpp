@@ -32,8 +32,7 @@ std::shared_ptr<GDALDataset> open_source(const NamedSource& source) {
     // To list a folder of thousands of sheets for each of them would take longer than to read them.
     const CPLConfigOptionSetter no_listing("GDAL_DISABLE_READDIR_ON_OPEN", "TRUE",
                                            /*bSetOnlyIfUndefined=*/true);
-    std::shared_ptr<GDALDataset> dataset = open_raster(
-        source.is_tileset ? concat(TilesetDataset::driver_name, ':', source.name) : source.name);
+    std::shared_ptr<GDALDataset> dataset = open_named(source);
     std::vector<std::string> arguments = {"-of", "VRT"};
     if (source.crs) {
         arguments.insert(arguments.end(), {"-a_srs", to_wkt(crs_from_user(*source.crs))});
@@ -84,8 +83,9 @@ Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALD
     dem.sheet = {std::move(open), {0, 0}, {grid.width, grid.height}, dem.heights.unit_m};
     if (const auto* tiles = dynamic_cast<TilesetDataset*>(dataset.get());
         tiles != nullptr && !tiles->is_water_mask() && source.is_tileset && !dem.given_level) {
-        dem.given_level =
-            tiles->level() + Retiling::level_shift(tiles->placed_surface(), extents_.tiling());
+        dem.given_level = std::max(
+            0, tiles->level() + Retiling::level_shift(tiles->placed_surface(), extents_.tiling()) -
+                   extra_levels_);
     }
     const auto text_of = [&](const GeoTransform& transform) {
         std::string text = concat(checksum_of(definition), ' ',

@@ -30,8 +30,10 @@ std::uint32_t stamp_of_files(GDALDataset& dem, int nestings_left = 8);
 class DemSurvey {
 public:
     /// `usual` holds for DEMs that do not say otherwise.
-    DemSurvey(const Tiling& tiling, HeightOptions usual)
-        : extents_(tiling), usual_(std::move(usual)) {}
+    DemSurvey(const TileSettings& settings, HeightOptions usual)
+        : extents_(settings.tiling),
+          extra_levels_(settings.extra_levels()),
+          usual_(std::move(usual)) {}
 
     /// `open` gives the dataset whenever it is needed. Throws if it is no DEM, or has no place.
     Dem of(const NamedSource& source, std::function<std::shared_ptr<GDALDataset>()> open);
@@ -41,6 +43,7 @@ public:
 
 private:
     DemExtents extents_;
+    int extra_levels_;
     Datums datums_;
     HeightOptions usual_;
 };

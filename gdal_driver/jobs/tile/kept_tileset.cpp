@@ -69,6 +69,12 @@ TileSettings KeptTileset::settings(const Destination& destination, std::optional
                                    std::optional<int> deepest_level) const {
     const Codec& codec = *manifest().format.codec;
     const bool is_alike = destination.expects_gzip() == tileset_.expects_gzip;
+    if (codec.is_rgb) {
+        return {.tiling = manifest().tiling,
+                .codec = &codec,
+                .deepest_level = level(deepest_level),
+                .rgb = manifest().format.rgb};
+    }
     return {.tiling = codec.manifest_format != nullptr ? manifest().tiling : Tiling(),
             .codec = codec.encode != nullptr ? &codec : &heightmap_codec,
             .deepest_level = level(deepest_level),

@@ -13,6 +13,7 @@ public:
     KeptTileset(const std::string& path, const StoreOptions& access, const Context& context);
 
     const Manifest& manifest() const { return tileset_.manifest; }
+    const Tileset& tileset() const { return tileset_; }
     bool is_stacked() const { return is_stacked_; }
 
     /// Its own format, tiling and normals, and its depth down to `deepest_level`. Tiles stay

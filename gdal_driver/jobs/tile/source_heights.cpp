@@ -97,7 +97,8 @@ std::optional<std::string> declared_vertical_crs(GDALDataset& dem, const VrtSour
         })) {
         return "";
     }
-    return is_srtm_or_dted(sources.innermost()) ? std::optional("EGM96") : std::nullopt;
+    const bool is_rgb = format != nullptr && rgb_codec_named(format) != &unknown_rgb_codec;
+    return is_rgb || is_srtm_or_dted(sources.innermost()) ? std::optional("EGM96") : std::nullopt;
 }
 
 double unit_of(GDALDataset& dem, const HeightOptions& given, const HeightOptions& usual,

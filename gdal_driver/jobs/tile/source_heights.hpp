@@ -34,6 +34,8 @@ struct SourceHeights {
     static SourceHeights of(GDALDataset& dem, const VrtSources& sources, const HeightOptions& given,
                             const HeightOptions& usual, Datums& datums);
 
+    bool is_above_ellipsoid() const { return is_datum_known && !datum; }
+
     /// Puts what is outside the source on this datum.
     void set_sea_level(TileSettings& settings) const;
 };

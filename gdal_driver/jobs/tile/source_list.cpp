@@ -1,5 +1,7 @@
 #include "gdal_driver/jobs/tile/source_list.hpp"
 
+#include <iomanip>
+
 #include "core/base/json.hpp"
 #include "core/stores/layout.hpp"
 #include "core/stores/store_table.hpp"
@@ -8,6 +10,8 @@
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
 #include "gdal_driver/host/stores/gdal_store_host.hpp"
+#include "gdal_driver/inputs/tables/open_dataset.hpp"
+#include "gdal_driver/inputs/tilesets/tileset.hpp"
 #include "gdal_driver/inputs/tilesets/tileset_dataset.hpp"
 
 namespace cesium_terrain {
@@ -109,7 +113,9 @@ private:
         const PathType type = is_folder(name) ? PathType::folder
                               : exists(name)  ? PathType::file
                                               : PathType::absent;
-        return identify_tileset({host_, name, type}) != IsTerrain::no;
+        return identify_tileset({host_, name, type}) != IsTerrain::no || is_tile_template(name) ||
+               has_extension(name, ".pmtiles") ||
+               (type == PathType::folder && find_picture_layout({host_, name}));
     }
 
     void add_folder(const NamedSource& folder, int depth) {
@@ -195,6 +201,7 @@ private:
 }  // namespace
 
 void NamedSource::declare(OptionSet& options) {
+    declare_encoding(options, encoding);
     HeightOptions::declare(options);
     options.text("CRS", crs, "The source's CRS, in place of its own");
     options.number("NODATA", nodata, {-1e300, 1e300}, "The value for no data, in place of its own");
@@ -217,6 +224,29 @@ std::optional<std::string> first_dem_in(const std::string& folder, int depth) {
         }
     }
     return std::nullopt;
+}
+
+std::shared_ptr<GDALDataset> open_named(const NamedSource& source) {
+    if (!source.is_tileset) {
+        return open_raster(source.name);
+    }
+    std::vector<std::string> options;
+    if (source.encoding) {
+        options.push_back(concat("ENCODING=", (*source.encoding)->name));
+    }
+    if (source.part) {
+        const auto [west, south, east, north] = source.part->box;
+        options.push_back(concat("LEVEL=", source.part->level));
+        options.push_back(
+            concat("EXTENT=", std::setprecision(17), west, ',', south, ',', east, ',', north));
+    }
+    return open_raster(concat(TilesetDataset::driver_name, ':', source.name), options);
+}
+
+bool holds_rgb(const NamedSource& tileset, const Context& context) {
+    return open_layers(tileset.name, {.encoding = tileset.encoding}, context)
+        .front()
+        .manifest.format.codec->is_rgb;
 }
 
 std::vector<NamedSource> list_sources(const std::vector<std::string>& names) {

@@ -13,9 +13,22 @@ struct NamedSource : HeightOptions {
     std::optional<double> nodata;
     double offset_m = 0;
     std::optional<int> deepest_level;
+    std::optional<const Codec*> encoding;
+
+    struct Part {
+        int level = 0;
+        LonLatBox box;
+    };
+    std::optional<Part> part;  ///< Of a tileset, all that is to be read.
 
     void declare(OptionSet& options);
 };
+
+/// Opens the source as it is, without what a recipe overrides.
+std::shared_ptr<GDALDataset> open_named(const NamedSource& source);
+
+/// Whether a source that is a tileset is RGB terrain.
+bool holds_rgb(const NamedSource& tileset, const Context& context);
 
 /// In the order given, and by name within a folder. Throws for a name that leads to no source.
 std::vector<NamedSource> list_sources(const std::vector<std::string>& names);

@@ -6,6 +6,7 @@
 #include "gdal_driver/host/files.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"
 #include "gdal_driver/jobs/tile/kept_tileset.hpp"
+#include "gdal_driver/jobs/tile/tileset_sheets.hpp"
 #include "gdal_driver/jobs/tile/update_notes.hpp"
 #include "gdal_driver/jobs/tile/write_tileset.hpp"
 
@@ -27,7 +28,8 @@ public:
         } else {
             unlocked_ = destination_at(path_, gdal_store_host());
         }
-        for (const NamedSource& source : named_) {
+        for (NamedSource& source : named_) {
+            source.encoding = source.encoding ? source.encoding : request_.encoding;
             const bool is_base = source.is_tileset && request_.update && named_.size() > 1;
             if (!is_base && has_file_of({source.name}, path_)) {
                 throw Error(path_,
@@ -41,11 +43,19 @@ public:
     }
 
     TileReport run() {
-        const auto base = std::ranges::find_if(named_, &NamedSource::is_tileset);
-        if (base != named_.end() && named_.size() == 1) {
-            return rewrite_tileset(*base);
-        }
-        if (base != named_.end()) {
+        request_.suit(destination());
+        const std::optional<Manifest> old =
+            request_.update ? destination().finished_tileset() : std::nullopt;
+        // RGB tiles are never kept as they are, so those of a source are read like a DEM.
+        const auto can_be_base = [this](const NamedSource& source) {
+            return source.is_tileset && !holds_rgb(source, context_);
+        };
+        if (request_.asks_for_rgb() || (old && old->format.codec->is_rgb)) {
+            refuse_to_build_on_rgb();
+        } else if (named_.size() == 1 && can_be_base(named_.front())) {
+            return rewrite_tileset(named_.front());
+        } else if (const auto base = std::ranges::find_if(named_, can_be_base);
+                   base != named_.end()) {
             open_base(*base);
             named_.erase(base);
         }
@@ -69,7 +79,7 @@ private:
             locked_->require_empty(
                 "a DEM to add to it, or `OVERWRITE` to replace it with that tileset");
         }
-        const auto dataset = open_raster(concat(TilesetDataset::driver_name, ':', source.name));
+        const auto dataset = open_named(source);
         request_.vertical_crs = source.vertical_crs ? source.vertical_crs : request_.vertical_crs;
         const TilesetRewrite rewrite(*dataset, dynamic_cast<TilesetDataset&>(*dataset), request_,
                                      destination().expects_gzip(), context_);
@@ -81,6 +91,16 @@ private:
                 unknown_datum_warning(without_secrets(source.name), rewrite.maker->bounds()));
         }
         return report_;
+    }
+
+    void refuse_to_build_on_rgb() const {
+        if (std::ranges::any_of(named_, [this](const NamedSource& source) {
+                return has_file_of({source.name}, path_);
+            })) {
+            throw Error(path_,
+                        ": RGB terrain cannot be built on in place; name its own sources with "
+                        "`UPDATE`, or write to another place");
+        }
     }
 
     void open_base(const NamedSource& source) {
@@ -108,7 +128,8 @@ private:
             old_index_.emplace();
         } else if (destination().finished_tileset()) {
             throw Error(
-                "has no records of its sources, which only the tile command keeps; name it as a "
+                "has no records of its sources, which only the tile command keeps, and not in "
+                "PMTiles; name it as a "
                 "source too to build on it, or replace it with `OVERWRITE`");
         }
     }
@@ -128,8 +149,11 @@ private:
             only.unit_m = only.unit_m ? only.unit_m : request_.unit_m;
             only.vertical_crs = only.vertical_crs ? only.vertical_crs : request_.vertical_crs;
         }
-        const DemSources sources(DemSurvey(settings.tiling, request_).of_all(named_, context_),
-                                 settings.tiling, request_.deepest_level, context_.workers());
+        const DemSources sources(
+            DemSurvey(settings, request_)
+                .of_all(with_tilesets_as_sheets(named_, settings.codec->is_rgb, context_),
+                        context_),
+            settings, request_.deepest_level, context_.workers());
         if (old_index_) {
             report_.changes = is_own_base_ ? SourceChanges() : about(path_, [&] {
                 return changes_since(old_index_->notes, sources.dems());
@@ -185,8 +209,8 @@ private:
         for (std::size_t i = 0; i < sources.sources().size(); ++i) {
             const Dem& first = *sources.dems_of(i).front();
             const int level = sources.sources()[i]->level;
-            report_.sources.push_back(
-                {first.name, sources.dems_of(i).size(), first.extent.pixel_m, level});
+            report_.sources.push_back({first.name, sources.dems_of(i).size(), first.extent.pixel_m,
+                                       level - settings.extra_levels()});
             if (settings.max_error_m && level < first.extent.level) {
                 context_.warn(first.name, ": `MAX_ERROR` may hold only for the posts of level ",
                               level, ", since the pixels need level ", first.extent.level);
@@ -215,7 +239,9 @@ private:
                 ". Such an offset is usually a datum: give each DEM its \"vertical_crs\" in "
                 "a recipe, or an \"offset\"");
         }
-        const auto is_unknown = [](const Dem& dem) { return !dem.heights.is_datum_known; };
+        const auto is_unknown = [this](const Dem& dem) {
+            return !dem.heights.is_datum_known && !request_.asks_for_rgb();
+        };
         if (const auto count = std::ranges::count_if(sources.dems(), is_unknown); count > 0) {
             const Dem& last =
                 *std::find_if(sources.dems().rbegin(), sources.dems().rend(), is_unknown);

@@ -1,6 +1,7 @@
 #include "gdal_driver/jobs/tile/tile_request.hpp"
 
 #include "gdal_driver/inputs/rasters/height_unit.hpp"
+#include "gdal_driver/inputs/tilesets/tile_options.hpp"
 #include "gdal_driver/jobs/tile/water_mask.hpp"
 
 namespace cesium_terrain {
@@ -54,6 +55,7 @@ void MosaicRequest::declare(OptionSet& options) {
                  "Write nothing, but tell each source's levels and the size to expect");
     options.integer("FEATHER", feather_posts, {0, 128},
                     "Over how many of its own posts a source fades in from its edge. Default: 24");
+    declare_encoding(options, encoding);
     TileRequest::declare(options);
     options.text("WATER", water, "The same as `WATER_MASK`");
     if (update && (shard.kind != Shard::Kind::whole || overwrite)) {
@@ -72,8 +74,16 @@ void TileRequest::declare(OptionSet& options) {
         }
     }
     options.choice("FORMAT", codec, formats,
-                   "The kind of tiles. Default: a source tileset's, or else MESH for the tile "
+                   "The kind of tiles. Default: MAPBOX in PMTiles, or a Cesium source's, or else "
+                   "MESH for the tile "
                    "command and HEIGHTMAP for GDAL");
+    options.choice("TILE_FORMAT", picture, {{"PNG", PictureType::png}, {"WEBP", PictureType::webp}},
+                   "RGB terrain: the kind of picture. WebP is smaller and slower. Default: PNG");
+    options.choice("TILE_SIZE", tile_size, {{"256", 256}, {"512", 512}},
+                   "RGB terrain: pixels along a tile's side. Default: 512");
+    options.number("PRECISION", step_m, {0, 100},
+                   "RGB terrain: the most metres between stored heights, which makes files "
+                   "smaller. Default: the encoding's step");
     options.integer("MAXZOOM", deepest_level, {0, deepest_written_level},
                     "The deepest level. Default: the first as fine as the source's pixels");
     options.choice("PROJECTION", projection,
@@ -114,6 +124,20 @@ TileSettings TileRequest::applied_to(TileSettings settings, const Context& conte
     settings.max_error_m = max_error_m;
     if (!chosen.is_mesh && (settings.normals || max_error_m)) {
         throw Error("`NORMALS` and `MAX_ERROR` are for `FORMAT=MESH`");
+    }
+    settings.rgb = {picture.value_or(settings.rgb.picture), tile_size.value_or(settings.rgb.side),
+                    step_m.value_or(0)};
+    if (!chosen.is_rgb && (picture || tile_size || step_m)) {
+        throw Error(
+            "`TILE_FORMAT`, `TILE_SIZE` and `PRECISION` are for `FORMAT=MAPBOX` and "
+            "`FORMAT=TERRARIUM`");
+    }
+    if (chosen.is_rgb) {
+        if (projection == Projection::geographic || gzip == true || water) {
+            throw Error("RGB terrain is in EPSG:3857, is not gzipped, and has no water mask");
+        }
+        settings.tiling = Tiling(Projection::web_mercator);
+        settings.gzip = false;
     }
     if (water) {
         settings.water_mask = open_water_mask(*water, settings.tiling, context);

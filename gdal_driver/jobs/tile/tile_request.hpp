@@ -20,6 +20,9 @@ struct TileRequest : HeightOptions {
     std::optional<int> deepest_level;
     std::optional<Projection> projection;
     std::optional<bool> gzip;
+    std::optional<PictureType> picture;
+    std::optional<int> tile_size;
+    std::optional<double> step_m;
     std::optional<double> fill_m;
     std::optional<double> max_error_m;
     std::optional<bool> normals;
@@ -31,6 +34,15 @@ struct TileRequest : HeightOptions {
 
     void declare(OptionSet& options);
 
+    bool asks_for_rgb() const { return codec && (*codec)->is_rgb; }
+
+    /// Takes the destination's usual format, unless one was asked for.
+    void suit(const Destination& destination) {
+        if (!codec && destination.usual_codec() != nullptr) {
+            codec = destination.usual_codec();
+        }
+    }
+
     /// What was asked for, over the source's defaults in `settings`, but for the deepest level.
     TileSettings applied_to(TileSettings settings, const Context& context) const;
 };
@@ -40,6 +52,7 @@ struct MosaicRequest : TileRequest {
     std::vector<std::string> sources;  ///< Files, folders, lists, recipes and tilesets.
     std::string destination;
     std::optional<int> feather_posts;
+    std::optional<const Codec*> encoding;
     bool update = false;
     bool overwrite = false;
     bool dry_run = false;

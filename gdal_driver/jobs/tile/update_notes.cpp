@@ -16,6 +16,7 @@ void visit_options(Request& request, Visit&& visit) {
     visit("unit", request.unit_m);
     visit("vertical_crs", request.vertical_crs);
     visit("max_error", request.max_error_m);
+    visit("precision", request.step_m);
     visit("feather", request.feather_posts);
     visit("name", request.name);
     visit("attribution", request.attribution);
@@ -49,6 +50,9 @@ std::string write_notes(const MosaicRequest& request, const TileSettings& settin
                   {"water", request.water.has_value()},
                   {"base", has_base},
                   {"sources", Json::array()}};
+    if (settings.codec->is_rgb) {
+        notes.update({{"picture", settings.rgb.picture}, {"side", settings.rgb.side}});
+    }
     visit_options(request, [&](const char* name, const auto& field) {
         if (field) {
             notes[name] = *field;
@@ -84,6 +88,11 @@ void inherit_options(const std::string& notes, bool has_base, MosaicRequest& req
         }
         keep("PROJECTION", request.projection,
              old.at("geographic") == true ? Projection::geographic : Projection::web_mercator);
+        if (old.contains("side")) {
+            keep("TILE_FORMAT", request.picture,
+                 old.at("picture") == PictureType::png ? PictureType::png : PictureType::webp);
+            keep("TILE_SIZE", request.tile_size, old.at("side") == 256 ? 256 : 512);
+        }
         keep("COMPRESS", request.gzip, old.at("gzip") == true);
         keep("NORMALS", request.normals, old.at("normals") == true);
         visit_options(request, [&]<class Value>(const char* name, std::optional<Value>& field) {

@@ -25,17 +25,18 @@ Manifest credit_of(GDALDataset& dem) {
 TileResult write_dem(GDALDataset& dem, const LockedDestination& destination,
                      const TileRequest& request, const Context& context) {
     TileSettings settings = request.applied_to({.gzip = (*destination).expects_gzip()}, context);
+    const bool needs_datum = !settings.codec->is_rgb;
     NamedSource source;
     static_cast<HeightOptions&>(source) = request;
     const auto lend = [&dem] { return std::shared_ptr<GDALDataset>(&dem, [](GDALDataset*) {}); };
-    const DemSources sources({DemSurvey(settings.tiling, {}).of(source, lend)}, settings.tiling,
+    const DemSources sources({DemSurvey(settings, {}).of(source, lend)}, settings,
                              request.deepest_level, context.workers());
     const std::string sea_level = fit_to(sources, settings);
     const auto maker = tile_mosaic(sources.sources(), {}, std::move(settings), context);
     const Dem& only = sources.dems().front();
     const TileResult result = destination.write(
         *maker, run_for(*maker, request, only.reading, sea_level, credit_of(dem)), context);
-    if (result.was_published && !only.heights.is_datum_known) {
+    if (result.was_published && needs_datum && !only.heights.is_datum_known) {
         context.warn(unknown_datum_warning("The source", maker->bounds()));
     }
     return result;
@@ -44,8 +45,9 @@ TileResult write_dem(GDALDataset& dem, const LockedDestination& destination,
 }  // namespace
 
 std::string fit_to(const DemSources& sources, TileSettings& settings) {
-    settings.deepest_level = std::max(settings.deepest_level, sources.sources().back()->level);
-    for (std::size_t i = 0; i < sources.sources().size(); ++i) {
+    settings.deepest_level =
+        std::max(settings.deepest_level, sources.sources().back()->level - settings.extra_levels());
+    for (std::size_t i = 0; i < sources.sources().size() && !settings.codec->is_rgb; ++i) {
         if (const SourceHeights& heights = sources.dems_of(i).front()->heights; heights.datum) {
             heights.set_sea_level(settings);
             return heights.vertical_crs;
@@ -58,11 +60,13 @@ std::string describe(const TileSettings& settings, const std::string& sea_level)
     // Unfinished writes and records store this text. Raise the version when tiles come out
     // otherwise.
     constexpr int writer_version = 3;
-    return concat("version ", writer_version, '\n', settings.tiling.epsg_code(), ' ',
-                  settings.codec->name, ' ', settings.gzip, ' ', settings.normals, ' ',
-                  settings.max_error_m.value_or(-1), ' ',
-                  settings.fill_m ? concat(*settings.fill_m) : "-", ' ', settings.feather_posts,
-                  ' ', sea_level);
+    return concat(
+        "version ", writer_version, '\n', settings.tiling.epsg_code(), ' ', settings.codec->name,
+        ' ', settings.gzip, ' ', settings.normals, ' ', settings.max_error_m.value_or(-1), ' ',
+        settings.fill_m ? concat(*settings.fill_m) : "-", ' ', settings.feather_posts, ' ',
+        settings.codec->is_rgb ? concat(tile_template(settings.format()), ' ', settings.rgb.side,
+                                        ' ', settings.rgb.step_m)
+                               : sea_level);
 }
 
 WriteRun run_for(const TileMaker& maker, const TileRequest& request, const std::string& sources,
@@ -86,7 +90,7 @@ TilesetRewrite::TilesetRewrite(GDALDataset& dem, const TilesetDataset& terrain,
     const Codec& codec = *surface.options().format.codec;
     TileSettings settings = request.applied_to(
         {.tiling = codec.manifest_format != nullptr ? surface.tiling() : Tiling(),
-         .codec = codec.encode != nullptr ? &codec : &heightmap_codec,
+         .codec = codec.manifest_format != nullptr ? &codec : &heightmap_codec,
          .gzip = gzip,
          .normals = terrain.declares("octvertexnormals") || terrain.declares("vertexnormals")},
         context);
@@ -127,13 +131,14 @@ TilesetRewrite::TilesetRewrite(GDALDataset& dem, const TilesetDataset& terrain,
                   heights.vertical_crs, credit_of(dem));
 }
 
-TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
+TileResult write_tileset(GDALDataset& dem, const std::string& path, TileRequest request,
                          const Context& context) {
     const std::string name = without_secrets(dem.GetDescription());
     if (has_file_of(files_of(dem), path)) {
         throw Error(path, ": is the source too; choose another place for the new tileset");
     }
     const LockedDestination destination(path, request.shard);
+    request.suit(*destination);
     return about(concat("writing ", name.empty() ? "the source" : name, " to ", path), [&] {
         if (dem.GetRasterCount() == 0) {
             throw Error("has 0 bands; name one of its subdatasets");
@@ -143,7 +148,8 @@ TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRe
         const VrtSources sources(dem);
         auto* terrain = dynamic_cast<TilesetDataset*>(&sources.innermost());
         if (terrain == nullptr || !sources.is_plain_window() || dem.GetRasterCount() != 1 ||
-            terrain->GetRasterBand(1)->GetRasterDataType() == GDT_Byte || request.unit_m) {
+            terrain->GetRasterBand(1)->GetRasterDataType() == GDT_Byte || request.unit_m ||
+            request.asks_for_rgb() || terrain->placed_surface().options().format.codec->is_rgb) {
             return write_dem(dem, destination, request, context);
         }
         const TilesetRewrite rewrite(dem, *terrain, request, (*destination).expects_gzip(),

@@ -10,7 +10,7 @@
 namespace cesium_terrain {
 
 /// For GDAL's CreateCopy. It replaces a tileset that is there.
-TileResult write_tileset(GDALDataset& dem, const std::string& path, const TileRequest& request,
+TileResult write_tileset(GDALDataset& dem, const std::string& path, TileRequest request,
                          const Context& context);
 
 /// A maker and a run for `terrain`, or for the plain window of it that `dem` is.

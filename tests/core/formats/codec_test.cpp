@@ -83,7 +83,8 @@ struct RandomTile {
 template <class Check>
 void for_random_tiles(Check&& check) {
     for (const Codec* codec : codecs()) {
-        for (unsigned seed = 0; seed < 24; ++seed) {
+        // RGB tiles have no posts or masks, and are tested against GDAL's own pictures instead.
+        for (unsigned seed = 0; seed < 24 && !codec->is_rgb; ++seed) {
             BOOST_TEST_CONTEXT(codec->name << ", seed " << seed) {
                 RandomTile written(*codec, seed);
                 check(*codec, written);
@@ -180,8 +181,8 @@ BOOST_AUTO_TEST_CASE(a_written_manifest_leads_back_to_its_codec) {
         Manifest manifest{.available = {TileRegion(std::array{TileRange{0, 0, 2, 1}})}};
         manifest.format.codec = codec;
         const std::string json = write_manifest(manifest, 0);
-        BOOST_TEST(is_terrain_manifest(json) == (codec->manifest_format != nullptr));
-        if (codec->manifest_format != nullptr) {
+        BOOST_TEST(is_terrain_manifest(json) == (codec != &lerc_codec));
+        if (codec != &lerc_codec) {
             BOOST_TEST(parse_manifest(json).format.codec == codec);
         } else {
             BOOST_CHECK_THROW(parse_manifest(json), Error);

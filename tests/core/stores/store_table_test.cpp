@@ -118,6 +118,9 @@ struct StoreFixture {
 BOOST_FIXTURE_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given, StoreFixture) {
     int writable = 0;
     for (const StoreKind* kind : stores()) {
+        if (kind == &pmtiles_store) {
+            continue;  // It takes only pictures, and has a suite of its own.
+        }
         writable += kind->create != nullptr ? 1 : 0;
         for (int seed = 0; kind->create != nullptr && seed < 8; ++seed) {
             BOOST_TEST_INFO_SCOPE(kind->description << ", seed " << seed);
