@@ -14,6 +14,7 @@ GROUPS = [
     "exposure",
     "study",
     "writing",
+    "web",
     "viewing",
     "commands",
     "interfaces",

@@ -7,7 +7,7 @@ const browser = await puppeteer.launch({
   executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
   args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-proxy-server", "--no-sandbox",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  defaultViewport: { width: 640, height: 420 },
+  defaultViewport: { width: 360, height: 240 },
 });
 try {
   const page = await browser.newPage();
@@ -24,7 +24,7 @@ try {
   });
   await page.goto(url);
   await page.waitForSelector("body[data-ready], #failed li", { timeout: 120_000 });
-  await page.mouse.move(320, 230);
+  await page.mouse.move(180, 125);
   await page.screenshot({ path: screenshot });
   const shown = await page.evaluate(() => ({
     cursor: document.getElementById("height").textContent,

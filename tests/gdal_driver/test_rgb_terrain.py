@@ -57,7 +57,7 @@ def test_gsi_heights_have_a_sign_and_a_nodata_value(tmp_path):
 
 def test_without_an_encoding_the_range_of_each_is_shown(tmp_path):
     rgb.write_heights(tmp_path / "0/0/0.png", np.full((256, 256), 100.0), "mapbox")
-    with pytest.raises(RuntimeError, match="MAPBOX gives 100 to 100 m.*TERRARIUM gives -32373 "):
+    with pytest.raises(RuntimeError, match="MAPBOX. gives 100 to 100 m.*TERRARIUM. gives -32373 "):
         gdal.Open(f"CesiumTerrain:{tmp_path}")
     assert gdal.Open(f"{tmp_path}/0/0/0.png").GetDriver().ShortName == "PNG"
     assert gdal.IdentifyDriver(str(tmp_path)) is None

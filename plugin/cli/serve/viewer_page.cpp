@@ -46,7 +46,7 @@ async function cesium() {
   const terrainProvider = await Cesium.CesiumTerrainProvider.fromUrl("/cesium/", { requestVertexNormals: true, requestWaterMask: true });
   terrainProvider.errorEvent.addEventListener((e) => fail(`${e.level}/${e.x}/${e.y}: ${e.message}`));
   const { scene, camera, canvas } = new Cesium.CesiumWidget("map", {
-    terrainProvider, baseLayer: false, skyBox: false, requestRenderMode: true });
+    terrainProvider, baseLayer: false, skyBox: false, skyAtmosphere: false, msaaSamples: 1, requestRenderMode: true });
   const { globe } = scene;
   const box = Cesium.Rectangle.fromDegrees(west, south, eastOr180, north);
   const middle = Cesium.Rectangle.center(box);
@@ -54,11 +54,12 @@ async function cesium() {
   const sphere = Cesium.BoundingSphere.fromRectangle3D(box, undefined, middle.height ?? 0);
   const isWorld = sphere.radius > 3e6;
   // The light comes from the north-west of the data, as on a map.
-  scene.light = new Cesium.DirectionalLight({ intensity: 2, direction: Cesium.Matrix4.multiplyByPointAsVector(
+  scene.light = new Cesium.DirectionalLight({ direction: Cesium.Matrix4.multiplyByPointAsVector(
     Cesium.Transforms.eastNorthUpToFixedFrame(Cesium.Cartographic.toCartesian(middle)),
-    new Cesium.Cartesian3(0.55, -0.35, -0.76), new Cesium.Cartesian3()) });
+    new Cesium.Cartesian3(0.66, -0.44, -0.61), new Cesium.Cartesian3()) });
   scene.backgroundColor = Cesium.Color.fromCssColorString("#cfdfee");
-  Object.assign(globe, { enableLighting: true, showGroundAtmosphere: false, baseColor: Cesium.Color.TAN, depthTestAgainstTerrain: true });
+  Object.assign(globe, { enableLighting: true, showGroundAtmosphere: false, baseColor: Cesium.Color.WHEAT,
+    lambertDiffuseMultiplier: 0.85, vertexShadowDarkness: 0.18 });
   if (!terrainProvider.hasVertexNormals) {
     // Cesium cannot light such tiles, so each triangle is shaded by its own slope.
     globe.material = new Cesium.Material({ fabric: { source: `czm_material czm_getMaterial(czm_materialInput given) {

@@ -46,7 +46,7 @@ def tile(
 
     Args:
         sources: DEMs, folders, lists, recipes or tilesets. The finest wins, and then the later.
-        destination: A folder, or an .mbtiles or .zip file.
+        destination: A folder, or an .mbtiles, .pmtiles or .zip file.
         progress: Is told the share that is done, and may return False to cancel.
 
     Returns:
@@ -117,7 +117,7 @@ def check(
     """Read every tile, and return the report of `cesium-terrain check --json`.
 
     Args:
-        tileset: A folder, layer.json, zip or MBTiles file, or URL.
+        tileset: A folder, layer.json, zip, MBTiles or PMTiles file, or URL.
         progress: Is told the share that is done, and may return False to cancel.
     """
     arguments = os.fsencode(tileset), option_list(options)

@@ -18,7 +18,7 @@ from qgis.PyQt.QtWidgets import (
 
 from . import inputs, layers, servers
 
-_FILES = "Cesium terrain (layer.json *.terrain *.mbtiles *.zip);;All files (*)"
+_FILES = "Cesium terrain (layer.json tiles.json *.terrain *.mbtiles *.pmtiles *.zip);;All files (*)"
 _TOKEN_NOTE = "Tokens, also those in the URL, are kept in QGIS's authentication store."
 
 

@@ -40,7 +40,7 @@ class BrowserProvider(QgsDataItemProvider):
         if not path:
             self.roots.append(ServersItem(self))
             return self.roots[-1]
-        is_likely = Path(path).name == "layer.json" or path.endswith(".mbtiles")
+        is_likely = Path(path).name == "layer.json" or path.endswith((".mbtiles", ".pmtiles"))
         if path.endswith(".terrain") or (is_likely and layers.is_tileset(path)):
             return TerrainItem(self, parent, layers.title_of(path), path)
         return None

@@ -35,10 +35,10 @@ def _results(args: Arguments, report: Values, output: str) -> Values:
 
 class TileSources(Algorithm):
     """Writes one tileset from many DEMs, or brings it up to date. Each place goes as deep as its
-    own source. A name that ends in .mbtiles or .zip gives one file instead of a folder."""
+    own source. A name that ends in .mbtiles, .pmtiles or .zip gives one file and not a folder."""
 
     short_id, title = "tile", "Publish terrain from many sources"
-    keywords = "tiles,dem,mosaic,update,lidar,quantized-mesh,mbtiles"
+    keywords = "tiles,dem,mosaic,update,lidar,quantized-mesh,mbtiles,pmtiles,rgb,maplibre"
     declared = TILE
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
