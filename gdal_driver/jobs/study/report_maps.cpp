@@ -166,8 +166,9 @@ std::string loss_figure(const Study& study, std::size_t day,
         }
     }
     for (const Study::Window& window : study.windows) {
-        if (study.windows.size() <= most_named && window.point.sensor) {
-            name(*window.point.feature, "Window", window.point.sensor->place, true);
+        if (study.windows.size() <= most_named && !window.days.empty() &&
+            window.days[day].is_changed()) {
+            name(*window.point.feature, "Window", window.point.feature->points.front(), true);
         }
     }
     for (int rank = 0; const Neighbour* neighbour : labelled) {
