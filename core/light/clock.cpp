@@ -43,8 +43,9 @@ const date::time_zone& zone_named(std::string_view name) {
         if (own == wanted) {
             return zone;
         }
-        hint = hint.empty() && own.ends_with('/' + place) ? "; did you mean " + zone.name() + '?'
-                                                          : hint;
+        if (hint.empty() && own.ends_with(concat('/', place))) {
+            hint = concat("; did you mean ", zone.name(), '?');
+        }
     }
     throw Error("`ZONE` is \"", name,
                 "\", but there is no such time zone. Give an IANA name such as "

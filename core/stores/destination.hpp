@@ -47,6 +47,8 @@ public:
 
     virtual bool is_folder() const { return false; }
 
+    virtual bool keeps_records() const { return true; }
+
     /// Whether the servers for such a store declare gzip by themselves.
     virtual bool expects_gzip() const { return false; }
 

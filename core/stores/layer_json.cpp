@@ -45,7 +45,12 @@ Manifest assumed_layout(const Resource& folder, WebTiles::Dialect dialect) {
     }
     if (auto layout = find_picture_layout(folder)) {
         // gdal2tiles leaves this file where its rows count from the south.
-        if (folder.files->has(folder.at("tilemapresource.xml").address)) {
+        if (const auto xml = folder.at("tilemapresource.xml").read_json_text()) {
+            if (xml->find("profile=\"mercator\"") == std::string::npos) {
+                throw Error(folder.name(),
+                            ": its tilemapresource.xml has another profile than mercator, which "
+                            "RGB terrain must have");
+            }
             layout->row_order = RowOrder::from_south;
         }
         return std::move(*layout);

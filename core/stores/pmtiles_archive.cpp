@@ -93,7 +93,8 @@ bool PmtilesArchive::find_under(const Directory& directory, int depth, const Vis
         if (entry.id < next_id) {
             throw Error("its directories are out of order");
         }
-        if ((count += std::max(1U, entry.run)) > most_listed_tiles) {
+        count += std::max(1U, entry.run);
+        if (count > most_listed_tiles) {
             throw Error("has more than the ", most_listed_tiles, " tiles that can be listed");
         }
         if (entry.run == 0 && find_under(*leaf(entry, depth), depth + 1, visit, next_id, count)) {

@@ -104,7 +104,8 @@ public:
         return old_ ? std::optional(manifest_of(*old_)) : std::nullopt;
     }
 
-    /// An archive has no place for records, so an update finds none.
+    bool keeps_records() const override { return false; }
+
     std::optional<Bytes> old_file(const TileKey& key, StoredKind kind) const override {
         return old_ && kind == StoredKind::tile ? old_->read(key, limit_bytes) : std::nullopt;
     }

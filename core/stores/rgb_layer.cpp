@@ -117,9 +117,11 @@ std::vector<TileRegion> tiles_in_bounds(const Manifest& manifest) {
     for (int level = manifest.min_zoom; level <= manifest.max_zoom; ++level) {
         const double tiles = tiles_per_root(level);
         const TileRange all{0, 0, tiling.columns(level), Tiling::rows(level)};
-        const TileRange own{std::int64_t(begin.east * tiles), std::int64_t(begin.south * tiles),
-                            std::int64_t(std::ceil(end.east * tiles)),
-                            std::int64_t(std::ceil(end.south * tiles))};
+        constexpr double slack = 1e-4;  // Bounds on a tile's border are stored with few digits.
+        const TileRange own{std::int64_t(begin.east * tiles + slack),
+                            std::int64_t(begin.south * tiles + slack),
+                            std::int64_t(std::ceil(end.east * tiles - slack)),
+                            std::int64_t(std::ceil(end.south * tiles - slack))};
         const TileRange past_180{0, own.y_begin, own.x_end - all.x_end, own.y_end};
         levels[level] = TileRegion(std::array{own.within(all), past_180.within(all)});
     }
@@ -142,8 +144,11 @@ void settle_rgb_layer(TileLayer& layer, const StoreOptions& options) {
                         : "; without a TileJSON, it needs the tile 0/0/0");
     }
     const SampleTile& first = samples.front();
-    format.rgb.side =
-        about(first.name, [&] { return decode_lossless(first.file, longest_rgb_side).width(); });
+    try {
+        format.rgb.side = decode_lossless(first.file, longest_rgb_side).width();
+    } catch (const Error& error) {
+        throw NotTerrain(first.name, ": ", error.what());
+    }
     format.rgb.picture = picture_type_of(first.file).value_or(PictureType::png);
     if (format.rgb.side % tile_cells != 0) {
         throw Error(first.name, ": is ", format.rgb.side,

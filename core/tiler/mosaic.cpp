@@ -71,6 +71,20 @@ std::vector<const MosaicSource*> sources_around(const MosaicLayer& layer,
                               margin + 2);
 }
 
+/// A block is made from up to nine of each layer beneath it. If those did not all fit, they would
+/// be made again and again, in a time that is exponential in the number of layers.
+std::size_t room_for_blocks(const std::vector<const MosaicSource*>& sources,
+                            const Context& context) {
+    constexpr std::size_t block_bytes = 2'200'000;
+    std::set<int> depths;
+    for (const MosaicSource* source : sources) {
+        depths.insert(source->level);
+    }
+    const std::size_t beneath = 9 * (std::max<std::size_t>(depths.size(), 2) - 2);
+    return std::max(context.memory_share(1.0 / 32),
+                    (3 * std::size_t(context.workers().threads()) + beneath) * block_bytes);
+}
+
 /// Adds a pixel of a source that ends on `depth`, unless it is near a seam or another source.
 void add_if_clear(const SourcePixel& pixel, int depth, TileDraft& draft) {
     const int cell = 1 << (draft.key.level - depth);
@@ -114,9 +128,7 @@ Mosaic::Mosaic(const std::vector<const MosaicSource*>& sources, const SourceTile
                const TileSettings& settings, const Context& context)
     : base_(base),
       settings_(settings),
-      blocks_(std::max(context.memory_share(1.0 / 32),
-                       std::size_t(context.workers().threads()) * (7 << 20)),
-              CacheBound::own) {
+      blocks_(room_for_blocks(sources, context), CacheBound::own) {
     std::map<int, std::vector<const MosaicSource*>> by_depth;
     for (const MosaicSource* source : sources) {
         by_depth[source->level].push_back(source);

@@ -32,7 +32,9 @@ int recognize_terrain(GDALOpenInfo* info) {
     return guarded(GDAL_IDENTIFY_FALSE, [info] {
         note_if_vrt(*info);
         const std::string path = info->pszFilename;
-        if (without_prefix(path, TerrainDataset::driver_name)) {
+        if (without_prefix(path, TerrainDataset::driver_name) ||
+            rgb_codec_named(CSLFetchNameValueDef(info->papszOpenOptions, "ENCODING", "")) !=
+                &unknown_rgb_codec) {
             return GDAL_IDENTIFY_TRUE;
         }
         const PathType type = info->bIsDirectory != 0 ? PathType::folder

@@ -5,10 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
-import cesium_terrain
 import numpy as np
 import pytest
 
+import cesium_terrain
 from support import rgb
 from support.rasters import run
 from support.requirements import require, require_geoid

@@ -4,11 +4,11 @@ import json
 import shutil
 import sqlite3
 
-import cesium_terrain
 import numpy as np
 import pytest
 from osgeo import gdal
 
+import cesium_terrain
 from support import rgb
 from support.rasters import open_raster, pixel_centres, read_doubles, run
 
@@ -114,3 +114,13 @@ def test_mount_fuji_and_a_map_of_mount_whitney(outside_data):
     (whitney,) = (outside_data / "rgb").glob("*whitney*.pmtiles")
     with pytest.raises(RuntimeError, match="not terrain"):
         gdal.Open(f"CesiumTerrain:{whitney}")
+
+
+def test_an_encoding_claims_pictures_unless_they_are_on_another_grid(tmp_path):
+    write_tiles(tmp_path)
+    assert_is_plane(open_raster(tmp_path, ENCODING="MAPBOX"))
+    (tmp_path / "tilemapresource.xml").write_text(
+        '<TileMap><TileSets profile="geodetic"/></TileMap>'
+    )
+    with pytest.raises(RuntimeError, match="another profile"):
+        open_raster(tmp_path, ENCODING="MAPBOX")

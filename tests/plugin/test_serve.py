@@ -1,10 +1,10 @@
 import gzip
 import json
 
-import cesium_terrain
 import numpy as np
 import pytest
 
+import cesium_terrain
 from support import rgb
 from support.rasters import run
 from support.serving import get, serving

@@ -214,3 +214,18 @@ def test_bad_input_names_its_cause(study, tmp_path):
         with pytest.raises(RuntimeError, match=message):
             study(**options)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_report_has_a_window_that_loses_only_sky_and_the_wall_that_is_flagged(study, tmp_path):
+    # The first window faces the tower from the south, where no sun comes from. The long house has
+    # one short wall behind the tower.
+    houses = ([box(90, 125, 20, 10)], {"height": 9}), ([box(96, -100, 8, 196)], {"height": 9})
+    windows = write_points(tmp_path / "windows.geojson", (100, 124.9, {"altura": 5, "name": "W1"}))
+    town = write_buildings(tmp_path / "town.geojson", *houses)
+    layers = study(buildings=town, windows=windows, window_hours=6)
+    (window,) = layers("windows")
+    assert (window["above_m"], window["lost_h"]) == (5, 0)
+    assert window["sky_after"] < window["sky_before"] - 1
+    page = (tmp_path / "out/report.html").read_text()
+    assert "None of them changes" not in page
+    assert "<mark>S:&nbsp;" in page

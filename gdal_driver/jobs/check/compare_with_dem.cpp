@@ -48,6 +48,10 @@ Report::Accuracy compare_with_dem(const Surface& surface, const std::string& dem
         const VrtSources sources(*dem);
         Datums datums;
         const SourceHeights meaning = SourceHeights::of(*dem, sources, given, {}, datums);
+        // RGB terrain is above sea level, as a DEM is unless it says otherwise.
+        const bool is_rgb = surface.options().format.codec->is_rgb;
+        const auto datum =
+            is_rgb ? datums(meaning.is_above_ellipsoid() ? "EGM96" : "") : meaning.datum;
         const glm::i64vec2 windows = (glm::ivec2(grid.width, grid.height) - 1) / side + 1;
         for (std::int64_t window = 0; window < windows.x * windows.y; ++window) {
             context.progress.report(double(window) / double(windows.x * windows.y));
@@ -63,10 +67,11 @@ Report::Accuracy compare_with_dem(const Surface& surface, const std::string& dem
             }
             std::vector<double> tiles_m(lons.size());
             sample_points(surface, surface.availability().deepest_level(), lons, lats, tiles_m);
-            const std::vector<double> datum_m = meaning.datum ? meaning.datum->offsets_m(lons, lats)
-                                                              : std::vector<double>(lons.size());
+            const std::vector<double> datum_m =
+                datum ? datum->offsets_m(lons, lats) : std::vector<double>(lons.size());
             for (std::size_t i = 0; i < lons.size(); ++i) {
-                const double error_m = tiles_m[i] - datum_m[i] - pixels.heights_m[i];
+                const double error_m =
+                    tiles_m[i] + (is_rgb ? datum_m[i] : -datum_m[i]) - pixels.heights_m[i];
                 if (std::isnan(error_m)) {
                     ++found.pixels_off_tiles;
                     continue;

@@ -18,6 +18,15 @@ std::unique_ptr<ServedTiles> serve_dems(const std::vector<NamedSource>& named,
     };
     finest = box_around({sources_to({}).back()});
     fit_to(by_level->at({}), settings);
+    const auto unknown =
+        std::ranges::find(dems, false, [](const Dem& dem) { return dem.heights.is_datum_known; });
+    if (unknown != dems.end() && !settings.codec->is_rgb) {
+        context.warn(
+            unknown->name,
+            " does not say what its heights are above, so Cesium gets them as above the ellipsoid, "
+            "and MapLibre as above sea level; give `VERTICAL_CRS=EGM96` if they are above sea "
+            "level");
+    }
     return serve_mosaic(sources_to, std::move(settings), context);
 }
 
@@ -39,16 +48,16 @@ void ServeRequest::declare(OptionSet& options) {
 }
 
 ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context) {
-    std::vector<NamedSource> named = list_sources(request.sources);
-    for (NamedSource& source : named) {
-        source.encoding = source.encoding ? source.encoding : request.encoding;
-    }
+    std::vector<NamedSource> named = list_sources(request.sources, request.encoding);
     Manifest credit{.name = "terrain"};
     if (const NamedSource& only = named.front(); named.size() == 1 && only.is_tileset) {
         const KeptTileset kept(only.name, {.encoding = only.encoding}, context);
         const Manifest& stored = kept.manifest();
         const Surface& surface = *kept.tileset().surface;
         Manifest manifest = credit = kept.passed_on();
+        if (stored.format.codec->is_rgb) {
+            manifest.bounds = stored.bounds.value_or(LonLatBox{-180, -90, 180, 90});
+        }
         if (surface.options().waits_on_network && !stored.format.codec->is_rgb) {
             // A server is not asked for normals.
             std::erase_if(manifest.extensions,

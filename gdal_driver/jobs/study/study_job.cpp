@@ -48,7 +48,8 @@ bool is_cut_short(const Scene& scene, const GroundFrame& frame, const StudyDay& 
         }
         double ray_m = box.high.z;
         for (const float ground_m : scene.terrain->heights_at(std::move(places), workers)) {
-            if (!(ground_m < (ray_m += step.z))) {
+            ray_m += step.z;
+            if (!(ground_m < ray_m)) {
                 return std::isnan(ground_m);
             }
         }

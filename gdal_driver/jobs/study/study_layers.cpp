@@ -197,6 +197,7 @@ std::vector<GroundLoss> write_hours_lost(const Study& study, const std::vector<s
                                          const Context& context) {
     const ErrorTrap trap(ErrorTrap::Warnings::pass_on);
     std::vector<GDALDatasetUniquePtr> rasters;
+    rasters.reserve(study.days.size());
     for (const StudyDay& day : study.days) {
         rasters.push_back(create_hours_lost(paths[rasters.size()], study.grid, day, trap));
     }

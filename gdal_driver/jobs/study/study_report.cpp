@@ -238,6 +238,7 @@ private:
                           "° in the hours studied.</p></section>\n");
         }
         std::vector<std::string> areas;
+        areas.reserve(own.moments.size());
         for (std::size_t i = 0; i < own.moments.size(); ++i) {
             areas.push_back(concat(clock_text(own.moments[i].hour * 3600), "&nbsp;<b>",
                                    m2(study_.ground[day].new_shadows[i].count()), "</b>"));

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/tiler/checkpoint.hpp"
+#include "core/tiler/foreign_fill.hpp"
 #include "gdal_driver/inputs/rasters/raster_field.hpp"
 
 namespace cesium_terrain {
@@ -74,8 +75,14 @@ public:
     PostGrid heights_m(const SampleWindow& posts) const override {
         SampleWindow window = posts;
         window.origin += owner_.is_for_rgb_ ? 0.5 : 0.0;
-        auto found_m = PostGrid::unfilled(window.width, window.height);
-        fields()->field->heights_on(window, found_m.view());
+        // Brought to sea level, a Cesium tileset's fill would be a trench or a plateau.
+        const int margin = owner_.is_for_rgb_ && first().may_have_fill ? fill_margin : 0;
+        auto found_m = PostGrid::unfilled(window.width + 2 * margin, window.height + 2 * margin);
+        fields()->field->heights_on(
+            window.part(-margin, -margin, found_m.width(), found_m.height()), found_m.view());
+        if (margin > 0) {
+            found_m = without_fill(found_m);
+        }
         if (!owner_.is_for_rgb_) {
             shift_posts(first().heights.datum.get(), owner_.tiling_, level, window, found_m.view());
         } else if (first().heights.is_above_ellipsoid()) {

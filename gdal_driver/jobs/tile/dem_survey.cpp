@@ -79,6 +79,8 @@ Dem DemSurvey::of(const NamedSource& source, std::function<std::shared_ptr<GDALD
     dem.extent = extents_.of(grid, definition);
     dem.heights = SourceHeights::of(*dataset, VrtSources(*dataset), source, usual_, datums_);
     dem.offset_m = source.offset_m;
+    dem.may_have_fill =
+        dem.heights.is_above_ellipsoid() && dynamic_cast<TilesetDataset*>(dataset.get()) != nullptr;
     dem.given_level = source.deepest_level;
     dem.sheet = {std::move(open), {0, 0}, {grid.width, grid.height}, dem.heights.unit_m};
     if (const auto* tiles = dynamic_cast<TilesetDataset*>(dataset.get());

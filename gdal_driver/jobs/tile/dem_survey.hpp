@@ -16,6 +16,7 @@ struct Dem {
     DemExtent extent;
     SourceHeights heights;
     double offset_m = 0;
+    bool may_have_fill = false;  ///< It is a Cesium tileset.
     std::optional<int> given_level;
     std::string lattice;  ///< The same for all whose pixels line up. Empty if it can join none.
     std::string reading;  ///< Its place, its size and what its numbers mean.

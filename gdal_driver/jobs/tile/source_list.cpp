@@ -249,7 +249,8 @@ bool holds_rgb(const NamedSource& tileset, const Context& context) {
         .manifest.format.codec->is_rgb;
 }
 
-std::vector<NamedSource> list_sources(const std::vector<std::string>& names) {
+std::vector<NamedSource> list_sources(const std::vector<std::string>& names,
+                                      std::optional<const Codec*> encoding) {
     SourceLister lister;
     for (const std::string& name : names) {
         lister.add({.name = name}, 0);
@@ -257,6 +258,16 @@ std::vector<NamedSource> list_sources(const std::vector<std::string>& names) {
     if (lister.found.empty()) {
         throw Error(
             "there is no source; name a DEM, a folder of them, a list, a recipe or a tileset");
+    }
+    for (NamedSource& source : lister.found) {
+        source.encoding = source.encoding ? source.encoding : encoding;
+        source.is_tileset =
+            source.is_tileset || (source.encoding && ends_in(source.name, "mbtiles png webp"));
+    }
+    if (encoding && std::ranges::none_of(lister.found, &NamedSource::is_tileset)) {
+        throw Error(
+            "`ENCODING` is for sources that are PNG or WebP tiles; `FORMAT` chooses what is "
+            "written");
     }
     return std::move(lister.found);
 }

@@ -31,7 +31,9 @@ std::shared_ptr<GDALDataset> open_named(const NamedSource& source);
 bool holds_rgb(const NamedSource& tileset, const Context& context);
 
 /// In the order given, and by name within a folder. Throws for a name that leads to no source.
-std::vector<NamedSource> list_sources(const std::vector<std::string>& names);
+/// `encoding` is for pictures whose recipe gives none.
+std::vector<NamedSource> list_sources(const std::vector<std::string>& names,
+                                      std::optional<const Codec*> encoding);
 
 /// A file in a folder, or up to `depth` folders below it, that would be taken for a DEM.
 std::optional<std::string> first_dem_in(const std::string& folder, int depth);

@@ -16,7 +16,9 @@ namespace {
 class TileJob {
 public:
     TileJob(MosaicRequest request, const Context& context)
-        : request_(std::move(request)), context_(context), named_(list_sources(request_.sources)) {
+        : request_(std::move(request)),
+          context_(context),
+          named_(list_sources(request_.sources, request_.encoding)) {
         // A folder of DEMs that became a tileset would no longer stand for them.
         if (const auto dem =
                 exists(join_path(path_, "layer.json")) ? std::nullopt : first_dem_in(path_, 2)) {
@@ -28,8 +30,7 @@ public:
         } else {
             unlocked_ = destination_at(path_, gdal_store_host());
         }
-        for (NamedSource& source : named_) {
-            source.encoding = source.encoding ? source.encoding : request_.encoding;
+        for (const NamedSource& source : named_) {
             const bool is_base = source.is_tileset && request_.update && named_.size() > 1;
             if (!is_base && has_file_of({source.name}, path_)) {
                 throw Error(path_,
@@ -38,7 +39,10 @@ public:
             }
         }
         if (locked_ && !request_.update && !request_.overwrite && !request_.resume) {
-            locked_->require_empty("`UPDATE` to bring it up to date, or `OVERWRITE` to replace it");
+            locked_->require_empty(
+                destination().keeps_records()
+                    ? "`UPDATE` to bring it up to date, or `OVERWRITE` to replace it"
+                    : "`OVERWRITE` to replace it");
         }
     }
 
@@ -121,6 +125,11 @@ private:
     }
 
     void read_old_index() {
+        if (!destination().keeps_records() && destination().finished_tileset()) {
+            throw Error(
+                "keeps no records, so it cannot be updated; write it anew with `OVERWRITE`, or "
+                "update an .mbtiles file and copy that");
+        }
         old_index_ = UpdateIndex::of(destination());
         if (old_index_) {
             inherit_options(old_index_->notes, base_.has_value(), request_);
@@ -128,8 +137,7 @@ private:
             old_index_.emplace();
         } else if (destination().finished_tileset()) {
             throw Error(
-                "has no records of its sources, which only the tile command keeps, and not in "
-                "PMTiles; name it as a "
+                "has no records of its sources, which only the tile command keeps; name it as a "
                 "source too to build on it, or replace it with `OVERWRITE`");
         }
     }

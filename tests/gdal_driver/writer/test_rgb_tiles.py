@@ -2,14 +2,16 @@
 
 import re
 
-import cesium_terrain
 import numpy as np
 import pytest
 from osgeo import gdal, osr
 
+import cesium_terrain
 from support import rgb
-from support.mosaics import assert_sound, files_in
+from support.mosaics import assert_sound, files_in, world
+from support.rasters import run
 from support.requirements import require_geoid
+from support.tilesets import heightmap, write_tileset
 from support.writing import manifest_of, write
 
 LON, LAT = 8.0, 46.99
@@ -130,3 +132,36 @@ def test_what_cannot_be_written_is_refused_and_nothing_is_lost(tmp_path, dem):
     with pytest.raises(cesium_terrain.TerrainError, match="holds pictures"):
         cesium_terrain.tile(dem, tmp_path / "map", format="mapbox", overwrite=True)
     assert picture.read_bytes() == before
+
+
+def test_a_world_under_a_town_survives_as_a_source(tmp_path, dem):
+    cesium_terrain.tile([world(tmp_path, 700), dem], tmp_path / "a.pmtiles")
+    cesium_terrain.tile(tmp_path / "a.pmtiles", tmp_path / "b", format="terrarium")
+    found = cesium_terrain.sample(tmp_path / "b", [-100, 20, LON], [-30, 40, LAT])
+    assert found == pytest.approx([700, 700, rgb.plane(*rgb.to_mercator(LON, LAT))], abs=0.06)
+
+
+def test_another_tilers_fill_stays_at_sea_level(tmp_path):
+    require_geoid()
+    heights = np.zeros((65, 65))
+    heights[:, 32:] = 300
+    write_tileset(tmp_path / "old", {(8, 267, 194): heightmap(heights)})
+    cesium_terrain.tile(tmp_path / "old", tmp_path / "a.pmtiles")
+    west, east = cesium_terrain.sample(tmp_path / "a.pmtiles", [7.9, 8.3], [46.8, 46.8])
+    assert west == 0
+    assert 240 < east < 260
+
+
+def test_check_compares_with_a_dem_above_sea_level(tmp_path, dem):
+    require_geoid()
+    cesium_terrain.tile(dem, tmp_path / "a.pmtiles")
+    said = run(
+        "cesium-terrain",
+        "check",
+        tmp_path / "a.pmtiles",
+        "--against",
+        dem,
+        "--vertical-crs",
+        "EGM96",
+    )
+    assert abs(float(re.search(r"mean[^-\d]*(-?[\d.]+)", said.stdout).group(1))) < 1
