@@ -55,8 +55,9 @@ ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context
         const Manifest& stored = kept.manifest();
         const Surface& surface = *kept.tileset().surface;
         Manifest manifest = credit = kept.passed_on();
+        finest = stored.bounds.value_or(LonLatBox{-180, -90, 180, 90});
         if (stored.format.codec->is_rgb) {
-            manifest.bounds = stored.bounds.value_or(LonLatBox{-180, -90, 180, 90});
+            manifest.bounds = finest;
         }
         if (surface.options().waits_on_network && !stored.format.codec->is_rgb) {
             // A server is not asked for normals.
@@ -74,11 +75,19 @@ ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context
         }
     }
     named = with_tilesets_as_sheets(named, true, context);
+    const bool has_stored = for_cesium || for_maplibre;
     const auto make = [&](std::unique_ptr<ServedTiles>& tiles, TileSettings settings) {
-        if (!tiles) {
-            tiles = serve_dems(named, request, std::move(settings), context, finest);
-            tiles->manifest.name = credit.name;
-            tiles->manifest.attribution = credit.attribution;
+        try {
+            if (!tiles) {
+                tiles = serve_dems(named, request, std::move(settings), context, finest);
+                tiles->manifest.name = credit.name;
+                tiles->manifest.attribution = credit.attribution;
+            }
+        } catch (const Error& error) {
+            if (!has_stored) {
+                throw;
+            }
+            context.warn("The tiles are served only as they are stored: ", error.what());
         }
     };
     make(for_cesium, {.codec = &mesh_codec, .normals = true});
@@ -86,7 +95,9 @@ ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context
         for_maplibre,
         {.tiling = Tiling(Projection::web_mercator), .codec = &mapbox_codec, .rgb = {.side = 256}});
     for (ServedTiles* tiles : {for_cesium.get(), for_maplibre.get()}) {
-        tiles->manifest.bounds = tiles->manifest.bounds.value_or(finest);
+        if (tiles != nullptr && !tiles->manifest.bounds) {
+            tiles->manifest.bounds = finest;
+        }
     }
 }
 

@@ -25,6 +25,7 @@ struct ServedTerrain {
     /// `context` outlives this.
     ServedTerrain(const ServeRequest& request, const Context& context);
 
+    // One may be null, if a tileset cannot be converted for want of the geoid's grid.
     std::unique_ptr<ServedTiles> for_cesium;
     std::unique_ptr<ServedTiles> for_maplibre;
     LonLatBox finest;  ///< Where the finest source lies.

@@ -177,9 +177,14 @@ void mount_viewers(httplib::Server& server, const std::string& packages) {
 
 void serve_over_http(const ServedTerrain& terrain, const ServeRequest& request,
                      const std::function<void(const std::string&)>& announce) {
-    const std::array folders = {
-        Folder{"/cesium/", manifest_name, *terrain.for_cesium, terrain.lists_cesium_tiles},
-        Folder{"/maplibre/", "tiles.json", *terrain.for_maplibre, false}};
+    std::vector<Folder> folders;
+    if (terrain.for_cesium) {
+        folders.push_back(
+            {"/cesium/", manifest_name, *terrain.for_cesium, terrain.lists_cesium_tiles});
+    }
+    if (terrain.for_maplibre) {
+        folders.push_back({"/maplibre/", "tiles.json", *terrain.for_maplibre, false});
+    }
     const std::string page = viewer_page(terrain.finest, request.viewers.has_value());
     httplib::Server server;
     server.new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
@@ -205,7 +210,7 @@ void serve_over_http(const ServedTerrain& terrain, const ServeRequest& request,
             response.set_content(page, "text/html; charset=utf-8");
             return Handled;
         }
-        const auto* folder = std::ranges::find_if(
+        const auto folder = std::ranges::find_if(
             folders, [&](const Folder& own) { return asked.path.starts_with(own.path); });
         if (folder == folders.end()) {
             return Unhandled;
