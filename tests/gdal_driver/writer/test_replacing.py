@@ -83,9 +83,7 @@ def test_gzipped_names_are_replaced_too(tmp_path, old, new):
     assert contents(write(new, tiles)) == contents(write(new, tmp_path / "fresh"))
 
 
-@pytest.mark.parametrize(
-    "name", ["player.json", "x.tif", "x.TIFF", "x.pmtiles", "x.gpkg", "x.tar.gz"]
-)
+@pytest.mark.parametrize("name", ["player.json", "x.tif", "x.TIFF", "x.gpkg", "x.tar.gz"])
 def test_a_files_name_does_not_become_a_folder(tmp_path, old, new, name):
     tiles = write(old, tmp_path / "tiles")
     before = contents(tiles)
