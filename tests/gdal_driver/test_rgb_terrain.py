@@ -110,7 +110,9 @@ def test_a_server_is_read_by_its_tilejson_or_by_an_address_with_a_key(tmp_path, 
 def test_mount_fuji_and_a_map_of_mount_whitney(outside_data):
     name = f"CesiumTerrain:{outside_data}/rgb/fuji.png"
     options = ["-oo", "TILE=10/906/404", "-oo", "ENCODING=MAPBOX", "-valonly", "-wgs84"]
-    assert float(run("gdallocationinfo", *options, name, "138.72746", "35.36078").stdout) == 3751
+    found = float(run("gdallocationinfo", *options, name, "138.72746", "35.36078").stdout)
+    assert found == pytest.approx(3751, abs=0.5)  # From GDAL 3.10 on, it interpolates.
+    assert open_raster(name, TILE="10/906/404", ENCODING="MAPBOX").ReadAsArray()[178, 308] == 3751
     (whitney,) = (outside_data / "rgb").glob("*whitney*.pmtiles")
     with pytest.raises(RuntimeError, match="not terrain"):
         gdal.Open(f"CesiumTerrain:{whitney}")
