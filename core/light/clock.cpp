@@ -19,20 +19,6 @@ double solar_offset_s(double unix_s, double lon_deg) {
     return mean_s + std::remainder(time_of_day_s - unix_s - mean_s, seconds_per_day);
 }
 
-date::local_info rules_at(const date::time_zone& zone, double local_s) {
-    const date::local_info rules =
-        zone.get_info(date::local_seconds(std::chrono::seconds(std::int64_t(local_s))));
-    // The system's tables spell out summer time until 2037, and the library reads no further.
-    const auto year_of = [](date::sys_seconds time) {
-        return int(date::year_month_day(date::floor<date::days>(time)).year());
-    };
-    if (year_of(rules.first.begin) >= 2037 && year_of(rules.first.end) > 3000) {
-        throw Error("the summer time of ", zone.name(), " is not known for ", date_text(local_s),
-                    "; give `ZONE` an offset such as +01:00");
-    }
-    return rules;
-}
-
 const date::time_zone& zone_named(std::string_view name) {
     std::string wanted = lower_case(name);
     std::ranges::replace(wanted, ' ', '_');
@@ -68,24 +54,39 @@ Clock Clock::named(std::string_view name) {
     } else if (lower_case(text) != "solar") {
         clock.zone_ = &zone_named(text);
         clock.name_ = clock.zone_->name();
+        clock.rule_ = YearlyRule::of(clock.name_);
     }
     return clock;
 }
 
+OffsetPeriod Clock::period_at(double unix_s) const {
+    const date::sys_info info =
+        zone_->get_info(date::sys_seconds(std::chrono::seconds(std::int64_t(unix_s))));
+    const OffsetPeriod listed{double(info.begin.time_since_epoch().count()),
+                              double(info.end.time_since_epoch().count()),
+                              double(info.offset.count())};
+    constexpr double never_s = 1e11;
+    if (!rule_ || listed.end_s < never_s) {
+        return listed;
+    }
+    OffsetPeriod period = rule_->period_at(unix_s);
+    period.begin_s = std::max(period.begin_s, listed.begin_s);
+    return period;
+}
+
 double Clock::local_s(double unix_s, double lon_deg) const {
     if (zone_ != nullptr) {
-        const date::sys_seconds instant{std::chrono::seconds(std::int64_t(unix_s))};
-        return unix_s + double(zone_->get_info(instant).offset.count());
+        return unix_s + period_at(unix_s).offset_s;
     }
     return unix_s + (is_solar() ? solar_offset_s(unix_s, lon_deg) : fixed_offset_s_);
 }
 
 double Clock::first_at(double local_s, double lon_deg) const {
     if (zone_ != nullptr) {
-        const date::local_info rules = rules_at(*zone_, local_s);
-        return rules.result == date::local_info::nonexistent
-                   ? double(rules.first.end.time_since_epoch().count())
-                   : local_s - double(rules.first.offset.count());
+        const OffsetPeriod before = period_at(local_s - seconds_per_day);
+        return local_s - before.offset_s < before.end_s
+                   ? local_s - before.offset_s
+                   : std::max(before.end_s, local_s - period_at(before.end_s).offset_s);
     }
     return local_s - (is_solar()
                           ? solar_offset_s(local_s - lon_deg / 360 * seconds_per_day, lon_deg)
@@ -98,16 +99,18 @@ double Clock::unix_s(const WrittenTime& time, double lon_deg) const {
         return local_s - *time.offset_s;
     }
     if (zone_ != nullptr) {
-        const date::local_info rules = rules_at(*zone_, local_s);
+        const OffsetPeriod before = period_at(local_s - seconds_per_day);
         const std::string text = date_text(local_s) + 'T' + clock_text(local_s);
-        const auto before_s = double(rules.first.offset.count());
-        const auto after_s = double(rules.second.offset.count());
-        if (rules.result == date::local_info::nonexistent) {
-            const auto change_s = double(rules.first.end.time_since_epoch().count());
+        const double change_s = before.end_s;
+        const double before_s = before.offset_s;
+        const double after_s = period_at(local_s + seconds_per_day).offset_s;
+        const bool is_before = local_s - before_s < change_s;
+        const bool is_after = local_s - after_s >= change_s;
+        if (!is_before && !is_after) {
             throw Error(text, " is skipped in ", name_, ": the clocks go from ",
                         clock_text(change_s + before_s), " to ", clock_text(change_s + after_s));
         }
-        if (rules.result == date::local_info::ambiguous) {
+        if (is_before && is_after) {
             throw Error(text, " is repeated in ", name_, ", as the clocks go back; write ", text,
                         offset_text(before_s), " for the first or ", text, offset_text(after_s),
                         " for the second");

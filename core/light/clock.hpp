@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/base/time_text.hpp"
+#include "core/light/yearly_rule.hpp"
 
 namespace date {
 class time_zone;
@@ -34,8 +35,11 @@ public:
     double first_at(double local_s, double lon_deg) const;
 
 private:
+    OffsetPeriod period_at(double unix_s) const;
+
     std::string name_ = "solar";
     const date::time_zone* zone_ = nullptr;
+    std::optional<YearlyRule> rule_;
     double fixed_offset_s_ = 0;
 };
 

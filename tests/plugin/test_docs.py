@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.requirements import has_rasterio
+from support.requirements import has_rasterio, require_geoid
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
@@ -22,6 +22,8 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES)
 def test_examples(tmp_path, sample_tiles, page):
+    if page == "docs/rgb.md":
+        require_geoid()
     (tmp_path / "sample_tiles").symlink_to(sample_tiles)
     examples = re.findall(r"```(sh|python)\n(?!\./run)(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples

@@ -19,8 +19,20 @@ def sun(dem, **options):
     return float(said["SUN_AZIMUTH"]), float(said["SUN_ALTITUDE"])
 
 
-@pytest.mark.parametrize("zone", ["Europe/Madrid", "Africa/Cairo", "Europe/London", "UTC"])
-@pytest.mark.parametrize("time", ["2027-01-15T13:00", "2027-03-28T13:00", "1975-07-01T09:30"])
+@pytest.mark.parametrize(
+    "zone",
+    [
+        "Europe/Madrid",
+        "Africa/Cairo",
+        "Europe/London",
+        "Europe/Dublin",
+        "Australia/Lord_Howe",
+        "UTC",
+    ],
+)
+@pytest.mark.parametrize(
+    "time", ["2027-01-15T13:00", "2027-03-28T13:00", "1975-07-01T09:30", "2060-07-01T10:00"]
+)
 def test_a_zone_has_its_summer_time(dem, zone, time):
     with_offset = datetime.fromisoformat(time).replace(tzinfo=ZoneInfo(zone)).isoformat()
     assert sun(dem, TIME=time, ZONE=zone) == sun(dem, TIME=with_offset)
@@ -43,7 +55,7 @@ def test_the_sun_is_due_south_at_solar_noon(dem, day):
         ("2027-10-31T02:30", "Europe/Madrid", r"repeated.*02:30\+02:00 for the first"),
         ("2027-06-21T12:00", "Madrid", "no such time zone.*did you mean Europe/Madrid"),
         ("2027-06-21T12:00", "CEST", "no such time zone"),
-        ("2060-06-21T12:00", "Europe/Madrid", "not known for 2060"),
+        ("2060-03-28T02:30", "Europe/Madrid", "skipped"),
     ],
 )
 def test_a_time_that_is_not_one_instant_is_refused(dem, time, zone, message):
