@@ -29,15 +29,19 @@ file(GLOB_RECURSE qgis_files CONFIGURE_DEPENDS qgis/*.py qgis/*.svg)
 include(qgis/metadata.cmake)
 list(APPEND qgis_files ${qgis_metadata})
 set(qgis_plugin ${PROJECT_BINARY_DIR}/qgis/cesium_terrain_qgis)
+# QGIS brings every other library that the module needs. conda's build of this one finds the zones
+# by its own place, so it cannot be copied.
+if(NOT DEFINED ENV{CONDA_PREFIX})
+  set(bundle_time_zones COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_SONAME_FILE:date::date-tz>
+                        ${python_package}/gdalplugins/${gdal_series})
+endif()
 add_custom_command(OUTPUT ${bundled_module}
   DEPENDS gdal_CesiumTerrain cesium-terrain ${python_files} ${qgis_files}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${python_package} ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${python_package} ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E copy ${python_files} options.py ${python_package}
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gdal_CesiumTerrain> ${bundled_module}
-  # QGIS brings every other library that the module needs.
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_SONAME_FILE:date::date-tz>
-          ${python_package}/gdalplugins/${gdal_series}
+  ${bundle_time_zones}
   COMMAND ${CMAKE_COMMAND} -E copy ${qgis_files} ${PROJECT_SOURCE_DIR}/LICENSE ${qgis_plugin}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${python_package} ${qgis_plugin}/bundled/cesium_terrain
   COMMAND ${CMAKE_COMMAND} -E chdir ${PROJECT_BINARY_DIR}/qgis
