@@ -36,7 +36,10 @@ def test_any_number_of_threads_writes_the_same_bytes(
         return contents(write(source, tiles, FORMAT=kind, VERTICAL_CRS="NONE", **options))
 
     alone = written(dem, 1)
-    assert len(list(tmp_path.glob("dem-1/8/*/*"))) > 5, "each thread needs a subtree of its own"
+    fewest = 5 if kind in ("MAPBOX", "TERRARIUM") else 7  # Their tiles cover more ground.
+    assert len(list(tmp_path.glob("dem-1/8/*/*"))) > fewest, (
+        "each thread needs a subtree of its own"
+    )
     assert written(dem, 2) == alone
     assert written(dem, 7) == alone
 
