@@ -22,6 +22,7 @@ FOLDERS = [
     "core/render/map",
     "core/render/view",
     "core/render/study",
+    "core/render/figure",
     "gdal_driver/host",
     "gdal_driver/inputs",
     "gdal_driver/jobs",

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -49,6 +50,9 @@ public:
         const int below = int(place);
         return glm::mix(stops_[below], stops_[std::min(below + 1, last)], place - float(below));
     }
+
+    /// As parse_ramp() reads it.
+    std::string text() const;
 
 private:
     std::vector<Colour> stops_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,17 @@ using Face = std::vector<Ring>;
 /// Why a feature with an area is not drawn.
 enum class Absence : std::uint8_t { none, underground, no_building };
 
+/// What a building's tags say about its looks, as OpenStreetMap's Simple 3D Buildings have them.
+struct Appearance {
+    std::optional<Colour> wall_colour;
+    std::optional<Colour> roof_colour;
+    const struct RoofShape* roof_shape = nullptr;  ///< See roofs.hpp. Null if it is flat.
+    std::optional<double> roof_height_m;
+    std::optional<double> roof_direction_deg;  ///< Down its slope, clockwise from north.
+    bool has_ridge_across = false;             ///< The ridge runs along the shorter side.
+    bool is_roof_extra = false;                ///< The building's height is that of its eaves.
+};
+
 /// What a file says about a building, besides its faces.
 struct Building {
     bool is_solid = false;   ///< Its faces are roofs and walls at their own Z; else a footprint.
@@ -33,8 +45,9 @@ struct Building {
     std::optional<double> height_m;  ///< Of a footprint's roof, over its lowest ground.
     double min_height_m = 0;         ///< Of the underside, if that is off the ground.
     std::uint32_t id = 0;
-    std::uint32_t family = 0;  ///< Shared by an outline and the parts that name it; or 0.
-    std::optional<Colour> colour;
+    std::uint32_t family = 0;      ///< Shared by an outline and the parts that name it; or 0.
+    std::optional<Colour> colour;  ///< From a field that the user has chosen.
+    std::shared_ptr<const Appearance> appearance;  ///< Most buildings have none.
 
     bool is_lifted() const { return min_height_m > 0; }
 };

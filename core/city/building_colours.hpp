@@ -1,20 +1,30 @@
-// The colours of buildings, by height or by the values of a field.
+// Chooses the colours of buildings.
 #pragma once
 
 #include <map>
 #include <string>
 
-#include "core/base/colour.hpp"
+#include "core/city/building.hpp"
+#include "core/city/solids.hpp"
 
 namespace cesium_terrain {
 
-/// The usual colours, from low to tall.
-Ramp usual_building_colours();
+inline constexpr std::uint32_t proposal_rgb = 0xF08A3C;
+inline constexpr std::uint32_t guessed_height_rgb = 0xA9B4E6;
 
-/// The scale is the same for every town, from a shed to a tower.
-Colour colour_by_height(double height_m, const Ramp& ramp);
+struct BuildingColours {
+    /// From low buildings to tall ones. Without it they are neutral, or as they are tagged.
+    std::optional<Ramp> by_height;
+    bool marks_guessed_heights = false;
 
-/// A colour for each value, which is a colour, a number along the ramp, or else a category.
+    Paint paint_for(const Building& building, double height_m, bool is_height_guessed) const;
+};
+
+/// One of a few colours that are easy to tell apart.
+Colour category_colour(std::size_t index);
+
+/// A colour for each value of a field. Colours stand for themselves, numbers are spread over a
+/// ramp, and other words each get a colour of their own.
 std::map<std::string, Colour> colours_for(const std::vector<std::string>& values,
                                           const std::optional<Ramp>& given_ramp);
 

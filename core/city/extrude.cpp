@@ -31,12 +31,14 @@ std::uint32_t Extruder::count_walls(MeshView footprint) {
     return count;
 }
 
-const Mesh& Extruder::extrude(MeshView footprint, double bottom_m, double top_m, bool has_floor) {
+const Mesh& Extruder::extrude(MeshView footprint, double bottom_m, double top_m, bool has_floor,
+                              bool is_pitched) {
     prism_.vertices.clear();
-    for (const double z : {top_m, bottom_m}) {
-        for (const Vec3& corner : footprint.vertices) {
-            prism_.vertices.emplace_back(corner.x, corner.y, z);
-        }
+    for (const Vec3& corner : footprint.vertices) {
+        prism_.vertices.emplace_back(corner.x, corner.y, is_pitched ? top_m + corner.z : top_m);
+    }
+    for (const Vec3& corner : footprint.vertices) {
+        prism_.vertices.emplace_back(corner.x, corner.y, bottom_m);
     }
     prism_.triangles.assign(footprint.triangles.begin(), footprint.triangles.end());
     const auto below = std::uint32_t(footprint.vertices.size());

@@ -9,7 +9,9 @@ class Extruder {
 public:
     /// A prism over a footprint whose triangles face up, with every triangle facing out and the
     /// roof's first. One that stands in the ground needs no floor. It lasts until the next call.
-    const Mesh& extrude(MeshView footprint, double bottom_m, double top_m, bool has_floor);
+    /// If it is pitched, the footprint's own Z is added to the top.
+    const Mesh& extrude(MeshView footprint, double bottom_m, double top_m, bool has_floor,
+                        bool is_pitched = false);
 
     /// Each is two triangles of the prism.
     std::uint32_t count_walls(MeshView footprint);

@@ -21,8 +21,9 @@ struct GroundedBuilding {
     double lowest_ground_m = infinity;
     double highest_ground_m = -infinity;
     double lift_m = 0;  ///< What is added to a solid's own Z.
+    double roof_m = 0;  ///< The height of a pitched roof. If there is one, `mesh` is that roof.
     bool is_replaced = false;
-    std::unique_ptr<Mesh> remainder;  ///< The memory of `mesh`, once parts are cut out of it.
+    std::unique_ptr<Mesh> remainder;  ///< The memory of `mesh`, once it is cut or roofed.
 
     bool has_ground() const { return lowest_ground_m <= highest_ground_m; }
 };

@@ -4,12 +4,12 @@
 #include <iterator>
 
 #include "core/base/error.hpp"
-#include "core/city/building_colours.hpp"
 #include "core/city/extrude.hpp"
 #include "core/city/grounding.hpp"
 #include "core/city/level_ground.hpp"
 #include "core/city/parts.hpp"
 #include "core/city/plan.hpp"
+#include "core/city/roofs.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -97,12 +97,43 @@ std::string lift_solids(const std::vector<GroundedBuilding*>& solids, Grounding 
     return grounding == Grounding::check ? check_solids_meet_ground(solids, z_offset_m) : "";
 }
 
-Solid solid_for(const Building& building, double height_m, const Ramp& ramp, Sides sides) {
-    const Colour usual = building.is_proposed ? rgb(0xF08A3C) : colour_by_height(height_m, ramp);
+Solid solid_for(const GroundedBuilding& grounded, double height_m, const BuildingColours& colours) {
+    const Building& building = *grounded.building;
+    const bool is_guessed = !building.is_solid && !grounded.height_m;
     return {.id = building.id,
-            .colour = building.colour.value_or(usual),
-            .sides = sides,
-            .kind = building.is_proposed ? SolidKind::proposed : SolidKind::building};
+            .paint = colours.paint_for(building, height_m, is_guessed),
+            .sides = building.is_solid ? Sides::both : Sides::front,
+            .kind = building.is_proposed ? SolidKind::proposed : SolidKind::building,
+            .has_default_height = is_guessed};
+}
+
+/// Over its lowest ground.
+double prism_height_m(const GroundedBuilding& grounded, const PlacementOptions& options) {
+    return grounded.height_m.value_or(
+        std::max(options.default_height_m, grounded.building->min_height_m + least_exposed_m));
+}
+
+/// Gives a footprint the roof that it is tagged with.
+void pitch_roof(GroundedBuilding& grounded, const PlacementOptions& options) {
+    const Building& building = *grounded.building;
+    const Appearance* tags = building.appearance.get();
+    if (tags == nullptr || tags->roof_shape == nullptr || building.is_solid || building.is_canopy) {
+        return;
+    }
+    const double room_m = prism_height_m(grounded, options) - building.min_height_m;
+    // A lifted part may be all roof, as a dome is. Anything else keeps walls of some height.
+    const double most_m = tags->is_roof_extra || tags->roof_height_m || building.is_lifted()
+                              ? room_m - 0.05
+                              : room_m / 2;
+    if (auto roof = shape_roof(grounded.mesh, *tags, most_m, options.metres_per_pixel)) {
+        grounded.remainder = std::make_unique<Mesh>(std::move(roof->mesh));
+        grounded.mesh = *grounded.remainder;
+        grounded.walls = Extruder().count_walls(grounded.mesh);
+        grounded.roof_m = roof->height_m;
+        if (tags->is_roof_extra && grounded.height_m) {
+            *grounded.height_m += roof->height_m;
+        }
+    }
 }
 
 /// Gives heights to the footprints that lack them, and returns how many got one.
@@ -162,15 +193,13 @@ public:
         shifted_.resize(grounded.mesh.vertices.size());
         std::ranges::transform(grounded.mesh.vertices, shifted_.begin(),
                                [&shift](const Vec3& vertex) { return vertex + shift; });
-        solids_.put(
-            place_, {shifted_, grounded.mesh.triangles},
-            solid_for(*grounded.building, grounded.box.size().z, options_.colours, Sides::both));
+        solids_.put(place_, {shifted_, grounded.mesh.triangles},
+                    solid_for(grounded, grounded.box.size().z, options_.colours));
     }
 
     void add_prism(const GroundedBuilding& grounded) {
         const Building& building = *grounded.building;
-        const double height_m = grounded.height_m.value_or(
-            std::max(options_.default_height_m, building.min_height_m + least_exposed_m));
+        const double height_m = prism_height_m(grounded, options_);
         const double top_m =
             std::max(grounded.lowest_ground_m + height_m,
                      grounded.highest_ground_m + std::min(height_m, least_exposed_m));
@@ -178,10 +207,11 @@ public:
                                     ? grounded.lowest_ground_m + building.min_height_m
                                 : building.is_canopy ? top_m - canopy_m
                                                      : grounded.lowest_ground_m - foundation_m;
-        Solid solid = solid_for(building, height_m, options_.colours, Sides::front);
-        solid.has_default_height = !grounded.height_m;
-        solids_.put(place_, extruder_.extrude(grounded.mesh, bottom_m, top_m, has_floor(building)),
-                    solid, grounded.mesh.triangles.size());
+        solids_.put(place_,
+                    extruder_.extrude(grounded.mesh, bottom_m, top_m, has_floor(building),
+                                      grounded.roof_m > 0),
+                    solid_for(grounded, height_m, options_.colours),
+                    grounded.mesh.triangles.size());
     }
 
 private:
@@ -278,6 +308,9 @@ void place_buildings(std::vector<BuildingGroup> groups, const HeightField& terra
             return !grounded.building->is_solid &&
                    grounded.height_m.value_or(infinity) <= grounded.building->min_height_m;
         });
+        for (GroundedBuilding& grounded : batches[i].buildings) {
+            pitch_roof(grounded, options);
+        }
         room[i] = room_for(batches[i]);
     });
     const std::vector<Solids::Counts> places = solids.make_room(std::move(room));

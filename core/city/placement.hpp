@@ -7,6 +7,7 @@
 
 #include "core/base/workers.hpp"
 #include "core/city/building_batch.hpp"
+#include "core/city/building_colours.hpp"
 #include "core/city/raised_cells.hpp"
 #include "core/city/solids.hpp"
 #include "core/terrain/height_field.hpp"
@@ -26,8 +27,10 @@ struct PlacementOptions {
     Grounding grounding = Grounding::check;
     double z_offset_m = 0;
 
-    /// For buildings without a colour of their own, from low to tall.
-    Ramp colours;
+    BuildingColours colours;
+
+    /// As in GroundFrame. Roofs are shaped in metres.
+    glm::dmat2 metres_per_pixel{1};
 
     /// If this is set, footprints without a height get the median of its heights over them.
     const HeightRaster* heights = nullptr;

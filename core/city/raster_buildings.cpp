@@ -1,7 +1,5 @@
 #include "core/city/raster_buildings.hpp"
 
-#include "core/city/building_colours.hpp"
-
 namespace cesium_terrain {
 namespace {
 
@@ -80,7 +78,7 @@ LooseSolid columns_of(std::vector<glm::ivec2> block, const RaisedCells& cells,
 
 std::vector<LooseSolid> raster_buildings(const RaisedCells& cells,
                                          const std::function<bool(Vec2)>& is_on_site,
-                                         std::uint32_t first_id, const Ramp& colours,
+                                         std::uint32_t first_id, const BuildingColours& colours,
                                          const Workers& workers) {
     Grid<std::uint32_t> labels(cells.centres.width, cells.centres.height);
     const std::vector<std::vector<glm::ivec2>> blocks = find_blocks(cells, is_on_site, labels);
@@ -92,7 +90,7 @@ std::vector<LooseSolid> raster_buildings(const RaisedCells& cells,
         }
         buildings[i] = columns_of(blocks[i], cells, labels);
         buildings[i].solid.id = first_id + std::uint32_t(i);
-        buildings[i].solid.colour = colour_by_height(sum_m / double(blocks[i].size()), colours);
+        buildings[i].solid.paint = colours.paint_for({}, sum_m / double(blocks[i].size()), false);
     });
     return buildings;
 }

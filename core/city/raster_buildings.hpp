@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "core/city/building_colours.hpp"
 #include "core/city/raised_cells.hpp"
 #include "core/city/solids.hpp"
 
@@ -13,7 +14,7 @@ namespace cesium_terrain {
 /// replace them and leave the rest of their block. Colours come from the ramp, by height.
 std::vector<LooseSolid> raster_buildings(const RaisedCells& cells,
                                          const std::function<bool(Vec2)>& is_on_site,
-                                         std::uint32_t first_id, const Ramp& colours,
+                                         std::uint32_t first_id, const BuildingColours& colours,
                                          const Workers& workers);
 
 }  // namespace cesium_terrain

@@ -40,10 +40,18 @@ inline constexpr double foundation_m = 10;
 
 enum class SolidKind : std::uint8_t { building, proposed, deciduous, evergreen };
 
+struct Paint {
+    Colour walls{1};
+    Colour roof = walls;
+
+    /// `up` is the upward part of a face's unit normal.
+    const Colour& on(float up) const { return up > 0.2F ? roof : walls; }
+};
+
 /// One building, one tree, or a patch of a canopy.
 struct Solid {
     std::uint32_t id = 0;
-    Colour colour{1};
+    Paint paint;
 
     /// `front` if it is closed and every triangle's right-hand normal points outwards.
     Sides sides = Sides::both;

@@ -10,7 +10,7 @@ namespace cesium_terrain {
 namespace {
 
 Solid solid_of(SolidKind kind) {
-    return {.colour = rgb(kind == SolidKind::evergreen ? 0x5F8560 : 0x7F9F66),
+    return {.paint = {rgb(kind == SolidKind::evergreen ? 0x6C9069 : 0x8BAA72)},
             .sides = Sides::front,
             .kind = kind};
 }

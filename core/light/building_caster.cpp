@@ -12,7 +12,7 @@ public:
     bool attenuate(const Receivers& receivers, const LightRay& ray,
                    GridView<float> light) const override {
         const auto share_through = [](const Solid& solid) { return solid.is_tree() ? 1.0F : 0.0F; };
-        return cast_solids(solids_, share_through, receivers, ray.to_light, light);
+        return cast_solids(solids_, share_through, receivers, ray, light);
     }
 
 private:

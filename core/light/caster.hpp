@@ -58,6 +58,10 @@ struct ShadowTops {
 struct LightRay {
     Vec3 to_light;      ///< Here as everywhere, a unit vector of east, north and up.
     float in_leaf = 1;  ///< The share of this light that falls while deciduous trees are in leaf.
+
+    /// The angle across the light's disc. If it is not 0, a caster may begin the shadow where the
+    /// disc's upper edge is hidden, and let it fade outwards over this angle.
+    float disc_rad = 0;
 };
 
 class Caster {

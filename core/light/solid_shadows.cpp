@@ -9,8 +9,11 @@ namespace {
 struct LightSpace {
     glm::dmat3 from_model;
     Vec3 origin;
+    float disc_rad;
 
-    LightSpace(const Receivers& receivers, const Vec3& to_light) : origin(receivers.origin) {
+    LightSpace(const Receivers& receivers, const LightRay& ray)
+        : origin(receivers.origin), disc_rad(ray.disc_rad) {
+        const Vec3& to_light = ray.to_light;
         const Vec3 level(to_light.y, -to_light.x, 0);
         Vec3 across = glm::length(level) > 1e-9 ? glm::normalize(level) : Vec3(1, 0, 0);
         const Vec3 up = glm::cross(to_light, across);
@@ -28,9 +31,15 @@ struct LightSpace {
         return {of(box.centre()) - turned, of(box.centre()) + turned};
     }
 
+    /// A caster's box in this space, widened by the rim that its shadow has on `block`.
+    Box with_rim(const Box& caster, const Box& block) const {
+        const Vec3 rim(Vec2(disc_rad * std::max(0.0, caster.high.z - block.low.z)), 0);
+        return {caster.low - rim, caster.high + rim};
+    }
+
     /// `caster` is in model space, and `block` in this one.
     bool may_shade(const Box& caster, const Box& block) const {
-        const Box own = of(caster);
+        const Box own = with_rim(of(caster), block);
         return own.overlaps_in_plan(block) && own.high.z >= block.low.z;
     }
 };
@@ -46,6 +55,16 @@ struct EdgeFunction {
           offset(float(from.x * to.y - to.x * from.y)) {}
 
     float at(float x, float y) const { return per_x * x + per_y * y + offset; }
+
+    /// The same with metres for its unit.
+    EdgeFunction as_distance() const {
+        EdgeFunction scaled = *this;
+        const float scale = 1 / std::sqrt(per_x * per_x + per_y * per_y);
+        scaled.per_x *= scale;
+        scaled.per_y *= scale;
+        scaled.offset *= scale;
+        return scaled;
+    }
 };
 
 /// A square of receivers in light space. Those that are dark already have NaN for coordinates.
@@ -54,6 +73,56 @@ struct Packet {
     static constexpr int size = side * side;
     std::array<float, size> x, y, z;
     std::array<float, size> passing;  ///< The share of their light that the solids leave them.
+};
+
+/// A triangle in light space.
+struct Blocker {
+    std::array<EdgeFunction, 3> edges;
+    glm::vec3 normal;  ///< Of its side that faces the light.
+    float plane;       ///< A receiver is behind it if its place along `normal` is no more.
+    Box box;
+    float share;  ///< Of the light that it lets pass.
+
+    float inside(float x, float y) const {
+        return std::min(std::min(edges[0].at(x, y), edges[1].at(x, y)), edges[2].at(x, y));
+    }
+    float behind(float x, float y, float z) const {
+        return plane - (normal.x * x + normal.y * y + normal.z * z);
+    }
+
+    void shade(Packet& packet) const {
+        const Blocker own = *this;  // A copy cannot alias the packet.
+#pragma omp simd
+        for (int i = 0; i < Packet::size; ++i) {
+            const float x = packet.x[i];
+            const float y = packet.y[i];
+            const float through =
+                std::min(own.inside(x, y), own.behind(x, y, packet.z[i])) >= 0 ? own.share : 1;
+            packet.passing[i] = std::min(through, packet.passing[i]);
+        }
+    }
+
+    /// The edges are distances here. The box cuts off the long mitres of sharp corners.
+    void shade_softly(float disc_rad, Packet& packet) const {
+        const Blocker own = *this;
+        const glm::vec3 centre = box.centre();
+        const glm::vec3 half = box.size() / 2.0;
+        const float per_behind = 1 / normal.z;
+        const float top = centre.z + half.z;
+#pragma omp simd
+        for (int i = 0; i < Packet::size; ++i) {
+            const float x = packet.x[i];
+            const float y = packet.y[i];
+            const float away_m =
+                std::min(own.behind(x, y, packet.z[i]) * per_behind, top - packet.z[i]);
+            const float outside_m = std::max(
+                -own.inside(x, y),
+                std::max(std::abs(x - centre.x) - half.x, std::abs(y - centre.y) - half.y));
+            const float t = std::min(1.0F, std::max(0.0F, outside_m / (disc_rad * away_m)));
+            const float through = own.share + (1 - own.share) * t * t * (3 - 2 * t);
+            packet.passing[i] = std::min(away_m > 0 ? through : 1, packet.passing[i]);
+        }
+    }
 };
 
 /// The boxes around some packets, with an array for each face, which suits vector instructions.
@@ -142,12 +211,13 @@ public:
             all_.packets[count++] = &packet;
         }
         all_.resize(count);
-        return lit.widened(tolerance_m_);
+        lit_ = lit.widened(tolerance_m_);
+        return lit_;
     }
 
     VECTORIZED void cast(const Mesh& mesh, const SolidPiece& piece, float share) {
         near_.resize(0);
-        all_.for_each_behind(space_.of(piece.box), [this](int i) {
+        all_.for_each_behind(space_.with_rim(space_.of(piece.box), lit_), [this](int i) {
             near_.left.push_back(all_.left[i]);
             near_.right.push_back(all_.right[i]);
             near_.bottom.push_back(all_.bottom[i]);
@@ -190,29 +260,27 @@ private:
         if (area < 0) {
             std::swap(b, c);
         }
-        const EdgeFunction ab(a, b), bc(b, c), ca(c, a);
         const Vec3 exact_normal = glm::normalize(glm::cross(b - a, c - a));
-        const glm::vec3 normal = exact_normal;
-        const float plane = float(glm::dot(exact_normal, a)) - tolerance_m_;
-        const Box box{glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))};
-        near_.for_each_behind(box, [&](int index) {
+        Blocker blocker{{EdgeFunction(a, b), EdgeFunction(b, c), EdgeFunction(c, a)},
+                        exact_normal,
+                        float(glm::dot(exact_normal, a)) - tolerance_m_,
+                        {glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))},
+                        share};
+        const float disc_rad = space_.disc_rad;
+        for (EdgeFunction& edge : blocker.edges) {
+            edge = disc_rad > 0 ? edge.as_distance() : edge;
+        }
+        near_.for_each_behind(space_.with_rim(blocker.box, lit_), [&](int index) {
             const auto highest = [&](const EdgeFunction& edge) {
                 return std::max(edge.per_x * near_.left[index], edge.per_x * near_.right[index]) +
                        std::max(edge.per_y * near_.bottom[index], edge.per_y * near_.top[index]) +
                        edge.offset;
             };
-            if (std::min({highest(ab), highest(bc), highest(ca)}) < 0) {
-                return;
-            }
-            Packet& packet = *near_.packets[index];
-#pragma omp simd
-            for (int i = 0; i < Packet::size; ++i) {
-                const float x = packet.x[i];
-                const float y = packet.y[i];
-                const float inside = std::min(std::min(ab.at(x, y), bc.at(x, y)), ca.at(x, y));
-                const float behind = plane - (normal.x * x + normal.y * y + normal.z * packet.z[i]);
-                const float through = std::min(inside, behind) >= 0 ? share : 1;
-                packet.passing[i] = std::min(through, packet.passing[i]);
+            const auto& [ab, bc, ca] = blocker.edges;
+            const float rim_m = disc_rad * (float(blocker.box.high.z) - near_.back[index]);
+            if (std::min({highest(ab), highest(bc), highest(ca)}) >= -rim_m) {
+                disc_rad > 0 ? blocker.shade_softly(disc_rad, *near_.packets[index])
+                             : blocker.shade(*near_.packets[index]);
             }
         });
     }
@@ -220,6 +288,7 @@ private:
     LightSpace space_;
     float tolerance_m_;
     Grid<Packet> packets_;
+    Box lit_;
     PacketBoxes all_;
     PacketBoxes near_;  ///< Those behind the building that is being cast.
 };
@@ -228,18 +297,18 @@ private:
 
 bool may_shade(const Box& caster, const Box& receivers, const glm::dmat3& metres_per_unit,
                const Vec3& to_light) {
-    const LightSpace space({.metres_per_unit = metres_per_unit}, to_light);
+    const LightSpace space({.metres_per_unit = metres_per_unit}, {to_light});
     return !caster.empty() && !receivers.empty() && space.may_shade(caster, space.of(receivers));
 }
 
 bool cast_solids(const Solids& solids, const std::function<float(const Solid&)>& share_through,
-                 const Receivers& receivers, const Vec3& to_light, GridView<float> light) {
+                 const Receivers& receivers, const LightRay& ray, GridView<float> light) {
     assert(light.width % Packet::side == 0 && light.height % Packet::side == 0);
     const Box bounds = receivers.bounds();
     if (bounds.empty()) {
         return false;
     }
-    const LightSpace space(receivers, to_light);
+    const LightSpace space(receivers, ray);
     Box block = space.of(bounds);
     const auto is_in_the_way = [&](const Box& box) { return space.may_shade(box, block); };
     // This is just enough that rounding cannot put a face in its own shadow.

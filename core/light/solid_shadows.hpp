@@ -1,5 +1,6 @@
 // Exact shadows of solids. Each triangle is tested against the receivers themselves, as in the
 // irregular z-buffer (Johnson and others, 2005), so no shadow map aliases or needs its bias tuned.
+// A light with a disc adds a rim that fades outwards (Chan and Durand's smoothies, 2003).
 #pragma once
 
 #include <functional>
@@ -17,6 +18,6 @@ bool may_shade(const Box& caster, const Box& receivers, const glm::dmat3& metres
 /// passes one, and is 1 for those that the caller leaves to others. Behind several, the least
 /// share counts.
 bool cast_solids(const Solids& solids, const std::function<float(const Solid&)>& share_through,
-                 const Receivers& receivers, const Vec3& to_light, GridView<float> light);
+                 const Receivers& receivers, const LightRay& ray, GridView<float> light);
 
 }  // namespace cesium_terrain

@@ -155,4 +155,12 @@ std::vector<Beam> sun_path(const Period& period, const glm::dmat3& axes) {
                     axes, [](double, const Sun&, double hours) { return hours; });
 }
 
+double daylight_hours(std::span<const Beam> path, const glm::dmat3& axes) {
+    double hours = 0;
+    for (const Beam& beam : path) {
+        hours += beam.sun.seen_from(axes).z > 0 ? beam.weight : 0;
+    }
+    return hours;
+}
+
 }  // namespace cesium_terrain

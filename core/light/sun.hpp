@@ -89,4 +89,7 @@ std::vector<Beam> sun_path(const Period& period, Vec2 bin_deg, const glm::dmat3&
 /// has much over four times as many beams.
 std::vector<Beam> sun_path(const Period& period, const glm::dmat3& axes);
 
+/// The hours of such a path in which the sun is up.
+double daylight_hours(std::span<const Beam> path, const glm::dmat3& axes);
+
 }  // namespace cesium_terrain

@@ -34,6 +34,15 @@ struct SunRequest {
     /// The day or the period. Without a zone, a date is the solar day.
     Period period(Vec2 lon_lat_deg) const;
 
+    /// Whether `time` is a day or a period, and not an instant.
+    bool is_span() const { return time && (time->end || !time->begin.clock_s); }
+
+    /// Evenly spaced instants through that span. A day runs from sunrise to sunset.
+    std::vector<double> sweep(Vec2 lon_lat_deg, int count) const;
+
+    /// An instant on the clock that `time` was given by, as "2027-06-21  15:30 UTC+02:00".
+    std::string reading_at(double unix_s, double lon_deg) const;
+
     /// For light that is not the sun's: 1 if trees are in leaf when `time` begins, or ever.
     double in_leaf(Vec2 lon_lat_deg) const;
 

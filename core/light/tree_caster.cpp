@@ -18,7 +18,7 @@ public:
                        ? float(std::lerp(transmittance_.bare, transmittance_.in_leaf, in_leaf))
                        : 1;
         };
-        return cast_solids(solids_, share_through, receivers, ray.to_light, light);
+        return cast_solids(solids_, share_through, receivers, ray, light);
     }
 
 private:

@@ -28,10 +28,47 @@ void blend(Grid<float>& values, const Grid<float>& shares, Target&& target) {
     }
 }
 
+/// Each sample's share of water, or nothing if all are dry. `depths_m` is NaN where it is unknown.
+Grid<float> find_water(const Scene& scene, const SampleWindow& window, const SourceWindow& ground,
+                       Grid<float>& depths_m) {
+    depths_m = {window.width, window.height, no_value};
+    Grid<float> wet = under_sea(scene.sea, ground, depths_m);
+    Grid<float> masked =
+        scene.water ? coverage(scene.water->source_window(window), 0, window) : Grid<float>();
+    for (std::size_t i = 0; i < std::min(wet.size(), masked.size()); ++i) {
+        masked.data()[i] = std::max(masked.data()[i], wet.data()[i]);
+    }
+    return masked.size() > 0 ? std::move(masked) : std::move(wet);
+}
+
+void paint_water(const Sea& sea, const SampleWindow& window, const Grid<float>& wet,
+                 const Grid<float>& depths_m, GroundPaint& paint) {
+    static const Ramp by_depth(
+        {rgb(0xA6D3D0), rgb(0x7DBAC6), rgb(0x62A2BC), rgb(0x528FB1), rgb(0x467FA5)});
+    const Colour surf = rgb(0xF2F3EA);
+    for (int y = 0; y < window.height; ++y) {
+        for (int x = 0; x < window.width; ++x) {
+            const float share = wet.at(x, y);
+            if (!(share > 0)) {
+                continue;
+            }
+            const float depth_m = depths_m.at(x, y);
+            const Colour water =
+                by_depth.at(depth_m > -infinity ? std::sqrt(depth_m / sea.deepest_m)
+                                                : sea.offshore_at(window.at(x, y)));
+            for (int c = 0; c < 3; ++c) {
+                float& own = paint.colour[c].at(x, y);
+                own = glm::mix(glm::mix(own, water[c], share), surf[c], 1.6F * share * (1 - share));
+            }
+            paint.gloss.at(x, y) = glm::mix(paint.gloss.at(x, y), glossy, share);
+        }
+    }
+}
+
 }  // namespace
 
 VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& window,
-                                    GridView<const float> heights_m) {
+                                    const SourceWindow& ground, const Grid<float>& heights_m) {
     const Look& look = scene.look;
     GroundPaint paint{{}, {window.width, window.height, look.terrain_gloss}};
     paint.colour.fill(paint.gloss);
@@ -44,13 +81,9 @@ VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& wind
             }
         }
     }
-    if (scene.water) {
-        const Colour water = rgb(0x6FA3C0);
-        const Grid<float> wet = coverage(scene.water->source_window(window), 0, window);
-        for (int c = 0; c < 3; ++c) {
-            blend(paint.colour[c], wet, [&](std::size_t) { return water[c]; });
-        }
-        blend(paint.gloss, wet, [](std::size_t) { return glossy; });
+    Grid<float> depths_m;
+    if (const Grid<float> wet = find_water(scene, window, ground, depths_m); wet.size() > 0) {
+        paint_water(scene.sea, window, wet, depths_m, paint);
     }
     if (scene.drape) {
         const SourceWindow image = scene.drape->source_window(window);
@@ -63,6 +96,25 @@ VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& wind
         }
     }
     return paint;
+}
+
+void survey_water(const SampleWindow& window, Scene& scene) {
+    // SRTM's sea is level, but has a few pits along its shores.
+    constexpr float least_floor_m = 0.5F;
+    const SourceWindow ground =
+        scene.sea.level_m ? scene.terrain->source_window(window) : SourceWindow();
+    Grid<float> depths_m(window.width, window.height);
+    resample_band(ground, 1, depths_m.view());
+    const auto deeper_than = [&](float least_m) {
+        return std::ranges::count_if(depths_m, [=](float depth_m) { return depth_m > least_m; });
+    };
+    if (2 * deeper_than(least_floor_m) > deeper_than(-least_floor_m)) {
+        scene.sea.deepest_m = Interval().add(depths_m.data(), depths_m.size()).high;
+    }
+    if (const Grid<float> wet = find_water(scene, window, ground, depths_m); wet.size() > 0) {
+        scene.sea.offshore_window = window;
+        scene.sea.offshore = offshore_shares(wet);
+    }
 }
 
 }  // namespace cesium_terrain

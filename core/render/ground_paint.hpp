@@ -5,13 +5,19 @@
 
 namespace cesium_terrain {
 
+inline const Colour contour_colour(0.20F, 0.14F, 0.09F);
+
 struct GroundPaint {
     std::array<Grid<float>, 3> colour;
     Grid<float> gloss;
 };
 
 /// Tints the samples of `window` by height, then lays the water and the draped image over that.
-GroundPaint paint_ground(const Scene& scene, const SampleWindow& window,
-                         GridView<const float> heights_m);
+/// `ground` is the terrain's source window for them.
+GroundPaint paint_ground(const Scene& scene, const SampleWindow& window, const SourceWindow& ground,
+                         const Grid<float>& heights_m);
+
+/// Measures the sea's depth, and how far the water is from the shore, within `window`.
+void survey_water(const SampleWindow& window, Scene& scene);
 
 }  // namespace cesium_terrain

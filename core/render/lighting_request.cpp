@@ -1,15 +1,38 @@
 #include "core/render/lighting_request.hpp"
 
 namespace cesium_terrain {
+namespace {
+
+/// Air scatters blue out of the beam, so a low sun is warm. It is also made stronger, as an eye
+/// would adapt to it.
+Colour sunlight(double altitude_deg) {
+    // The air in the way, where 1 is that overhead (Kasten and Young, Applied Optics 28, 1989).
+    const double seen_deg = std::max(altitude_deg, 1.0);
+    const double height = SkyAngles{0, seen_deg}.direction().z;
+    const auto air_mass = float(1 / (height + 0.50572 * std::pow(seen_deg + 6.07995, -1.6364)));
+    return glm::exp(Colour(0.012F, 0.052F, 0.125F) * -air_mass) *
+           float(0.74 / std::sqrt(std::max(0.14, height)));
+}
+
+void add_sky(const SkyAngles& sun, const Colour& sunlight, Lighting& lighting) {
+    const auto day = float(glm::smoothstep(0.0, 25.0, sun.altitude_deg));
+    const auto twilight = float(glm::smoothstep(-8.0, 1.0, sun.altitude_deg));
+    lighting.sky =
+        glm::mix(Colour(0.10F, 0.12F, 0.20F),
+                 glm::mix(Colour(0.30F, 0.33F, 0.45F), Colour(0.41F, 0.46F, 0.56F), day), twilight);
+    lighting.ground =
+        0.5F * lighting.sky + 0.3F * float(std::max(0.0, sun.direction().z)) * sunlight;
+    // The sky is brightest on the sun's side, which keeps some relief inside shadows.
+    lighting.sky_axis = SkyAngles{sun.azimuth_deg, std::max(55.0, sun.altitude_deg)}.direction();
+}
+
+}  // namespace
 
 Lighting LightingRequest::lighting(bool in_colour, const SkyAngles& sun_angles) const {
     Lighting lighting;
     Light sun{.from = Light::From::sun};
     if (in_colour) {
-        // A warm sun under a cool sky. A low sun is made stronger, as an eye would adapt to it.
-        const auto height = float(std::max(0.12, sun_angles.direction().z));
-        sun.colour = Colour(1.0F, 0.92F, 0.76F) * (0.70F / std::sqrt(height));
-        lighting.ambient = {0.15F, 0.17F, 0.23F};
+        sun.colour = sunlight(sun_angles.altitude_deg);
     }
     if (sun_intensity) {
         sun.colour *= float(*sun_intensity) / sun.colour.x;
@@ -17,9 +40,8 @@ Lighting LightingRequest::lighting(bool in_colour, const SkyAngles& sun_angles) 
     if (ambient) {
         lighting.ambient = Colour(float(*ambient));
     } else if (in_colour) {
-        // The sky is brightest on the sun's side, which keeps some relief inside shadows.
-        lighting.lights.push_back({.direction = SkyAngles{sun_angles.azimuth_deg, 60}.direction(),
-                                   .colour = {0.22F, 0.26F, 0.33F}});
+        add_sky(sun_angles, sun.colour, lighting);
+        lighting.white = sun_intensity ? 1 : sun.colour.x + lighting.sky.z;
     }
     if (is_multidirectional) {
         // gdaldem's four azimuths around its default of 315°, with the sun's own as the strongest.

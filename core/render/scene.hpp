@@ -11,6 +11,7 @@
 #include "core/light/caster.hpp"
 #include "core/light/sun.hpp"
 #include "core/light/tree_caster.hpp"
+#include "core/render/sea.hpp"
 #include "core/render/shading.hpp"
 #include "core/terrain/source_window.hpp"
 
@@ -30,17 +31,25 @@ struct Look {
     Ramp tint;
     float tint_low_m = 0;
     float tint_high_m = 1;
+
+    std::optional<double> contour_interval_m;
+
+    /// In a view, where the ground ends it stands on walls that go down to this height.
+    std::optional<double> base_m;
 };
 
 /// A loader fills it, and finish_scene() makes it ready to draw.
 struct Scene {
-    std::unique_ptr<const GroundGeometry>
-        geometry;  ///< Of a map's raster space. Views do not use it.
+    std::unique_ptr<const GroundGeometry> geometry;  ///< Of a map's raster space. A view has none.
+    glm::dmat3 axes{1};  ///< East, north and up at the middle of the map.
     std::unique_ptr<const HeightField> terrain;
+    Interval ground_range_m;  ///< On the map, roughly. Only a product that colours heights has it.
     std::unique_ptr<const HeightField> water;  ///< 255 on water. May be null.
     std::unique_ptr<const HeightField> drape;  ///< Red, green, blue and alpha bytes. May be null.
+    Sea sea;
     bool is_worldwide = false;  ///< The terrain covers the globe, except perhaps the poles.
     Solids solids;              ///< The buildings, and then the trees.
+    double usual_solid_m = 0;   ///< How wide they are, for the most part.
     Transmittance transmittance;
     Casters casters;  ///< They refer to the other members.
     Look look;

@@ -20,6 +20,46 @@ float highlight(const Fragments& at, const VectorBatch& to_light, int i) {
     return power;
 }
 
+/// Adds the light of the sky and the ground, and the sky's mirror image in what is glossy.
+void add_sky(const Fragments& at, const Lighting& lighting, bool has_highlights,
+             VectorBatch& light) {
+    const glm::vec3 axis = lighting.sky_axis / 2.0F;
+    const int count = at.count;
+    FloatBatch upwards;
+    FloatBatch mirrored;
+    for (int i = 0; i < count; ++i) {
+        upwards[i] =
+            0.5F + at.normal[0][i] * axis.x + at.normal[1][i] * axis.y + at.normal[2][i] * axis.z;
+        mirrored[i] = 0;
+    }
+    for (int i = 0; has_highlights && i < count; ++i) {
+        // A surface reflects more at a glancing angle, as Fresnel's equations have it.
+        const float glance = std::clamp(1 - dot(at.normal, at.to_eye, i), 0.0F, 1.0F);
+        mirrored[i] = 1.6F * at.gloss[i] * glance * glance * glance;
+    }
+    for (int c = 0; c < 3; ++c) {
+        const float ground = lighting.ground[c];
+        const float sky = lighting.sky[c];
+        for (int i = 0; i < count; ++i) {
+            light[c][i] +=
+                at.open_sky[i] *
+                ((ground + (sky - ground) * upwards[i]) * at.colour[c][i] + sky * mirrored[i]);
+        }
+    }
+}
+
+/// Leaves dark tones alone, and bends the rest so that `white` becomes 1.
+void map_tones(float white, int count, VectorBatch& light) {
+    constexpr float knee = 0.6F;
+    const float bend = 1 / (1 - knee) - 1 / (white - knee);
+    for (FloatBatch& channel : light) {
+        for (int i = 0; i < count; ++i) {
+            const float over = std::max(0.0F, channel[i] - knee);
+            channel[i] += over / (1 + over * bend) - over;
+        }
+    }
+}
+
 }  // namespace
 
 VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Channels channels,
@@ -34,6 +74,9 @@ VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Chan
         for (int i = 0; i < count; ++i) {
             light[c][i] = ambient * fragments.colour[c][i];
         }
+    }
+    if (lighting.has_sky()) {
+        add_sky(fragments, lighting, has_highlights, light);
     }
     VectorBatch fixed_direction;
     FloatBatch diffuse;
@@ -66,6 +109,9 @@ VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Chan
                 light[c][i] += strength * (diffuse[i] * fragments.colour[c][i] + specular[i]);
             }
         }
+    }
+    if (lighting.white > 1) {
+        map_tones(lighting.white, count, light);
     }
 }
 

@@ -22,9 +22,20 @@ struct Light {
 };
 
 struct Lighting {
-    Colour ambient{0};
+    Colour ambient{0};  ///< It comes from all around, and nothing stops it.
+
+    /// What an open surface gets if it faces `sky_axis`, and if it faces away, towards the ground.
+    /// Both are dimmed by Fragments::open_sky.
+    Colour sky{0};
+    Colour ground{0};
+    glm::vec3 sky_axis{0, 0, 1};
+
+    /// The light that is shown as white. If it is over 1, bright tones are compressed to fit.
+    float white = 1;
+
     std::vector<Light> lights;
 
+    bool has_sky() const { return sky != Colour(0); }
     bool has_headlight() const {
         return std::ranges::any_of(
             lights, [](const Light& light) { return light.from == Light::From::eye; });
@@ -58,6 +69,7 @@ struct Fragments {
     VectorBatch to_eye;
     VectorBatch to_sun;
     FloatBatch sunlit;       ///< From 0 in shadow to 1.
+    FloatBatch open_sky;     ///< The share of the sky's light that arrives, from 0 to 1.
     FloatBatch is_building;  ///< 0 or 1.
     VectorBatch colour;      ///< Of the material.
     FloatBatch gloss;        ///< Of the material: the strength of its highlights.
@@ -68,7 +80,8 @@ enum class Channels {
     colour
 };
 
-/// Sums ambient, Lambert's diffuse and Blinn's specular light.
+/// Sums the ambient light, the sky's, Lambert's diffuse and Blinn's specular light, and then maps
+/// the sum to what a display can show.
 void shade(const Fragments& fragments, const Lighting& lighting, Channels channels,
            VectorBatch& light);
 

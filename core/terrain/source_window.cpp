@@ -176,6 +176,17 @@ float height_between(const Grid<float>& posts, Vec2 place) {
     return triangle_height(around.cell, around.dx, around.dy);
 }
 
+Vec2 place_in_posts(const SourceWindow& source_window, Vec2 sample) {
+    const Vec2 place = sample / double(source_window.node_spacing);
+    const glm::ivec2 node(place);
+    const Vec2 share = place - Vec2(node);
+    const auto along = [&](int y) {
+        return glm::mix(source_window.nodes.at(node.x, y), source_window.nodes.at(node.x + 1, y),
+                        share.x);
+    };
+    return glm::mix(along(node.y), along(node.y + 1), share.y);
+}
+
 VECTORIZED void resample_heights(const SourceWindow& source_window, GridView<float> heights_m) {
     if (source_window.bands.empty()) {
         heights_m.fill(no_value);

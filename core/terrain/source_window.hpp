@@ -9,6 +9,9 @@ namespace cesium_terrain {
 /// result is NaN only where the nearest post is.
 float height_between(const Grid<float>& posts, Vec2 place);
 
+/// Where a place between the samples of a window lies among its posts.
+Vec2 place_in_posts(const SourceWindow& source_window, Vec2 sample);
+
 void resample_heights(const SourceWindow& source_window, GridView<float> heights_m);
 
 /// Bilinear, for colours and masks.

@@ -36,6 +36,16 @@ struct MapGrid {
     /// The grid of the whole pixels around a box of its own, which may reach beyond it.
     MapGrid part(const Box& pixels) const;
 
+    /// The same area in another number of pixels.
+    MapGrid resized(glm::ivec2 size) const {
+        MapGrid other{crs, transform, size.x, size.y};
+        for (const int i : {1, 4}) {
+            other.transform[i] = transform[i] * width / size.x;
+            other.transform[i + 1] = transform[i + 1] * height / size.y;
+        }
+        return other;
+    }
+
     /// The pixels along x after which the Earth repeats, in degrees or Web Mercator; otherwise 0.
     double pixels_per_turn() const;
 

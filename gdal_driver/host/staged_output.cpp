@@ -76,6 +76,15 @@ void copy_out(const fs::path& from, const std::string& to) {
 
 StagedOutput::StagedOutput(std::string path, GDALDriver& driver, bool overwrite,
                            const std::vector<std::string>& inputs)
+    : StagedOutput(std::move(path), writes_virtual_files(driver) ? Writer::gdal : Writer::program,
+                   overwrite, inputs) {
+    if (EQUAL(driver.GetDescription(), "CSV") && !lower_case(path_).ends_with(".csv")) {
+        working_name_ += ".csv";  // The driver would make a folder of any other name.
+    }
+}
+
+StagedOutput::StagedOutput(std::string path, Writer writer, bool overwrite,
+                           const std::vector<std::string>& inputs)
     : path_(std::move(path)), overwrite_(overwrite), inputs_(inputs) {
     refuse_to_replace(path_, overwrite_, inputs_);
     if (path_.starts_with("/vsistdout")) {
@@ -84,13 +93,10 @@ StagedOutput::StagedOutput(std::string path, GDALDriver& driver, bool overwrite,
     }
     is_copied_ = is_virtual(path_) || is_stream(path_);
     working_name_ = fs::path(path_).filename().string();
-    if (EQUAL(driver.GetDescription(), "CSV") && !lower_case(path_).ends_with(".csv")) {
-        working_name_ += ".csv";  // The driver would make a folder of any other name.
-    }
     const fs::path stage = (is_copied_ ? fs::temp_directory_path() : fs::path(folder_of(path_))) /
                            concat(".partial-", std::random_device()());
     working_folder_ =
-        writes_virtual_files(driver) ? watch_.emplace(stage.string()).path() : stage.string();
+        writer == Writer::gdal ? watch_.emplace(stage.string()).path() : stage.string();
     if (std::error_code error; !fs::create_directory(stage, error)) {
         throw Error(path_, ": cannot be written: ", error.message());
     }

@@ -26,6 +26,10 @@ public:
     /// Throws as refuse_to_replace() does.
     StagedOutput(std::string path, GDALDriver& driver, bool overwrite,
                  const std::vector<std::string>& inputs);
+    /// For a file that no driver writes, but GDAL's file functions do, or another program.
+    enum class Writer { gdal, program };
+    StagedOutput(std::string path, Writer writer, bool overwrite,
+                 const std::vector<std::string>& inputs);
     ~StagedOutput();
     StagedOutput(const StagedOutput&) = delete;
     StagedOutput& operator=(const StagedOutput&) = delete;

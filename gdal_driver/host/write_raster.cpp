@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "gdal_driver/host/caption_metadata.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/size_guard.hpp"
@@ -36,23 +37,46 @@ void check_fits(GDALDataset& source, GDALDriver& driver) {
     }
 }
 
-/// A view of a shadow mask with a colour table. The mask itself has none, since GDAL refuses to
-/// average such a band into fractions.
-GDALDatasetUniquePtr with_shadow_colours(GDALDataset& mask) {
-    constexpr GDALColorEntry sun{255, 255, 255, 255};
-    constexpr GDALColorEntry shadow{40, 50, 80, 255};
+GDALDatasetUniquePtr with_palette(GDALDatasetUniquePtr view, GDALColorTable& colours) {
     constexpr GDALColorEntry nodata{160, 160, 160, 0};
-    GDALColorTable colours;
-    colours.SetColorEntry(0, &sun);
-    colours.SetColorEntry(1, &shadow);
-    colours.CreateColorRamp(2, &nodata, 255, &nodata);
-    GDALDatasetUniquePtr view = translate(mask, "", {"-of", "VRT"});
+    while (colours.GetColorEntryCount() < 256) {
+        colours.SetColorEntry(colours.GetColorEntryCount(), &nodata);
+    }
     view->GetRasterBand(1)->SetColorTable(&colours);
     view->GetRasterBand(1)->SetColorInterpretation(GCI_PaletteIndex);
     return view;
 }
 
 }  // namespace
+
+GDALDatasetUniquePtr coloured_view(GDALDataset& map) {
+    GDALColorTable colours;
+    const auto add = [&](const Colour& colour) {
+        const auto byte = [&](int c) { return short(to_byte(to_display(colour[c]))); };
+        const GDALColorEntry entry{byte(0), byte(1), byte(2), 255};
+        colours.SetColorEntry(colours.GetColorEntryCount(), &entry);
+    };
+    // The mask itself has no table, since GDAL refuses to average such a band into fractions.
+    if (map.GetMetadataItem(shadow_mask_item) != nullptr) {
+        add(rgb(0xFFFFFF));
+        add(rgb(shadow_rgb));
+        return with_palette(translate(map, "", {"-of", "VRT"}), colours);
+    }
+    const std::optional<Legend> legend = stored_caption(map).legend;
+    if (!legend || map.GetRasterBand(1)->GetRasterDataType() != GDT_Float32) {
+        return nullptr;
+    }
+    for (int i = 0; i < 255; ++i) {
+        add(legend->ramp.at(float(i) / 254));
+    }
+    // With an exponent, GDAL holds values to the range. The scale then tells what they were.
+    return with_palette(
+        translate(map, "",
+                  {"-of", "VRT", "-ot", "Byte", "-a_nodata", "255", "-exponent", "1", "-scale",
+                   concat(legend->low), concat(legend->high), "0", "254", "-a_offset",
+                   concat(legend->low), "-a_scale", concat((legend->high - legend->low) / 254)}),
+        colours);
+}
 
 void RasterOutput::declare(OptionSet& options) {
     options.group("Output");
@@ -64,21 +88,20 @@ void RasterOutput::declare(OptionSet& options) {
 void write_raster(GDALDataset& source, const RasterOutput& output,
                   const std::vector<std::string>& inputs, Progress progress) {
     GDALDriver& driver = output_driver(output.path, output.format, GDAL_DCAP_RASTER);
-    about(output.path, [&] { check_fits(source, driver); });
     const std::string format = driver.GetDescription();
+    const bool lacks_palettes = format == "JPEG" || format == "WEBP";
+    const GDALDatasetUniquePtr coloured =
+        lacks_palettes || format == "PNG" || format == "GIF" || format == "BMP"
+            ? coloured_view(source)
+            : nullptr;
+    about(output.path, [&] { check_fits(coloured ? *coloured : source, driver); });
     std::vector<std::string> arguments = {"-of", format};
     if (format == "JPEG" && source.GetRasterCount() == 4) {
         arguments.insert(arguments.end(),
                          {"-b", "1", "-b", "2", "-b", "3"});  // Four would be CMYK.
     }
-    const bool lacks_palettes = format == "JPEG" || format == "WEBP";
-    GDALDatasetUniquePtr coloured;
-    if (source.GetMetadataItem(shadow_mask_item) != nullptr &&
-        (lacks_palettes || format == "PNG" || format == "GIF" || format == "BMP")) {
-        coloured = with_shadow_colours(source);
-        if (lacks_palettes) {
-            arguments.insert(arguments.end(), {"-expand", "rgb", "-a_nodata", "none"});
-        }
+    if (coloured && lacks_palettes) {
+        arguments.insert(arguments.end(), {"-expand", "rgb", "-a_nodata", "none"});
     }
     CPLStringList options = to_string_list(output.creation_options);
     // PNG's default level takes longer than the drawing does, to save a tenth of the size.

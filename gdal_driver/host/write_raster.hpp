@@ -25,6 +25,10 @@ struct RasterOutput {
     void declare(OptionSet& options);
 };
 
+/// A view of a shadow mask, or of a layer with a legend, as bytes with a colour table. It is null
+/// for any other raster, and lasts as long as `map`.
+GDALDatasetUniquePtr coloured_view(GDALDataset& map);
+
 /// Copies a dataset to a file that appears whole or not at all. `progress` may cancel.
 void write_raster(GDALDataset& source, const RasterOutput& output,
                   const std::vector<std::string>& inputs, Progress progress);

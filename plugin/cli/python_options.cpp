@@ -6,11 +6,13 @@
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
 #include "gdal_driver/jobs/check/check_tileset.hpp"
 #include "gdal_driver/jobs/copy/copy_job.hpp"
+#include "gdal_driver/jobs/picture/picture_output.hpp"
 #include "gdal_driver/jobs/sample/sample_layers.hpp"
 #include "gdal_driver/jobs/shade/shade_job.hpp"
 #include "gdal_driver/jobs/study/study_request.hpp"
 #include "gdal_driver/jobs/sunlight/sunlight_job.hpp"
 #include "gdal_driver/jobs/tile/tile_request.hpp"
+#include "gdal_driver/jobs/view/view_request.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -69,6 +71,10 @@ from ._keywords import Option, Settings, Text
                   python_class("OpenOptions", option_table<TileOptions>()),
                   python_class("DrapeOptions", option_table<SampleRequest>()),
                   python_class("ShadeOptions", option_table<ShadeRequest>()),
+                  python_class("ShadeFileOptions",
+                               joined(option_table<ShadeRequest>(), option_table<PictureOutput>())),
+                  python_class("ViewOptions",
+                               joined(option_table<ViewRequest>(), option_table<PictureOutput>())),
                   python_class("StudyOptions", option_table<StudyRequest>()),
                   python_class("SunlightOptions", option_table<SunlightRequest>()),
                   python_class("WriteOptions", option_table<TileRequest>()),

@@ -40,8 +40,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
 # Assimp is loaded on demand, so dpkg-shlibdeps does not see it.
 string(REGEX MATCH "^[0-9]+" assimp_series "${assimp_VERSION}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "gdal-bin, python3-gdal, python3-numpy, libassimp${assimp_series}")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS qgis)
+    "gdal-bin, python3-gdal, python3-numpy, libassimp${assimp_series}, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "qgis, ffmpeg")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -36,6 +36,9 @@ requirements:
     - libpng
     - libwebp-base
     - cpp-httplib
+    - giflib
+    - freetype
+    - fontconfig
   run: [python, gdal, numpy, assimp, howardhinnant_date, sqlite >=3.40]
 
 tests:

@@ -101,8 +101,10 @@ void compare(std::uint32_t cells) {
     solids.move_to_metres([](std::span<Vec3>) {}, false, workers);
     const SkyAngles facing{0, -50};
     const Camera camera(facing.direction() * -2600.0, facing, 2600, {{width, height}});
-    FrameState frame{
-        scene, SkyAngles().direction(), 1, {Colour(0.2F), {{.from = Light::From::sun}}}};
+    FrameState frame{scene,
+                     SkyAngles().direction(),
+                     1,
+                     {.ambient = Colour(0.2F), .lights = {{.from = Light::From::sun}}}};
     frame.horizon = frame.zenith = Colour(0);
 
     Image image;

@@ -1,7 +1,9 @@
 #include "core/render/map/map_picture.hpp"
 
 #include "core/base/vectorize.hpp"
+#include "core/light/penumbra.hpp"
 #include "core/render/ground_paint.hpp"
+#include "core/render/map/map_sky.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -11,20 +13,21 @@ constexpr std::array<std::array<double, 2>, 4> sample_shifts = {
     {{-0.125, -0.375}, {0.375, -0.125}, {0.125, 0.375}, {-0.375, 0.125}}};
 
 /// The ground is smooth, so it is sampled once, and only buildings and their shadows four times.
-class Picture {
+class TilePainter {
 public:
-    explicit Picture(const MapTile& tile)
+    explicit TilePainter(const MapTile& tile)
         : tile_(tile),
-          look_(tile.scene().look),
+          look_(tile.look()),
           solids_(tile.scene().solids),
           ground_m_(tile.ground_m()),
           slopes_(tile.ground_slopes()),
-          paint_(paint_ground(tile.scene(), tile.window(), MapTile::inner(ground_m_))),
+          paint_(paint_ground(tile.scene(), tile.padded_window(), tile.ground_posts(), ground_m_)),
+          sky_(tile),
           suns_(tile.frames().sun_at_nodes(look_.sun)) {
         // Outlines would swallow buildings that are only a few pixels across.
         const double legible =
             std::clamp(1.5 - tile.frames().centre().pixel_size_m() / 2, 0.0, 1.0);
-        outline_shade_ = look_.outlines ? float(1 - 0.62 * legible) : 1;
+        outline_shade_ = look_.outlines ? float(1 - 0.5 * legible) : 1;
         fill(fragments_.to_eye, {0, 0, 1});
     }
 
@@ -51,19 +54,20 @@ private:
             return;
         }
         const Casters& casters = tile_.scene().casters;
-        const LightRay ray = tile_.shadow_ray(look_.sun);
-        const Vec3& to_sun = ray.to_light;
+        const Vec3 to_sun = tile_.shadow_ray(look_.sun).to_light;
+        const LightRay ray = with_sun_disc(tile_.shadow_ray(look_.sun));
 
-        // All views share one search for shadow tops, whose edges are blurred over 1.5 pixels.
+        // All views share one search for shadow tops, whose edges are blurred over at least 1.5
+        // pixels.
         const double rise = to_sun.z / std::max(1e-3, glm::length(Vec2(to_sun)));
         const auto softness_m = float(1.5 * tile_.frames().centre().pixel_size_m() * rise);
-        ShadowTops tops(map_tile_side, map_tile_side);
+        ShadowTops lowest(map_tile_side, map_tile_side);
         for (const TopView& view : views_) {
-            tops.cover(MapTile::inner(view.heights_m), softness_m);
+            lowest.cover(MapTile::inner(view.heights_m), softness_m);
         }
-        casters.raise_shadow_tops(tile_.grid(), to_sun, tops);
+        const SoftShadowTops tops(casters, tile_.grid(), to_sun, lowest, softness_m);
         for (std::size_t i = 0; i < views_.size(); ++i) {
-            tops.attenuate(MapTile::inner(views_[i].heights_m), softness_m, sunlit_[i].view());
+            tops.attenuate(MapTile::inner(views_[i].heights_m), sunlit_[i].view());
             if (views_.front().has_buildings()) {
                 casters.attenuate_rest(tile_.receivers(views_[i]), ray, sunlit_[i].view());
             }
@@ -109,13 +113,42 @@ private:
         return false;
     }
 
-    /// Loads one row. The slopes come in as the ground's, and are replaced on buildings.
-    void load_fragments(const TopView& view, const Grid<float>& sunlit, int y, FloatBatch slope_x,
-                        FloatBatch slope_y) {
-        for (int c = 0; c < 3; ++c) {
-            std::copy_n(paint_.colour[c].row(y), map_tile_side, fragments_.colour[c].begin());
+    /// Darkens the ground's paint along contours. Every fifth is heavier.
+    void draw_contours(int y, const FloatBatch& slope_x, const FloatBatch& slope_y) {
+        const auto interval_m = float(*look_.contour_interval_m);
+        for (int x = 0; x < map_tile_side; ++x) {
+            const float place = ground_m_.at(x + 1, y + 1) / interval_m;
+            const float per_px = glm::length(glm::vec2(slope_x[x], slope_y[x])) / interval_m;
+            const float nearest = std::round(place);
+            if (!(per_px > 1e-6F)) {
+                continue;
+            }
+            const bool is_index = std::fmod(nearest, 5.0F) == 0;
+            // Contours that would run together fade away.
+            const float apart_px = (is_index ? 5.0F : 1.0F) / per_px;
+            const float ink =
+                std::clamp((is_index ? 1.2F : 0.85F) - std::abs(place - nearest) / per_px, 0.0F,
+                           1.0F) *
+                std::clamp(apart_px / 2 - 1, 0.0F, 0.7F);
+            for (int c = 0; c < 3; ++c) {
+                float& colour = paint_.colour[c].at(x + 1, y + 1);
+                colour = glm::mix(colour, contour_colour[c], ink);
+            }
         }
-        std::copy_n(paint_.gloss.row(y), map_tile_side, fragments_.gloss.begin());
+    }
+
+    /// Loads one row. The slopes and the sky come in as the ground's, and are replaced on
+    /// buildings.
+    void load_fragments(const TopView& view, const Grid<float>& sunlit, int y, FloatBatch slope_x,
+                        FloatBatch slope_y, const FloatBatch& open_sky) {
+        fragments_.open_sky = open_sky;
+        std::array<FaceKey, map_tile_side> faces;
+        faces.fill(ground_face);
+        for (int c = 0; c < 3; ++c) {
+            std::copy_n(MapTile::inner(paint_.colour[c]).row(y), map_tile_side,
+                        fragments_.colour[c].begin());
+        }
+        std::copy_n(MapTile::inner(paint_.gloss).row(y), map_tile_side, fragments_.gloss.begin());
         std::transform(sunlit.row(y), sunlit.row(y) + map_tile_side, fragments_.to_sun[2].begin(),
                        fragments_.sunlit.begin(),
                        [](float lit, float up) { return up >= 0 ? lit : 0; });
@@ -124,6 +157,7 @@ private:
         std::uint32_t last = no_triangle;
         glm::vec2 slope{};
         Colour colour{};
+        FaceKey face = ground_face;
         for (int x = 0; view.has_buildings() && x < map_tile_side; ++x) {
             const std::uint32_t triangle = view.triangles.at(x + 1, y + 1);
             if (triangle == no_triangle) {
@@ -131,15 +165,18 @@ private:
             }
             if (std::exchange(last, triangle) != triangle) {
                 slope = tile_.slope_of(triangle);
-                colour = solids_.owner(triangle).colour;
+                colour = solids_.owner(triangle).paint.roof;
+                face = face_of(solids_, solids_.owner(triangle), {0, 0, 1});
             }
             slope_x[x] = slope.x;
             slope_y[x] = slope.y;
             set(fragments_.colour, x,
                 is_outline(view, x + 1, y + 1) ? colour * outline_shade_ : colour);
             fragments_.gloss[x] = look_.building_gloss;
-            fragments_.is_building[x] = 1;
+            fragments_.is_building[x] = fragments_.open_sky[x] = 1;
+            faces[x] = face;
         }
+        sky_.attenuate_row(y, faces.data(), fragments_.open_sky);
         tile_.frames().normals(y, slope_x.data(), slope_y.data(), fragments_.normal);
     }
 
@@ -148,11 +185,16 @@ private:
         FloatBatch slope_x;
         FloatBatch slope_y;
         slopes_.row({1, y + 1}, slope_x, slope_y);
+        if (look_.contour_interval_m) {
+            draw_contours(y, slope_x, slope_y);
+        }
+        FloatBatch open_sky;
+        sky_.ground_row(y, open_sky);
         VectorBatch sum{};
         FloatBatch covered{};
         VectorBatch light;
         for (std::size_t i = 0; i < views_.size(); ++i) {
-            load_fragments(views_[i], sunlit_[i], y, slope_x, slope_y);
+            load_fragments(views_[i], sunlit_[i], y, slope_x, slope_y, open_sky);
             shade(fragments_, look_.lighting, Channels::colour, light);
             const float* heights_m = MapTile::inner(views_[i].heights_m).row(y);
             for (int x = 0; x < map_tile_side; ++x) {
@@ -180,6 +222,7 @@ private:
     Grid<float> ground_m_;
     Slopes slopes_;
     GroundPaint paint_;
+    MapSky sky_;
     Grid<glm::vec4> suns_;
     float outline_shade_ = 1;
     std::vector<TopView> views_;
@@ -190,7 +233,7 @@ private:
 }  // namespace
 
 TilePixels draw_picture(MapTile& tile) {
-    return Picture(tile).draw();
+    return TilePainter(tile).draw();
 }
 
 }  // namespace cesium_terrain

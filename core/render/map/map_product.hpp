@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "core/light/sensors.hpp"
+#include "core/render/legend.hpp"
 #include "core/render/map/map_tile.hpp"
 
 namespace cesium_terrain {
@@ -48,6 +50,13 @@ struct MapProduct {
     /// Whether a metre of the map's CRS counts as a metre on the ground, as it does in gdaldem.
     /// That holds only where the two are within half a per cent, so never in Web Mercator.
     bool uses_grid_metres = false;
+    bool shows_heights = false;  ///< Its colours depend on Scene::ground_range_m.
+
+    /// For a product whose values are quantities: how they are coloured, and what they are on any
+    /// small surfaces, such as those that a view shows. NaN is no value.
+    Legend (*legend)(const Scene&) = nullptr;
+    std::vector<double> (*measure)(const Scene&, const Sun&, std::span<const Sensor>,
+                                   const Context&) = nullptr;
 
     /// Only such a product needs the tint, the water and the drape.
     bool is_in_colour() const { return pixel == Pixel::rgba; }

@@ -14,10 +14,20 @@ public:
     /// `size` is the full map's, in pixels.
     MapRenderer(Scene scene, const MapProduct& product, glm::ivec2 size, Context context)
         : scene_(finish_scene(std::move(scene), context)),
+          look_(scene_->look),
           product_(product),
           size_(size),
           context_(std::move(context)) {}
 
+    /// The same scene with another look, for a frame of an animation.
+    MapRenderer(const MapRenderer& other, Look look)
+        : scene_(other.scene_),
+          look_(std::move(look)),
+          product_(other.product_),
+          size_(other.size_),
+          context_(other.context_) {}
+
+    const Scene& scene() const { return *scene_; }
     const MapProduct& product() const { return product_; }
     const Workers& workers() const { return context_.workers(); }
 
@@ -25,7 +35,7 @@ public:
     std::shared_ptr<const TilePixels> tile(glm::ivec2 size, glm::ivec2 place) const {
         return cache_.get({size, place}, [&] {
             const Vec2 step = Vec2(size_) / Vec2(size);
-            MapTile tile(*scene_, {step / 2.0, step, size.x, size.y}, place * map_tile_side);
+            MapTile tile(*scene_, look_, {step / 2.0, step, size.x, size.y}, place * map_tile_side);
             return std::make_shared<TilePixels>(product_.draw(tile));
         });
     }
@@ -47,7 +57,8 @@ private:
         }
     };
 
-    std::unique_ptr<const Scene> scene_;
+    std::shared_ptr<const Scene> scene_;
+    Look look_;
     const MapProduct& product_;
     glm::ivec2 size_;
     Context context_;

@@ -16,36 +16,19 @@ Grid<float> sample_offsets(int axis) {
 
 }  // namespace
 
-MapTile::MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first)
-    : scene_(scene),
-      padded_(grid.part(first.x - 1, first.y - 1, map_tile_side + 2, map_tile_side + 2)),
-      frames_(*scene.geometry, window()),
-      grid_{grid, first, frames_.centre()},
-      ground_(scene.terrain->source_window(padded_)) {}
-
-Grid<float> MapTile::ground_m() const {
-    auto heights_m = Grid<float>::unfilled(padded_.width, padded_.height);
-    resample_heights(ground_, heights_m.view());
-    return heights_m;
-}
-
-Slopes MapTile::ground_slopes() const {
-    return {ground_, scene_.look.normals, {padded_.width, padded_.height}};
-}
-
-TopView MapTile::top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift,
-                          bool with_trees) const {
+TopView top_view_of(const Solids& solids, const SampleWindow& window, Grid<float> ground_m,
+                    Vec2 shift, bool with_trees) {
     TopView view{shift, std::move(ground_m), {}};
-    const Vec3 origin(padded_.at(shift.x, shift.y), 0);
-    const Vec3 to_samples(1.0 / padded_.step, 1);
-    const Box area{Vec3(padded_.at(-1, -1), 0), Vec3(padded_.at(padded_.width, padded_.height), 0)};
+    const Vec3 origin(window.at(shift.x, shift.y), 0);
+    const Vec3 to_samples(1.0 / window.step, 1);
+    const Box area{Vec3(window.at(-1, -1), 0), Vec3(window.at(window.width, window.height), 0)};
     const auto draw = [&](const SolidPiece& piece) {
         const Solid& solid = piece.solid;
         if (solid.is_tree() && !with_trees) {
             return;
         }
         if (!view.has_buildings()) {
-            view.triangles = {padded_.width, padded_.height, no_triangle};
+            view.triangles = {window.width, window.height, no_triangle};
         }
         for (std::uint32_t t = piece.first_triangle;
              t < std::min(piece.end_triangle, solid.end_of_roof); ++t) {
@@ -58,6 +41,24 @@ TopView MapTile::top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift
     };
     solids.search([&](const Box& box) { return box.overlaps_in_plan(area); }, draw);
     return view;
+}
+
+MapTile::MapTile(const Scene& scene, const Look& look, const SampleWindow& grid, glm::ivec2 first)
+    : scene_(scene),
+      look_(look),
+      padded_(grid.part(first.x - 1, first.y - 1, map_tile_side + 2, map_tile_side + 2)),
+      frames_(*scene.geometry, window()),
+      grid_{grid, first, frames_.centre()},
+      ground_(scene.terrain->source_window(padded_)) {}
+
+Grid<float> MapTile::ground_m() const {
+    auto heights_m = Grid<float>::unfilled(padded_.width, padded_.height);
+    resample_heights(ground_, heights_m.view());
+    return heights_m;
+}
+
+Slopes MapTile::ground_slopes() const {
+    return {ground_, look_.normals, {padded_.width, padded_.height}};
 }
 
 glm::vec2 MapTile::slope_of(std::uint32_t triangle) const {
@@ -95,7 +96,7 @@ Receivers MapTile::receivers(const TopView& view) const {
             .z = inner(view.heights_m),
             .origin = {window().at(centre.x, centre.y), 0},
             .unit = {padded_.step, 1},
-            .metres_per_unit = glm::dmat3(grid_.frame.scaled(1.0 / padded_.step).metres_per_pixel),
+            .metres_per_unit = metres_per_unit(),
             .grid = view.shift == Vec2(0) ? &grid_ : nullptr};
 }
 

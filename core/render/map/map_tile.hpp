@@ -20,12 +20,20 @@ struct TopView {
     bool has_buildings() const { return triangles.size() > 0; }
 };
 
+/// Draws solids over `ground_m`, which has the samples of `window`.
+TopView top_view_of(const Solids& solids, const SampleWindow& window, Grid<float> ground_m,
+                    Vec2 shift, bool with_trees);
+
 class MapTile {
 public:
     /// `grid` has the centres of the map's pixels; `first` is the tile's first pixel.
-    MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first);
+    MapTile(const Scene& scene, const SampleWindow& grid, glm::ivec2 first)
+        : MapTile(scene, scene.look, grid, first) {}
+    /// The frames of an animation each have a look of their own.
+    MapTile(const Scene& scene, const Look& look, const SampleWindow& grid, glm::ivec2 first);
 
     const Scene& scene() const { return scene_; }
+    const Look& look() const { return look_; }
     const FrameField& frames() const { return frames_; }
 
     /// The tile's own samples, without those around.
@@ -37,6 +45,9 @@ public:
         return padded.view().part(1, 1, map_tile_side, map_tile_side);
     }
 
+    /// With the samples around, as are the next three.
+    const SampleWindow& padded_window() const { return padded_; }
+    const SourceWindow& ground_posts() const { return ground_; }
     Grid<float> ground_m() const;
     Slopes ground_slopes() const;
 
@@ -44,7 +55,10 @@ public:
     TopView top_view(Grid<float> ground_m) const {
         return top_view(std::move(ground_m), scene_.solids, Vec2(0), false);
     }
-    TopView top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift, bool with_trees) const;
+    TopView top_view(Grid<float> ground_m, const Solids& solids, Vec2 shift,
+                     bool with_trees) const {
+        return top_view_of(solids, padded_, std::move(ground_m), shift, with_trees);
+    }
 
     /// The metres that a triangle of the buildings gains per sample.
     glm::vec2 slope_of(std::uint32_t triangle) const;
@@ -52,6 +66,10 @@ public:
     /// The samples of `view`, as a block to ask the scene's casters about.
     Receivers receivers(const TopView& view) const;
     const ReceiverGrid& grid() const { return grid_; }
+    /// As in Receivers.
+    glm::dmat3 metres_per_unit() const {
+        return glm::dmat3(grid_.frame.scaled(1.0 / padded_.step).metres_per_pixel);
+    }
 
     /// The ray along which shadows are traced throughout the tile. It is above the horizon.
     LightRay shadow_ray(const Sun& sun) const;
@@ -64,6 +82,7 @@ public:
 
 private:
     const Scene& scene_;
+    const Look& look_;
     SampleWindow padded_;
     FrameField frames_;
     ReceiverGrid grid_;

@@ -55,12 +55,12 @@ double Camera::distance_to_fit(std::span<const Vec3> points, const Vec3& target,
     return distance_m;
 }
 
-Camera Camera::enlarged(int factor) const {
-    Camera larger = *this;
-    larger.size_ *= factor;
-    larger.centre_ = (Vec2(larger.size_) - 1.0) / 2.0;
-    larger.focal_px_ *= factor;
-    return larger;
+Camera Camera::scaled(double factor) const {
+    Camera other = *this;
+    other.size_ = glm::ceil(Vec2(size_) * factor);
+    other.centre_ = (centre_ + 0.5) * factor - 0.5;
+    other.focal_px_ *= factor;
+    return other;
 }
 
 bool Camera::may_span(const Vec3& centre, double radius_m, double pixels) const {

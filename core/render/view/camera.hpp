@@ -49,6 +49,9 @@ private:
     glm::dmat3 turn_{1};  ///< From the graticule's Earth-centred axes to the true ones.
 };
 
+/// Straight lines in world space.
+using Segments = std::vector<std::array<Vec3, 2>>;
+
 struct Lens {
     glm::ivec2 size{1920, 1080};
     double field_of_view_deg = 40;  ///< From left to right.
@@ -64,6 +67,8 @@ public:
     static double distance_to_fit(std::span<const Vec3> points, const Vec3& target,
                                   SkyAngles facing, const Lens& lens);
 
+    bool operator==(const Camera&) const = default;
+
     const Vec3& eye() const { return eye_; }
     glm::ivec2 size() const { return size_; }
     bool is_orthographic() const { return is_orthographic_; }
@@ -71,7 +76,7 @@ public:
     static constexpr double near_m = 0.1;
 
     /// The same view with `factor` times as many pixels along each side.
-    Camera enlarged(int factor) const;
+    Camera scaled(double factor) const;
 
     /// View space is in metres from the eye: to the right, down and ahead.
     Vec3 to_view(const Vec3& point) const { return (point - eye_) * axes_; }

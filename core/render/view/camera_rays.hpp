@@ -17,6 +17,9 @@ struct Samples {
     const float* sunlit = nullptr;  ///< From Casters::attenuate_rest(). Null if that is all 1.
 };
 
+/// Receivers are moved towards the eye by this share, which is more than a depth's rounding error.
+inline constexpr float depth_bias = 2e-5F;
+
 class CameraRays {
 public:
     CameraRays(const Camera& camera, glm::ivec2 corner)

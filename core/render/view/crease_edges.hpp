@@ -6,8 +6,6 @@
 
 namespace cesium_terrain {
 
-using Segments = std::vector<std::array<Vec3, 2>>;
-
 /// Buildings that are out of sight, or under `shortest_px` across, have none.
 std::vector<Segments> crease_edges(const Solids& solids, const Camera& camera, double shortest_px,
                                    const Workers& workers);

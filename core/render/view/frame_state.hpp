@@ -1,7 +1,8 @@
 // What is prepared once for a frame of a view, and then read by the shaders of all screen tiles.
 #pragma once
 
-#include "core/render/view/terrain_patch.hpp"
+#include "core/render/rasterizer.hpp"
+#include "core/render/view/patch_texture.hpp"
 
 namespace cesium_terrain {
 
@@ -10,9 +11,9 @@ namespace cesium_terrain {
 struct WallShadow {
     glm::vec2 corner;
     glm::vec2 nodes_per_metre;
-    Grid<float> tops;
+    Grid<glm::vec2> tops;  ///< Of the penumbra, and of the umbra.
 
-    float top_at(glm::vec2 place) const {
+    glm::vec2 tops_at(glm::vec2 place) const {
         const glm::ivec2 last(tops.width() - 1, tops.height() - 1);
         // With its arguments in this order, max() turns NaN into 0.
         const glm::vec2 node =
@@ -28,7 +29,7 @@ struct WallShadow {
 };
 
 /// The ids in a frame's depth buffer are those of the buildings' triangles, then those of each
-/// patch's triangles, and then one for each colour of line.
+/// patch's triangles, then the base's, and then one for each colour of line.
 struct FrameState {
     const Scene& scene;
     Vec3 to_sun;  ///< In world space.
@@ -36,12 +37,18 @@ struct FrameState {
     Lighting lighting;
 
     std::vector<std::shared_ptr<const PatchShape>> shapes;
-    std::vector<std::optional<PatchTexture>> textures;
+    std::vector<PatchTexture> textures;
+    Mesh base;  ///< The walls under the end of the ground.
     std::vector<Colour> line_colours;
     std::optional<Colour> plain_fill;  ///< A wireframe has this in place of any shading.
 
     /// For each building, or empty. It is null for one that is unseen, or all above the tops.
     std::vector<std::unique_ptr<const WallShadow>> wall_shadows;
+
+    /// It lies over the picture if there is any of the next two, which each have its size or none.
+    std::optional<PictureLattice> lattice;
+    Grid<float> open_sky;      ///< What buildings and trees leave.
+    Grid<Colour> layer_paint;  ///< It takes the place of every material but the trees'.
 
     Colour horizon{1};
     Colour zenith{1};
@@ -54,8 +61,11 @@ struct FrameState {
     std::uint32_t first_patch_id() const {
         return std::uint32_t(scene.solids.mesh().triangles.size());
     }
+    std::uint32_t first_base_id() const {
+        return first_patch_id() + std::uint32_t(shapes.size()) * PatchShape::most_triangles;
+    }
     std::uint32_t first_line_id() const {
-        return first_patch_id() + std::uint32_t(shapes.size() * PatchShape::triangles().size());
+        return first_base_id() + std::uint32_t(base.triangles.size());
     }
 };
 

@@ -19,15 +19,19 @@ void fill_ahead(LightBatch& light, int begin, int end, Colour colour) {
 
 }  // namespace
 
-SampleShader::SampleShader(const FrameState& frame, const Camera& camera, const CameraRays& rays)
+SampleShader::SampleShader(const FrameState& frame, const Camera& camera, const CameraRays& rays,
+                           glm::ivec2 corner, int samples)
     : frame_(frame),
       rays_(rays),
       eye_(camera.eye()),
       shadow_normal_(frame.shadow_normal()),
       faces_are_uniform_(frame.scene.look.building_gloss == matte &&
-                         !frame.lighting.has_headlight()),
+                         !frame.lighting.has_headlight() && !frame.lattice),
       first_patch_id_(frame.first_patch_id()),
-      first_line_id_(frame.first_line_id()) {
+      first_base_id_(frame.first_base_id()),
+      first_line_id_(frame.first_line_id()),
+      first_node_((glm::vec2(corner) + 0.5F) / float(samples * lattice_spacing_px) - 0.5F),
+      nodes_per_sample_(1 / float(samples * lattice_spacing_px)) {
     fill(fragments_.to_sun, frame.to_sun);
 }
 
@@ -66,11 +70,13 @@ void SampleShader::add_span(int begin, int end, Span::Kind kind) {
     }
 }
 
-int SampleShader::add_fragment(int sample, bool is_building) {
+int SampleShader::add_fragment(int sample, FaceKey face) {
     const int i = fragments_.count++;
     fragment_x_[i] = samples_.x[sample];
     fragment_y_[i] = samples_.y[sample];
-    fragments_.is_building[i] = is_building ? 1 : 0;
+    fragment_faces_[i] = face;
+    fragments_.is_building[i] = face != ground_face && face != no_face ? 1 : 0;
+    fragments_.open_sky[i] = 1;
     return i;
 }
 
@@ -84,45 +90,61 @@ void SampleShader::load_building(const Solid& solid, glm::vec3 normal, int begin
             ? nullptr
             : frame_.wall_shadows[frame_.scene.solids.index_of(solid)].get();
     const VectorBatch* const places = tops != nullptr ? &offsets() : nullptr;
-    const auto is_under_top = [&](int at) {
+    const auto past_terrain = [&](int at) {
         const glm::vec3 place((*places)[0][at], (*places)[1][at], (*places)[2][at]);
-        return glm::dot(shadow_normal_, place) < tops->top_at(place);
+        const glm::vec2 heights_m = tops->tops_at(place);
+        return share_in_penumbra(glm::dot(shadow_normal_, place), heights_m.x, heights_m.y);
     };
-    const bool is_night = frame_.to_sun.z <= 0;
+    const float daylight = frame_.to_sun.z > 0 ? 1 : 0;
     const float* const sunlit = samples_.sunlit;
     const auto share = [&](int at) {
-        return is_night || (places != nullptr && is_under_top(at)) ? 0
-               : sunlit != nullptr                                 ? sunlit[at]
-                                                                   : 1;
+        return daylight * (places != nullptr ? past_terrain(at) : 1) *
+               (sunlit != nullptr ? sunlit[at] : 1);
     };
+    const FaceKey face = face_of(frame_.scene.solids, solid, normal);
+    const Colour colour = solid.paint.on(normal.z);
     const bool is_one_fragment = faces_are_uniform_ && places == nullptr && sunlit == nullptr;
     for (int first = begin, next = 0; first < end; first = next) {
-        const int i = add_fragment(first, true);
+        const int i = add_fragment(first, face);
         set(fragments_.normal, i, normal);
-        set(fragments_.colour, i, solid.colour);
+        set(fragments_.colour, i, colour);
         fragments_.gloss[i] = frame_.scene.look.building_gloss;
         fragments_.sunlit[i] = share(first);
         next = is_one_fragment ? end : first + 1;
         while (next < end && faces_are_uniform_ && share(next) == fragments_.sunlit[i]) {
             ++next;
         }
-        add_span(first, next, Span::one_fragment);
+        add_span(first, next, next == first + 1 ? Span::fragment_per_sample : Span::one_fragment);
     }
+}
+
+void SampleShader::load_base(std::uint32_t triangle, int begin, int end) {
+    static const Colour earth = rgb(0xA79C90);
+    const auto [a, b, c] = frame_.base.corners(triangle);
+    glm::vec3 normal = glm::normalize(glm::cross(b - a, c - a));
+    normal *=
+        std::copysign(1.0F, -glm::dot(normal, rays_.ray(samples_.x[begin], samples_.y[begin])));
+    const int i = add_fragment(begin, no_face);
+    set(fragments_.normal, i, normal);
+    set(fragments_.colour, i, earth);
+    fragments_.gloss[i] = matte;
+    fragments_.sunlit[i] = frame_.to_sun.z > 0 ? 1 : 0;
+    add_span(begin, end, Span::one_fragment);
 }
 
 void SampleShader::load_ground(std::uint32_t id, int begin, int end) {
     CachedMap& cached = maps_[id * 0x9E3779B1U >> 24];
     if (cached.id != id) {
-        const auto triangles = PatchShape::triangles();
-        const std::size_t patch = id / triangles.size();
+        const std::size_t patch = id / PatchShape::most_triangles;
+        const PatchShape& shape = *frame_.shapes[patch];
         cached = {id,
-                  &*frame_.textures[patch],
-                  {*frame_.shapes[patch], triangles[id % triangles.size()], eye_}};
+                  &frame_.textures[patch],
+                  {shape, shape.triangle(id % PatchShape::most_triangles), eye_}};
     }
     const auto& [east, north, up] = offsets();
     for (int at = begin; at < end; ++at) {
         lookups_[lookup_count_++] = {cached.texture, cached.map.at({east[at], north[at], up[at]}),
-                                     add_fragment(at, false),
+                                     add_fragment(at, ground_face),
                                      samples_.sunlit != nullptr ? samples_.sunlit[at] : 1};
     }
     add_span(begin, end, Span::fragment_per_sample);
@@ -130,18 +152,34 @@ void SampleShader::load_ground(std::uint32_t id, int begin, int end) {
 
 /// Texels are fetched in a loop of their own, which lets the cache misses overlap.
 void SampleShader::look_up_texels() {
-    using enum PatchTexture::Part;
-    // With its arguments in this order, max() turns NaN into 0.
-    const auto within = [](float value) {
-        return std::min(std::max(0.0F, value), patch_texels - 1e-3F);
-    };
+    using enum PatchMaterial::Part;
     for (const auto& [texture, place, i, share] : std::span(lookups_.data(), lookup_count_)) {
-        PatchTexture::Texel texel;
-        texture->blend_at(within(place.x), within(place.y), texel);
+        PatchMaterial::Texel texel;
+        fragments_.sunlit[i] = share * texture->blend_at(place, texel);
         set(fragments_.normal, i, {texel[normal_x], texel[normal_y], texel[normal_z]});
         set(fragments_.colour, i, {texel[red], texel[green], texel[blue]});
         fragments_.gloss[i] = texel[gloss];
-        fragments_.sunlit[i] = texel[sunlit] * share;
+        fragments_.open_sky[i] = texel[open_sky];
+    }
+}
+
+void SampleShader::look_up_lattice() {
+    const PictureLattice& lattice = *frame_.lattice;
+    const auto place_of = [&](int i) {
+        return first_node_ + glm::vec2(fragment_x_[i], fragment_y_[i]) * nodes_per_sample_;
+    };
+    for (int i = 0; frame_.open_sky.size() > 0 && i < fragments_.count; ++i) {
+        if (fragment_faces_[i] != no_face) {
+            fragments_.open_sky[i] *=
+                lattice.blend(frame_.open_sky, place_of(i), fragment_faces_[i]);
+        }
+    }
+    for (int i = 0; frame_.layer_paint.size() > 0 && i < fragments_.count; ++i) {
+        if (fragment_faces_[i] != no_face && fragment_faces_[i] != tree_face) {
+            set(fragments_.colour, i,
+                lattice.blend(frame_.layer_paint, place_of(i), fragment_faces_[i]));
+            fragments_.gloss[i] = matte;
+        }
     }
 }
 
@@ -221,11 +259,16 @@ VECTORIZED void SampleShader::shade(const Samples& samples, LightBatch& light) {
             add_span(begin, end, id == no_triangle ? Span::sky : Span::unlit);
         } else if (id < first_patch_id_) {
             load_building(frame_.scene.solids.owner(id), normals[i], begin, end);
-        } else {
+        } else if (id < first_base_id_) {
             load_ground(id - first_patch_id_, begin, end);
+        } else {
+            load_base(id - first_base_id_, begin, end);
         }
     }
     look_up_texels();
+    if (frame_.lattice) {
+        look_up_lattice();
+    }
     if (lookup_count_ > 0 || !faces_are_uniform_) {
         rays_.look_back(fragment_x_, fragment_y_, fragments_.count, fragments_.to_eye);
     }

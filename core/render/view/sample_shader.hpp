@@ -1,5 +1,5 @@
 // Turns the samples of a view into fragments, shades those, and hands their light back to the
-// samples. A matte face of a building is evenly lit, so a span of samples on it is one fragment.
+// samples. Where a matte face is evenly lit, a span of samples on it is one fragment.
 #pragma once
 
 #include "core/render/rasterizer.hpp"
@@ -26,10 +26,9 @@ struct TextureMap {
         const Vec3 normal = glm::cross(to_b, to_c);
         const Vec3 scaled = normal / glm::dot(normal, normal);
         corner = shape.vertices[a] - eye;
-        texel = PatchShape::texel_of(a);
-        per_metre =
-            glm::outerProduct(PatchShape::texel_of(b) - Vec2(texel), glm::cross(to_c, scaled)) +
-            glm::outerProduct(PatchShape::texel_of(c) - Vec2(texel), glm::cross(scaled, to_b));
+        texel = shape.texel_of(a);
+        per_metre = glm::outerProduct(shape.texel_of(b) - Vec2(texel), glm::cross(to_c, scaled)) +
+                    glm::outerProduct(shape.texel_of(c) - Vec2(texel), glm::cross(scaled, to_b));
     }
 
     glm::vec2 at(const glm::vec3& point) const { return texel + per_metre * (point - corner); }
@@ -37,7 +36,8 @@ struct TextureMap {
 
 class SampleShader {
 public:
-    SampleShader(const FrameState& frame, const Camera& camera, const CameraRays& rays);
+    SampleShader(const FrameState& frame, const Camera& camera, const CameraRays& rays,
+                 glm::ivec2 corner, int samples);
 
     void shade(const Samples& samples, LightBatch& light);
 
@@ -67,10 +67,12 @@ private:
     const VectorBatch& offsets();
     std::span<const int> find_span_ends();
     void add_span(int begin, int end, Span::Kind kind);
-    int add_fragment(int sample, bool is_building);
+    int add_fragment(int sample, FaceKey face);
     void load_building(const Solid& solid, glm::vec3 normal, int begin, int end);
+    void load_base(std::uint32_t triangle, int begin, int end);
     void load_ground(std::uint32_t id, int begin, int end);
     void look_up_texels();
+    void look_up_lattice();
     void spread(const VectorBatch& shaded, LightBatch& light);
     void paint_sky(int begin, int end, LightBatch& light) const;
     void add_haze(LightBatch& light);
@@ -81,7 +83,10 @@ private:
     glm::vec3 shadow_normal_;
     bool faces_are_uniform_;  ///< Their light does not depend on where the eye is.
     std::uint32_t first_patch_id_;
+    std::uint32_t first_base_id_;
     std::uint32_t first_line_id_;
+    glm::vec2 first_node_;  ///< The place on the frame's lattice of the screen tile's corner.
+    float nodes_per_sample_;
     std::array<CachedMap, 256> maps_;
 
     // These describe the batch that is being shaded.
@@ -96,6 +101,7 @@ private:
     Fragments fragments_{};
     FloatBatch fragment_x_;
     FloatBatch fragment_y_;
+    std::array<FaceKey, batch_size> fragment_faces_;
 };
 
 }  // namespace cesium_terrain

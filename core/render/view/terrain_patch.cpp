@@ -1,7 +1,5 @@
 #include "core/render/view/terrain_patch.hpp"
 
-#include "core/render/ground_paint.hpp"
-
 namespace cesium_terrain {
 namespace {
 
@@ -33,35 +31,36 @@ void close_poles(const World& world, const SampleWindow& window, Grid<float>& he
     }
 }
 
-/// The frame of a patch's samples at a latitude, taking the Earth for a sphere.
-GroundFrame frame_of(const SampleWindow& window, double lat_deg) {
-    const double north_m = window.step.y * 180 / patch_texels * radians_per_degree * earth_radius_m;
-    return {{north_m * std::max(0.01, std::cos(lat_deg * radians_per_degree)), 0, 0, -north_m}};
-}
-
-Grid<float> find_shadow_tops(const Casters& casters, const World& world, const PatchShape& shape,
-                             const Vec3& to_sun, float tallest_m) {
-    const SampleWindow window = PatchShape::window_of(shape.key);
-    const Vec2 middle = raster_to_graticule(window.at(patch_texels / 2.0, patch_texels / 2.0));
-    Vec3 local = to_sun * world.graticule_axes(middle);
-    local.z = std::max(local.z, 1e-3) / world.exaggeration();
-
-    ShadowTops tops(patch_texels + receiver_multiple, patch_texels + receiver_multiple);
-    tops.cover(shape.heights_m.view(), tallest_m);
-    const glm::ivec2 first = glm::ivec2(shape.key.x, shape.key.y) * patch_texels;
-    casters.raise_shadow_tops({{Vec2(0), window.step}, first, frame_of(window, middle.y)},
-                              glm::normalize(local), tops);
-    return std::move(tops.top_m);
+/// The last place with ground on the way from one texel to another, and its height.
+Vec3 end_of_ground(const SourceWindow& ground, Vec3 inside, Vec2 outside) {
+    for (int halving = 0; halving < 14; ++halving) {
+        const Vec2 middle = (Vec2(inside) + outside) / 2.0;
+        const float height_m = height_between(ground.bands.front(), place_in_posts(ground, middle));
+        if (std::isnan(height_m)) {
+            outside = middle;
+        } else {
+            inside = {middle, height_m};
+        }
+    }
+    return inside;
 }
 
 }  // namespace
+
+GroundFrame patch_frame(const SampleWindow& window, double lat_deg) {
+    const double north_m = window.step.y * 180 / patch_texels * radians_per_degree * earth_radius_m;
+    return {{north_m * std::max(0.01, std::cos(lat_deg * radians_per_degree)), 0, 0, -north_m}};
+}
 
 SampleWindow PatchShape::window_of(const TileKey& key) {
     const Vec2 step(1 / tiles_per_root(key.level));
     return {Vec2(key.x, key.y) * step * double(patch_texels), step, texel_side, texel_side};
 }
 
-Vec2 PatchShape::texel_of(std::uint32_t vertex) {
+Vec2 PatchShape::texel_of(std::uint32_t vertex) const {
+    if (vertex >= side * side + rim_length) {
+        return cut_texels[vertex - side * side - rim_length];
+    }
     const glm::ivec2 place = vertex < side * side ? glm::ivec2(vertex % side, vertex / side)
                                                   : rim_place(int(vertex) - side * side);
     return place * texels_per_cell;
@@ -91,7 +90,12 @@ std::span<const TriangleIndices> PatchShape::triangles() {
 PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& tile)
     : key(tile), heights_m(texel_side, texel_side) {
     const SampleWindow window = window_of(key);
-    scene.terrain->heights_on(window, heights_m.view());
+    const SourceWindow ground = scene.terrain->source_window(window);
+    if (ground.is_thinned) {
+        scene.terrain->heights_on(window, heights_m.view());
+    } else {
+        resample_heights(ground, heights_m.view());
+    }
     if (scene.is_worldwide) {
         close_poles(world, window, heights_m);
     }
@@ -99,57 +103,53 @@ PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& ti
         lowest_m = std::min(lowest_m, height_m);
         highest_m = std::max(highest_m, height_m);
     }
+    if (!has_ground()) {
+        return;
+    }
     const double skirt_m =
-        -2 * frame_of(window, 0).metres_per_pixel[1].y + 0.25 * (highest_m - lowest_m);
-    for (std::uint32_t i = 0; has_ground() && i < side * side + rim_length; ++i) {
+        -2 * patch_frame(window, 0).metres_per_pixel[1].y + 0.25 * (highest_m - lowest_m);
+    const double floor_m = scene.look.base_m.value_or(-infinity);
+    vertices.reserve(side * side + rim_length);
+    for (std::uint32_t i = 0; i < side * side + rim_length; ++i) {
         const Vec2 texel = texel_of(i);
-        const double height_m =
-            heights_m.at(int(texel.x), int(texel.y)) - (i < side * side ? 0 : skirt_m);
+        const double height_m = heights_m.at(int(texel.x), int(texel.y));
         vertices.push_back(
-            world.point({raster_to_degrees(world, window.at(texel.x, texel.y)), height_m}));
+            world.point({raster_to_degrees(world, window.at(texel.x, texel.y)),
+                         i < side * side ? height_m : std::max(height_m - skirt_m, floor_m)}));
+    }
+    if (!ground.bands.empty()) {
+        cut_where_ground_ends(world, ground);
     }
 }
 
-PatchTexture::PatchTexture(const Scene& scene, const World& world, const PatchShape& shape,
-                           const Vec3& to_sun, float tallest_m)
-    : texels(Grid<Texel>::unfilled(texel_side, texel_side)) {
-    const SampleWindow window = PatchShape::window_of(shape.key);
-    const SourceWindow ground = scene.terrain->source_window(window);
-    const Slopes slopes(ground, scene.look.normals, glm::ivec2(texel_side));
-    const GroundPaint paint = paint_ground(scene, window, shape.heights_m.view());
-    if (scene.look.shadows) {
-        shadow_top_m = find_shadow_tops(scene.casters, world, shape, to_sun, tallest_m);
-    }
-    std::array<glm::dmat3, texel_side> meridian_axes{};
-    for (int x = 0; x < texel_side; ++x) {
-        meridian_axes[x] = world.graticule_axes({raster_to_graticule(window.at(x, 0)).x, 0});
-    }
-    for (int y = 0; y < texel_side; ++y) {
-        const double lat_deg = raster_to_graticule(window.at(0, y)).y;
-        const glm::dmat2 metres = frame_of(window, lat_deg).metres_per_pixel;
-        const glm::dmat3 tilt = glm::transpose(axes_at(0, 0)) * axes_at(0, lat_deg);
-        std::array<float, texel_side> slope_x;
-        std::array<float, texel_side> slope_y;
-        slopes.row({0, y}, slope_x, slope_y);
-        for (int x = 0; x < texel_side; ++x) {
-            Vec2 rise =
-                Vec2(slope_x[x] / metres[0].x, slope_y[x] / metres[1].y) * world.exaggeration();
-            rise = std::isnan(rise.x + rise.y) ? Vec2(0) : rise;
-            const double sun_height = glm::dot(meridian_axes[x] * tilt[2], to_sun);
-            const double under_top_m =
-                scene.look.shadows ? shadow_top_m.at(x, y) - shape.heights_m.at(x, y) : 0;
-            const double soft_m = std::max(1e-6, -1.5 * metres[1].y * sun_height);
-            const double sunlit =
-                sun_height > 0 ? std::max(0.0, 1 - std::max(0.0, under_top_m) / soft_m) : 0;
-            const glm::vec3 normal = meridian_axes[x] * (tilt * glm::normalize(Vec3(-rise, 1)));
-            texels.at(x, y) = {paint.colour[0].at(x, y),
-                               paint.colour[1].at(x, y),
-                               paint.colour[2].at(x, y),
-                               paint.gloss.at(x, y),
-                               normal.x,
-                               normal.y,
-                               normal.z,
-                               float(sunlit)};
+void PatchShape::cut_where_ground_ends(const World& world, const SourceWindow& ground) {
+    const SampleWindow window = window_of(key);
+    const auto is_ground = [&](std::uint32_t vertex) { return !std::isnan(vertices[vertex].z); };
+    for (const TriangleIndices& whole :
+         triangles().first(std::size_t{2} * patch_cells * patch_cells)) {
+        if (std::ranges::count_if(whole, is_ground) % 3 == 0) {
+            continue;
+        }
+        std::vector<std::uint32_t> kept;
+        for (int i = 0; i < 3; ++i) {
+            const std::uint32_t from = whole[i];
+            const std::uint32_t to = whole[(i + 1) % 3];
+            if (is_ground(from)) {
+                kept.push_back(from);
+            }
+            if (is_ground(from) != is_ground(to)) {
+                const glm::ivec2 inside = texel_of(is_ground(from) ? from : to);
+                const Vec3 end = end_of_ground(ground, {inside, heights_m.at(inside.x, inside.y)},
+                                               texel_of(is_ground(from) ? to : from));
+                kept.push_back(std::uint32_t(vertices.size()));
+                vertices.push_back(
+                    world.point({raster_to_degrees(world, window.at(end.x, end.y)), end.z}));
+                cut_texels.emplace_back(end);
+            }
+        }
+        edges.push_back({vertices.end()[-2], vertices.back()});
+        for (std::size_t i = 2; i < kept.size(); ++i) {
+            cut_triangles.push_back({kept[0], kept[i - 1], kept[i]});
         }
     }
 }

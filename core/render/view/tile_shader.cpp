@@ -27,11 +27,15 @@ struct SampleList {
 class TileShader {
 public:
     TileShader(const FrameState& frame, const Camera& camera, glm::ivec2 corner,
-               const DepthBuffer& seen)
-        : frame_(frame), seen_(seen), rays_(camera, corner), shader_(frame, camera, rays_) {
+               const DepthBuffer& seen, int samples)
+        : frame_(frame),
+          seen_(seen),
+          rays_(camera, corner),
+          shader_(frame, camera, rays_, corner, samples) {
         std::iota(columns_.begin(), columns_.end(), 0);
         all_lit_.fill(1);
-        if (frame.scene.look.shadows && frame.scene.casters.has_rest() && !frame.plain_fill) {
+        if (frame.scene.look.shadows && frame.scene.casters.has_rest() && !frame.plain_fill &&
+            frame.to_sun.z > 0) {
             ask_casters(camera.eye());
         }
     }
@@ -87,7 +91,7 @@ private:
         const std::array lit{has_shadows ? sunlit_.row(y) : all_lit_.data(),
                              has_shadows ? sunlit_.row(y + 1) : all_lit_.data()};
         const std::uint32_t first_ground = frame_.first_patch_id();
-        const std::uint32_t ground_ids = frame_.first_line_id() - first_ground;
+        const std::uint32_t ground_ids = frame_.first_base_id() - first_ground;
         std::array<int, width / 2> is_uniform;
 #pragma omp simd
         for (int i = 0; i < width / 2; ++i) {
@@ -98,7 +102,7 @@ private:
                     int(id - first_ground < ground_ids) & int(other - first_ground < ground_ids);
                 return (int(other == id) |
                         (is_ground & int(PatchShape::are_neighbours(id, other)))) &
-                       int(lit[down][x] == lit[0][2 * i]);
+                       int(std::abs(lit[down][x] - lit[0][2 * i]) < 0.03F);
             };
             is_uniform[i] = is_alike(0, 2 * i + 1) & is_alike(1, 2 * i) & is_alike(1, 2 * i + 1);
             const float first = near[0][2 * i];
@@ -125,7 +129,6 @@ private:
     }
 
     void ask_casters(const Vec3& eye) {
-        constexpr float depth_bias = 2e-5F;  // It is more than a depth's rounding error.
         std::array<Grid<float>, 3> points;
         std::generate(points.begin(), points.end(),
                       [] { return Grid<float>::unfilled(width, screen_tile_height); });
@@ -143,8 +146,8 @@ private:
         Grid<float> lit(width, screen_tile_height, 1);
         const auto& [x, y, z] = std::as_const(points);
         const Receivers receivers{x.view(), y.view(), z.view(), eye};
-        if (frame_.scene.casters.attenuate_rest(receivers, {frame_.to_sun, frame_.in_leaf},
-                                                lit.view())) {
+        if (frame_.scene.casters.attenuate_rest(
+                receivers, with_sun_disc({frame_.to_sun, frame_.in_leaf}), lit.view())) {
             sunlit_ = std::move(lit);
         }
     }
@@ -166,7 +169,7 @@ private:
 VECTORIZED void shade_screen_tile(const FrameState& frame, const Camera& camera, glm::ivec2 corner,
                                   const DepthBuffer& seen, int samples, Image& image) {
     assert(samples == 1 || samples == 2);
-    TileShader shader(frame, camera, corner, seen);
+    TileShader shader(frame, camera, corner, seen, samples);
     const glm::ivec2 first = corner / samples;
     const int columns = std::min(width / samples, image[0].width() - first.x);
     const int rows = std::min(screen_tile_height / samples, image[0].height() - first.y);

@@ -50,12 +50,17 @@ public:
         return {patch, glm::round((place - window.origin) / window.step)};
     }
 
-    /// The top of the shadow over a texel, but no higher than `most_m`.
-    Vec3 top_over(const Texel& texel, double most_m) const {
+    /// The tops of the penumbra and of the umbra over a texel. They are lowered until the umbra's
+    /// is no higher than `most_m`.
+    std::array<Vec3, 2> tops_over(const Texel& texel, double most_m) const {
         const auto& [key, index] = *texel.patch;
-        const Vec2 place = PatchShape::window_of(key).at(texel.place.x, texel.place.y);
-        const double top_m = frame_.textures[index]->shadow_top_m.at(texel.place.x, texel.place.y);
-        return world_.point({raster_to_degrees(world_, place), std::min(top_m, most_m)});
+        const auto [x, y] = std::pair(texel.place.x, texel.place.y);
+        const SoftShadowTops& tops = frame_.textures[index].sunlight->tops;
+        Vec2 heights_m = tops.top_m.size() > 0 ? Vec2(tops.top_m.at(x, y), tops.umbra_m.at(x, y))
+                                               : Vec2(frame_.shapes[index]->heights_m.at(x, y));
+        heights_m -= std::max(0.0, heights_m.y - most_m);
+        const Vec2 degrees = raster_to_degrees(world_, PatchShape::window_of(key).at(x, y));
+        return {world_.point({degrees, heights_m.x}), world_.point({degrees, heights_m.y})};
     }
 
     bool has_ground(const Texel& texel) const {
@@ -66,8 +71,11 @@ public:
 
     bool is_shaded(const Texel& texel) const {
         const auto [patch, place] = texel;
-        return has_ground(texel) && frame_.textures[patch->second]->texels.at(
-                                        place.x, place.y)[PatchTexture::sunlit] < 1;
+        if (!has_ground(texel)) {
+            return false;
+        }
+        const Grid<float>& shares = frame_.textures[patch->second].sunlight->shares;
+        return shares.size() > 0 && shares.at(place.x, place.y) < 1;
     }
 
 private:
@@ -102,14 +110,15 @@ std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels
     }
     // A top far over the roof would darken all the way to the next node.
     const double most_m = world.lon_lat_height(box.centre() + Vec3(0, 0, 4 * radius_m)).z;
-    auto tops = Grid<float>::unfilled(nodes.width, nodes.height);
+    auto tops = Grid<glm::vec2>::unfilled(nodes.width, nodes.height);
     // Where the ground is out of the picture, the last node that has ground is used.
     Texels::Texel known =
         *std::ranges::find_if(under, std::bind_front(&Texels::has_ground, &texels));
     for (std::size_t i = 0; i < under.size(); ++i) {
         known = texels.has_ground(under[i]) ? under[i] : known;
-        tops.data()[i] =
-            float(glm::dot(texels.top_over(known, most_m) - camera.eye(), frame.shadow_normal()));
+        const auto [penumbra, umbra] = texels.tops_over(known, most_m);
+        tops.data()[i] = {glm::dot(penumbra - camera.eye(), frame.shadow_normal()),
+                          glm::dot(umbra - camera.eye(), frame.shadow_normal())};
     }
     return std::make_unique<WallShadow>(
         WallShadow{nodes.origin - Vec2(camera.eye()), 1.0 / step, std::move(tops)});
@@ -119,6 +128,11 @@ std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels
 
 void find_wall_shadows(const World& world, const Camera& camera, const Workers& workers,
                        FrameState& frame) {
+    if (std::ranges::all_of(frame.textures, [](const PatchTexture& texture) {
+            return texture.sunlight->shares.size() == 0;
+        })) {
+        return;
+    }
     const Solids& buildings = frame.scene.solids;
     const Texels texels(frame, world);
     frame.wall_shadows.resize(buildings.size());

@@ -2,10 +2,10 @@
 
 #include "gdal_driver/drivers/terrain/terrain_dataset.hpp"
 #include "gdal_driver/drivers/vrt/open_source.hpp"
+#include "gdal_driver/host/caption_metadata.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/write_raster.hpp"
-#include "gdal_driver/jobs/shade/shade_job.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -116,26 +116,24 @@ std::unique_ptr<ShadeDataset> ShadeDataset::open_plainly(const OpenRequest& requ
     auto wanted = parse_request<ShadeRequest>(to_string_list(request.options).List());
     wanted.terrain = without_prefix(request.name, driver_name).value_or(request.name);
     wanted.is_stored = is_opened_by_vrt();
-    auto [renderer, grid, metadata, files, depends_on_grid_version] =
-        shade_map(wanted, gdal_context());
-    std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(renderer, grid));
-    dataset->depends_on_grid_version_ = depends_on_grid_version;
-    dataset->files_ = std::move(files);
-    for (const auto& [key, value] : metadata) {
+    return of(shade_map(wanted, gdal_context()));
+}
+
+std::unique_ptr<ShadeDataset> ShadeDataset::of(const ShadedMap& map) {
+    std::unique_ptr<ShadeDataset> dataset(new ShadeDataset(map.renderer, map.grid));
+    dataset->depends_on_grid_version_ = map.depends_on_grid_version;
+    dataset->files_ = map.files;
+    for (const auto& [key, value] : map.metadata) {
         dataset->SetMetadataItem(key.c_str(), value.c_str());
     }
-    if (wanted.product->pixel == MapProduct::Pixel::mask) {
+    if (map.renderer->product().pixel == MapProduct::Pixel::mask) {
         dataset->SetMetadataItem(shadow_mask_item, "YES");
     }
-    for (MapGrid coarse = grid; std::max(coarse.width, coarse.height) > tile_side;) {
-        coarse.width = (coarse.width + 1) / 2;
-        coarse.height = (coarse.height + 1) / 2;
-        for (const int i : {1, 4}) {
-            coarse.transform[i] = grid.transform[i] * grid.width / coarse.width;
-            coarse.transform[i + 1] = grid.transform[i + 1] * grid.height / coarse.height;
-        }
-        dataset->overviews_.emplace_back(new ShadeDataset(renderer, coarse))->guard_ =
-            dataset->guard_;
+    store_caption(map.caption, *dataset);
+    for (glm::ivec2 size = dataset->size(); std::max(size.x, size.y) > tile_side;) {
+        size = (size + 1) / 2;
+        dataset->overviews_.emplace_back(new ShadeDataset(map.renderer, map.grid.resized(size)))
+            ->guard_ = dataset->guard_;
     }
     return dataset;
 }

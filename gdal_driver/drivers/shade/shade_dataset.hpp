@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "core/render/map/map_renderer.hpp"
 #include "gdal_driver/drivers/vrt/open_request.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/gdal_context.hpp"
 #include "gdal_driver/host/map_grid.hpp"
 #include "gdal_driver/host/size_guard.hpp"
+#include "gdal_driver/jobs/shade/shade_job.hpp"
 
 namespace cesium_terrain {
 
@@ -20,6 +20,9 @@ public:
 
     /// `name` is the terrain's, with or without this driver's prefix.
     static std::unique_ptr<ShadeDataset> open(const std::string& name, CSLConstList open_options);
+
+    /// Its grid may be one that `resized()` made from the renderer's.
+    static std::unique_ptr<ShadeDataset> of(const ShadedMap& map);
 
     // The parts of `open`, as open_as_vrt_source() describes them.
     static std::unique_ptr<ShadeDataset> open_plainly(const OpenRequest& request);

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/city/building_schemas.hpp"
 #include "core/city/height_text.hpp"
+#include "core/city/roofs.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/length_unit.hpp"
 
@@ -31,6 +32,13 @@ bool affirms(const std::string& value) {
     return !word.empty() && word != "no" && word != "0" && word != "false";
 }
 
+/// From degrees, or from a point of the compass such as NNE.
+std::optional<double> parse_direction_deg(const std::string& text) {
+    const auto points = split("n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw", " ");
+    const auto point = std::ranges::find(points, lower_case(text));
+    return point != points.end() ? 22.5 * double(point - points.begin()) : parse_number(text);
+}
+
 /// A hash will do, since a part must also touch its outline.
 std::uint32_t family_of(const std::string& key) {
     return key.empty() ? 0 : std::uint32_t(std::hash<std::string>()(key)) | 1U;
@@ -52,7 +60,14 @@ BuildingFields::BuildingFields(const OGRFeatureDefn& fields, const BuildingReque
       extrude_(usual({"extrude"}, 1, false)),
       altitude_mode_(usual({"altitudeMode", "altitudeMo"}, 1, false)),
       id_(named(request.id_field, "ID_FIELD")),
-      colour_(named(request.colour_field, "COLOR_FIELD")) {
+      colour_(named(request.colour_field, "COLOR_FIELD")),
+      wall_colour_(usual({"building:colour", "building_colour", "facade_color"})),
+      roof_colour_(usual({"roof:colour", "roof_colour", "roof_color"})) {
+    if (request.has_roof_shapes) {
+        roof_shape_ = usual({"roof:shape", "roof_shape"});
+        roof_direction_ = usual({"roof:direction", "roof_direction"});
+        roof_orientation_ = usual({"roof:orientation", "roof_orientation"});
+    }
     find_heights(request);
     choose_heights(request);
     find_family();
@@ -299,12 +314,33 @@ bool BuildingFields::is_underground(const OGRFeature& feature, const std::string
                : !has_height && (kind == "parking" || kind.starts_with("garage")) && is_low();
 }
 
+std::shared_ptr<const Appearance> BuildingFields::appearance(const OGRFeature& feature,
+                                                             bool counts_storeys) const {
+    const std::string walls = first_text(feature, wall_colour_);
+    const std::string roof = first_text(feature, roof_colour_);
+    const std::string shape = first_text(feature, roof_shape_);
+    if (walls.empty() && roof.empty() && shape.empty()) {
+        return nullptr;
+    }
+    const auto roof_m = metres(feature, roof_height_, roof_levels_);
+    return std::make_shared<Appearance>(
+        Appearance{.wall_colour = parse_colour(walls),
+                   .roof_colour = parse_colour(roof),
+                   .roof_shape = roof_shape_named(shape),
+                   .roof_height_m = roof_m,
+                   .roof_direction_deg = parse_direction_deg(first_text(feature, roof_direction_)),
+                   .has_ridge_across = first_text(feature, roof_orientation_) == "across",
+                   .is_roof_extra = counts_storeys && !roof_m});
+}
+
 void BuildingFields::describe(const OGRFeature& feature, Building& building) const {
     building.height_m = length_m(feature, height_);
+    const bool has_length = building.height_m.has_value();
     // A height includes the roof, and a count of storeys does not.
     if (const auto walls_m = building.height_m ? std::nullopt : storeys_m(feature, levels_)) {
         building.height_m = *walls_m + metres(feature, roof_height_, roof_levels_).value_or(0);
     }
+    building.appearance = appearance(feature, !has_length && building.height_m);
     building.min_height_m = metres(feature, min_height_, min_level_).value_or(0);
 
     const std::string kind =

@@ -74,6 +74,8 @@ private:
     /// The length, or else the storeys.
     std::optional<double> metres(const OGRFeature& feature, const Source& length,
                                  const Source& storeys) const;
+    std::shared_ptr<const Appearance> appearance(const OGRFeature& feature,
+                                                 bool counts_storeys) const;
     bool is_underground(const OGRFeature& feature, const std::string& kind, bool has_height) const;
 
     const OGRFeatureDefn& fields_;
@@ -86,6 +88,7 @@ private:
     Source building_, part_, class_, own_key_, outline_key_, has_parts_;
     Source location_, is_underground_, parking_, layer_, levels_above_ground_;
     Source extrude_, altitude_mode_, id_, colour_;
+    Source wall_colour_, roof_colour_, roof_shape_, roof_direction_, roof_orientation_;
 };
 
 }  // namespace cesium_terrain

@@ -46,10 +46,14 @@ void BuildingRequest::declare(OptionSet& options) {
     has_given_z = options.was_given();
     options.number("Z_OFFSET", z_offset_m, {-20000, 20000}, "Metres to add to the Z of solids");
     has_given_z |= options.was_given();
-    options.parsed("BUILDING_COLORS", colours, parse_ramp, ramp_form,
-                   "The buildings' colour, or colours from low to high");
-    options.text("COLOR_FIELD", colour_field,
-                 "A field of colours, numbers or categories. Default: colour by height");
+    options.flag("ROOF_SHAPES", has_roof_shapes,
+                 "Give footprints the roofs that they are tagged with");
+    options.flag("MARK_GUESSED", marks_guessed_heights,
+                 "Draw the buildings that got the default height in blue");
+    options.parsed(
+        "BUILDING_COLORS", colours, parse_ramp, ramp_form,
+        "The buildings' colour, or colours from low to high. Default: as tagged, else neutral");
+    options.text("COLOR_FIELD", colour_field, "A field of colours, numbers or categories");
 
     options.group("Proposal");
     options.list("PROPOSAL", proposal, "New buildings, which replace those under them");

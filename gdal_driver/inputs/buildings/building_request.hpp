@@ -35,7 +35,9 @@ struct BuildingRequest {
     double default_height_m = PlacementOptions().default_height_m;
     bool has_given_default_height = false;
     double storey_height_m = 3;
+    bool has_roof_shapes = true;
     std::optional<Ramp> colours;
+    bool marks_guessed_heights = false;
 
     Grounding grounding = Grounding::check;
     double z_offset_m = 0;

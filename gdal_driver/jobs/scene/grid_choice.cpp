@@ -319,9 +319,10 @@ std::optional<MapReach> reach_of(const SceneRequest& request,
     }
     const MapProduct& product = *request.product;
     // Grid north and solar time depend on a place that may not be chosen yet.
-    const bool has_one_sun =
-        request.has_shadows() && product.sunlight == MapProduct::Sunlight::one_position &&
-        grid.north != North::grid && !(request.sun.zone && request.sun.zone->is_solar());
+    const bool has_one_sun = request.has_shadows() && !request.is_animated &&
+                             product.sunlight == MapProduct::Sunlight::one_position &&
+                             grid.north != North::grid &&
+                             !(request.sun.zone && request.sun.zone->is_solar());
     return MapReach{
         .map = map,
         .follows_buildings = !grid.like && !grid.crs && !terrain,

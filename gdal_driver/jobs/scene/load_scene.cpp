@@ -12,32 +12,6 @@
 namespace cesium_terrain {
 namespace {
 
-/// Stretches the tint over the map's heights, but leaves a flat place in the lowland colours.
-void fit_tint(LoadedScene& loaded) {
-    constexpr float least_range_m = 300;
-    float lowest = infinity;
-    float highest = -infinity;
-    for (const float height_m : loaded.ground_m(loaded.spread(128))) {
-        lowest = std::fmin(lowest, height_m);
-        highest = std::fmax(highest, height_m);
-    }
-    if (lowest <= highest) {
-        loaded.scene.look.tint_low_m = lowest;
-        loaded.scene.look.tint_high_m = std::max(highest, lowest + least_range_m);
-    }
-}
-
-void record_sun(const SkyAngles& angles, North north, const Context& context, LoadedScene& loaded) {
-    const auto degrees = [](double value) { return concat(std::round(value * 1e4) / 1e4); };
-    loaded.metadata["SUN_AZIMUTH"] = degrees(angles.azimuth_deg);
-    loaded.metadata["SUN_ALTITUDE"] = degrees(angles.altitude_deg);
-    loaded.metadata["SUN_AZIMUTH_FROM"] = north == North::grid ? "grid north" : "true north";
-    if (angles.altitude_deg < 0 && loaded.metadata.emplace("SUN_NIGHT", "YES").second) {
-        context.warn("It is night at the middle of the scene: the sun is ",
-                     std::round(-10 * angles.altitude_deg) / 10, " degrees below the horizon");
-    }
-}
-
 void light(const SceneRequest& request, const Context& context, LoadedScene& loaded) {
     const MapProduct& product = *request.product;
     const auto& time = request.sun.time;
@@ -51,6 +25,7 @@ void light(const SceneRequest& request, const Context& context, LoadedScene& loa
     const glm::dmat3 axes = geometry->frame_at(loaded.grid.centre_pixel()).axes;
     Scene& scene = loaded.scene;
     scene.geometry = std::move(geometry);
+    scene.axes = axes;
     scene.look = request.look;
     scene.look.shadows = request.has_shadows();
     if (time) {
@@ -60,10 +35,19 @@ void light(const SceneRequest& request, const Context& context, LoadedScene& loa
         loaded.metadata["SUN_ZONE"] = request.sun.zone->name();
     }
     if (product.sunlight == MapProduct::Sunlight::one_position) {
-        scene.look.sun = request.sun.position(lon_lat_of(axes));
+        const Vec2 place = lon_lat_of(axes);
+        scene.look.sun = request.is_animated && request.sun.is_span()
+                             ? request.sun.position_at(request.sun.sweep(place, 3)[1], place)
+                             : request.sun.position(place);
         const SkyAngles angles = SkyAngles::of(scene.look.sun.seen_from(axes));
-        scene.look.lighting = request.lights.lighting(product.is_in_colour(), angles);
-        record_sun(angles, north, context, loaded);
+        scene.look.lighting = request.lighting(angles, loaded.grid.circles_globe());
+        const bool was_night = loaded.metadata.contains("SUN_NIGHT");
+        record_sun(angles, loaded.metadata);
+        loaded.metadata["SUN_AZIMUTH_FROM"] = north == North::grid ? "grid north" : "true north";
+        if (angles.altitude_deg < 0 && !was_night) {
+            context.warn("It is night at the middle of the scene: the sun is ",
+                         std::round(-10 * angles.altitude_deg) / 10, " degrees below the horizon");
+        }
     }
 }
 
@@ -132,9 +116,6 @@ void set_grid(const MapGrid& grid, const SceneRequest& request, const Context& c
     light(request, context, loaded);
     lay_ground(grid, request, context, loaded);
     loaded.scene.beams = beams_for(request, loaded, context);
-    if (request.product->is_in_colour()) {
-        fit_tint(loaded);
-    }
 }
 
 }  // namespace

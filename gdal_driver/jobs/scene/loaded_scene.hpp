@@ -41,6 +41,16 @@ struct LoadedScene {
     }
 };
 
+inline void record_sun(const SkyAngles& angles, std::map<std::string, std::string>& metadata) {
+    const auto degrees = [](double value) { return concat(std::round(value * 1e4) / 1e4); };
+    metadata["SUN_AZIMUTH"] = degrees(angles.azimuth_deg);
+    metadata["SUN_ALTITUDE"] = degrees(angles.altitude_deg);
+    metadata.erase("SUN_NIGHT");
+    if (angles.altitude_deg < 0) {
+        metadata["SUN_NIGHT"] = "YES";
+    }
+}
+
 /// A line each about the buildings, the proposal and the trees, from a scene's metadata.
 inline std::string contents_summary(const std::function<std::string(const char*)>& item) {
     std::vector<std::string> lines = {item("BUILDINGS"), item("PROPOSAL"), item("TREES")};

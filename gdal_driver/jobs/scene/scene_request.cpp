@@ -148,10 +148,20 @@ void SceneRequest::declare(OptionSet& options) {
     bool shows_facets = false;
     options.flag("FACETS", shows_facets, "Show the terrain's triangles instead of smooth slopes");
     look.normals = shows_facets ? Normals::facets : Normals::smooth;
-    look.tint = Ramp(
-        {rgb(0xD6DBB8), rgb(0xB4C797), rgb(0xA2B887), rgb(0xC2BE92), rgb(0xCDB595), rgb(0xE9E2D8)});
     options.parsed("TINT", look.tint, parse_ramp, ramp_form,
                    "The ground's colour, or colours from low to high: #9b7,#ec9,white");
+    has_own_tint = options.was_given();
+    std::string sea = "auto";
+    options.text(
+        "SEA_LEVEL", sea,
+        "Metres, up to which the ground is under water; none; or auto, for 0 if there is a sea");
+    seeks_sea = lower_case(sea) == "auto";
+    sea_level_m = parse_number(sea);
+    if (sea_level_m ? std::abs(*sea_level_m) > 20000 : !seeks_sea && lower_case(sea) != "none") {
+        options.reject("SEA_LEVEL", "a height in metres, none or auto");
+    }
+    options.number("CONTOURS", look.contour_interval_m, {0.01, 10000},
+                   "Draw contours, so many metres apart");
     options.text("DRAPE", drape, "A georeferenced image to lay on the ground");
     const OptionSet::Choices<float> materials = {{"matte", matte}, {"glossy", glossy}};
     options.choice("MATERIAL", look.building_gloss, materials, "The buildings' surface");

@@ -37,7 +37,13 @@ struct SceneRequest {
     SunRequest sun;
     std::optional<bool> shadows;
     LightingRequest lights;
-    Look look;  ///< Its sun, lighting, shadows and tint's heights are still to be settled.
+    Look look;  ///< Its sun, lighting, shadows and tint are still to be settled.
+    bool has_own_tint = false;
+    bool seeks_sea = true;
+    std::optional<float> sea_level_m;
+
+    /// The scene is for frames, whose suns differ.
+    bool is_animated = false;
 
     const MapProduct* product = map_products().front();
     GridRequest grid;
@@ -57,6 +63,12 @@ struct SceneRequest {
 
     /// For such a job: a scene with shadows from every side, and with no colours or beams.
     static const MapProduct no_product;
+
+    /// For the sun at the scene's middle. On a globe, its hour there does not colour all the rest.
+    Lighting lighting(SkyAngles sun_angles, bool is_globe) const {
+        sun_angles.altitude_deg = is_globe && sun.time ? 45 : sun_angles.altitude_deg;
+        return lights.lighting(product->is_in_colour(), sun_angles);
+    }
 
     /// Whether the product is drawn with shadows.
     bool has_shadows() const;

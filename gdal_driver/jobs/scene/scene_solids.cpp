@@ -25,7 +25,7 @@ PlacementOptions placement_for(const SceneRequest& request) {
     return {.default_height_m = buildings.default_height_m,
             .grounding = stands ? Grounding::stand : buildings.grounding,
             .z_offset_m = buildings.z_offset_m,
-            .colours = buildings.colours.value_or(usual_building_colours())};
+            .colours = {buildings.colours, buildings.marks_guessed_heights}};
 }
 
 /// The pixels from which rasters of buildings, and trees, are read.
@@ -155,6 +155,7 @@ void SceneSolids::place_layers(LoadedScene& loaded) {
         groups.push_back({layer.path, std::move(layer.batches)});
     }
     PlacementOptions options = placement_for(request_);
+    options.metres_per_pixel = loaded.centre().metres_per_pixel;
     std::optional<HeightRasterFile> surface;
     if (const auto& name = request_.buildings.heights_from; name && has_buildings_) {
         options.heights =

@@ -4,7 +4,9 @@
 #include "core/render/map/shadow_frame.hpp"
 #include "gdal_driver/jobs/scene/grid_choice.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
+#include "gdal_driver/jobs/scene/scene_caption.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
+#include "gdal_driver/jobs/scene/scene_look.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -80,9 +82,15 @@ ShadedMap shade_map(const ShadeRequest& request, const Context& context) {
         move_to_grid(grid, request, context, loaded);
     }
     SceneChecks{request, context}.drape(loaded, SceneChecks::Sight::map);
+    choose_look(request, look_window(loaded, 1), loaded);
+    fill_sea(look_window(loaded, 1.25), loaded.scene);
+    Caption caption = caption_of(request, loaded);
     return {std::make_shared<MapRenderer>(std::move(loaded.scene), *request.product,
                                           glm::ivec2(grid.width, grid.height), context),
-            loaded.grid, std::move(loaded.metadata), std::move(loaded.files),
+            loaded.grid,
+            std::move(loaded.metadata),
+            std::move(loaded.files),
+            std::move(caption),
             !request.grid.version &&
                 (is_fitted || (tiles != nullptr && tiles->depends_on_grid_version()))};
 }

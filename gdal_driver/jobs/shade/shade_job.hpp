@@ -1,6 +1,7 @@
 // The shade job: from a request to a map whose tiles are drawn on demand.
 #pragma once
 
+#include "core/render/figure/figure.hpp"
 #include "core/render/map/map_renderer.hpp"
 #include "gdal_driver/jobs/scene/scene_request.hpp"
 
@@ -16,6 +17,7 @@ struct ShadedMap {
     MapGrid grid;
     std::map<std::string, std::string> metadata;
     std::vector<std::string> files;
+    Caption caption;
     bool depends_on_grid_version = false;  ///< None was given, and version 1 may differ.
 };
 

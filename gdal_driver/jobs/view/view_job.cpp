@@ -4,6 +4,7 @@
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_checks.hpp"
+#include "gdal_driver/jobs/scene/scene_look.hpp"
 #include "gdal_driver/jobs/view/line_reader.hpp"
 #include "gdal_driver/jobs/view/world_mapping.hpp"
 
@@ -23,25 +24,6 @@ Vec2 middle_of(const MapGrid& grid, const GridMapping& to_degrees) {
                                                            : middle;
 }
 
-/// Points spread over the map's ground, in the world.
-std::vector<Vec3> ground_of(const LoadedScene& loaded, const GridMapping& to_degrees,
-                            const World& world) {
-    constexpr int side = 21;
-    const SampleWindow window = loaded.spread(side);
-    const Grid<float> ground_m = loaded.ground_m(window);
-    std::vector<Vec3> points;
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
-            Vec2 place = window.at(x, y);
-            to_degrees.apply({&place, 1});
-            if (const float height_m = ground_m.at(x, y); std::isfinite(place.x)) {
-                points.push_back(world.point({place, std::isnan(height_m) ? 0 : height_m}));
-            }
-        }
-    }
-    return points;
-}
-
 /// The mean height of the map's ground, or 0 if it has none.
 double mean_ground_m(const LoadedScene& loaded) {
     double sum_m = 0;
@@ -53,24 +35,40 @@ double mean_ground_m(const LoadedScene& loaded) {
     return sum_m / std::max(1, count);
 }
 
-bool is_town(const Solids& buildings) {
-    return buildings.buildings().size() > 100;
+/// A little under the lowest ground of the whole terrain, unless that has no end.
+std::optional<double> base_height_m(LoadedScene& loaded, double exaggeration,
+                                    const Context& context) {
+    TerrainInput& terrain = loaded.terrain;
+    if (!terrain.dataset) {
+        return std::nullopt;
+    }
+    const MapGrid whole = MapGrid::of(*terrain.dataset);
+    constexpr int side = 128;
+    const Vec2 step = Vec2(whole.width, whole.height) / double(side);
+    Grid<float> ground_m(side, side);
+    loaded.scene.terrain.reset();
+    terrain.height_field(whole, context)
+        ->heights_on({step / 2.0, step, side, side}, ground_m.view());
+    const double lowest_m = std::max(Interval().add(ground_m.data(), ground_m.size()).low,
+                                     loaded.scene.sea.level_m.value_or(-infinity));
+    const double across_m =
+        side *
+        CrsGeometry(whole, North::grid).frame_at(whole.centre_pixel()).scaled(step).pixel_size_m();
+    return std::isfinite(lowest_m + across_m)
+               ? std::optional(lowest_m - std::min(0.03 * across_m, 60'000.0) / exaggeration)
+               : std::nullopt;
 }
 
-/// The corners of what shows of each building; in a town, only two opposite ones.
-std::vector<Vec3> corners_of(const Solids& buildings) {
-    const int step = is_town(buildings) ? 7 : 1;
-    std::vector<Vec3> points;
-    points.reserve(2 * buildings.size());
-    for (const Solid& solid : buildings.buildings()) {
-        const Box& box = buildings.box_of(solid);
-        for (int i = 0; i < 8 && !box.empty(); i += step) {
-            points.emplace_back((i & 1) == 0 ? box.low.x : box.high.x,
-                                (i & 2) == 0 ? box.high.y : box.low.y,
-                                (i & 4) == 0 ? box.centre().z : box.high.z);
-        }
-    }
-    return points;
+/// A window of a view's raster space around one of the map's.
+SampleWindow on_graticule(const SampleWindow& window, const GridMapping& to_degrees,
+                          const World& world) {
+    Grid<Vec2> places =
+        SampleWindow{window.origin, window.step * (window.width / 8.0), 9, 9}.places();
+    to_degrees.apply({places.data(), places.size()});
+    std::ranges::for_each(places, [&](Vec2& place) { place = degrees_to_raster(world, place); });
+    const Box box = box_of({places.data(), places.size()});
+    return {box.low, glm::max(Vec2(box.size()), 1e-9) / double(window.width), window.width,
+            window.height};
 }
 
 }  // namespace
@@ -81,29 +79,50 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     const auto target = point_of(request_.target, 0);
     const auto eye = point_of(request_.eye, eye_level_m);
 
-    LoadedScene loaded = load_scene(request_, context_);
+    const bool has_layer = !request_.layer->is_in_colour();
+    SceneRequest shown = request_;
+    if (has_layer) {
+        shown.sun.time.reset();
+        shown.shadows = false;
+    }
+    LoadedScene loaded = load_scene(shown, context_);
     if (loaded.grid.crs.IsEmpty() || loaded.grid.crs.IsLocal() != 0) {
         throw Error("a view needs to know where on Earth the scene is, but its CRS does not say");
     }
     const GridMapping to_degrees(loaded.grid, coordinates_of(crs_from_epsg(4326)));
     SceneChecks{request_, context_}.drape(loaded, SceneChecks::Sight::whole_terrain);
-    const Vec3 aim_point = target.value_or(Vec3(middle_of(loaded.grid, to_degrees), 0));
-    world_.emplace(Vec2(eye.value_or(aim_point)), request_.exaggeration);
+    const Vec2 middle_deg = middle_of(loaded.grid, to_degrees);
+    world_.emplace(Vec2(eye.value_or(target.value_or(Vec3(middle_deg, 0)))), request_.exaggeration);
+    if (has_layer) {
+        layer_.emplace(request_, *world_, context_);
+    }
 
     Scene& scene = loaded.scene;
-    move_buildings_to_world(loaded, *world_, context_.workers());
-    const std::vector<Vec3> subject = !scene.solids.buildings().empty()
-                                          ? corners_of(scene.solids)
-                                          : ground_of(loaded, to_degrees, *world_);
+    const bool frames_buildings = !scene.solids.buildings().empty() && !request_.grid.extent;
+    const bool frames_all = !frames_buildings && !request_.grid.extent;
+    const SampleWindow surroundings = look_window(loaded, frames_all ? 1 : 2);
+    choose_look(shown, surroundings, loaded);
+    caption_ = layer_ ? layer_->caption() : caption_of(shown, loaded);
+    ViewExtras extras{.footings = move_buildings_to_world(loaded, *world_, context_.workers())};
     // A middle that lies on a void, or past the terrain's edge, is level with the ground around it.
     const bool is_on_void =
         !target &&
         std::isnan(
             scene.terrain->heights_at({loaded.grid.centre_pixel()}, context_.workers()).front());
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
-    lay_whole_ground(graticule_grid(*world_), request_, context_, loaded);
-    Segments lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
-    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(lines), request_.style,
+    ViewSubject subject = frames_buildings ? building_subject(scene.solids, *world_)
+                                           : ground_subject(loaded, to_degrees, *world_);
+    const std::optional<double> base_m = base_height_m(loaded, request_.exaggeration, context_);
+
+    lay_whole_ground(graticule_grid(*world_), shown, context_, loaded);
+    fill_sea(on_graticule(surroundings, to_degrees, *world_), scene);
+    scene.geometry.reset();
+    scene.look.base_m = request_.has_base && !scene.is_worldwide ? base_m : std::nullopt;
+    if (scene.look.base_m && frames_all) {
+        subject.add_base(*base_m, *world_);
+    }
+    extras.lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
+    view_ = std::make_unique<View>(std::move(scene), *world_, std::move(extras), request_.style,
                                    context_);
     files_ = request_.line_files;
     files_.insert(files_.end(), loaded.files.begin(), loaded.files.end());
@@ -112,7 +131,12 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     if (eye) {
         eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
     }
-    aim(subject, aim_point, void_m);
+    if (subject.middle_deg && !target && !eye) {
+        context_.warn(
+            "The buildings are too far apart to show in one view, so it frames the largest. For "
+            "another, give `TARGET` or `EXTENT`");
+    }
+    aim(subject, target.value_or(Vec3(subject.middle_deg.value_or(middle_deg), 0)), void_m);
 }
 
 double ViewJob::ground_m(Vec2 lon_lat, double otherwise_m) const {
@@ -123,12 +147,12 @@ double ViewJob::ground_m(Vec2 lon_lat, double otherwise_m) const {
     return std::isnan(height_m) ? otherwise_m : height_m;
 }
 
-void ViewJob::aim(const std::vector<Vec3>& subject, const Vec3& middle, double void_m) {
+void ViewJob::aim(const ViewSubject& subject, const Vec3& middle, double void_m) {
     const double middle_m = ground_m(middle, void_m);
     target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
     Box box;
-    std::ranges::for_each(subject, [&box](const Vec3& p) { box.add(p); });
+    std::ranges::for_each(subject.points, [&box](const Vec3& p) { box.add(p); });
     const double reach_m = glm::length(box.size()) / 2;
 
     // Seen from below, a slope shows all that stands on it.
@@ -148,9 +172,15 @@ void ViewJob::aim(const std::vector<Vec3>& subject, const Vec3& middle, double v
     const bool looks_ahead = eye_ && request_.heading_deg && !request_.target;
     facing_.altitude_deg = request_.pitch_deg.value_or(looks_ahead ? 0 : facing_.altitude_deg);
 
-    // The outermost few buildings of a town may be cut, so that the rest are larger.
-    const double fitting_m = Camera::distance_to_fit(subject, target_, facing_, request_.lens) *
-                             (is_town(view_->scene().solids) ? 0.92 : 1.1);
+    // An orbit keeps all in sight from every side.
+    const int sides = request_.frame_count > 1 && !request_.is_sweep() ? 12 : 1;
+    double fitting_m = 0;
+    for (int side = 0; side < sides; ++side) {
+        const SkyAngles facing{facing_.azimuth_deg + 360.0 * side / sides, facing_.altitude_deg};
+        fitting_m =
+            std::max(fitting_m, subject.margin * Camera::distance_to_fit(subject.points, target_,
+                                                                         facing, request_.lens));
+    }
     distance_m_ = request_.distance_m.value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_))
                                                     : fitting_m);
 }
@@ -170,24 +200,47 @@ Camera ViewJob::camera_for(double heading_deg) const {
     return {eye, facing, distance_m_, request_.lens};
 }
 
-GDALDatasetUniquePtr ViewJob::draw(int frame) {
-    const auto& last_time = request_.last_time;
-    const int count = request_.frame_count.value_or(1);
-    const Camera camera = camera_for(facing_.azimuth_deg + (last_time ? 0 : 360.0 * frame / count));
-
-    // Unless told otherwise, the sun is over the viewer's left shoulder.
+Picture ViewJob::draw(int frame, const Progress& progress) {
+    const int count = request_.frame_count;
+    const bool is_sweep = request_.is_sweep();
+    const double heading_deg = facing_.azimuth_deg + (is_sweep ? 0 : 360.0 * frame / count);
     const Vec2 place = lon_lat_of(world_->axes());
-    Sun sun = request_.sun.position(place, {facing_.azimuth_deg + 240, 38});
-    if (last_time) {
-        const Clock clock = request_.sun.clock();
-        sun = request_.sun.position_at(
-            std::lerp(clock.unix_s(request_.sun.time->begin, place.x),
-                      clock.unix_s(*last_time, place.x), double(frame) / std::max(1, count - 1)),
-            place);
+    Picture picture{.caption = caption_,
+                    .shows_clock = !caption_.time.empty() && !request_.sums_time()};
+
+    ViewFrame wanted{camera_for(heading_deg)};
+    if (is_sweep) {
+        const double unix_s = request_.sun.sweep(place, count)[frame];
+        wanted.sun = request_.sun.position_at(unix_s, place);
+        picture.caption.time = request_.sun.reading_at(unix_s, place.x);
+    } else if (!request_.sums_time()) {
+        // Unless told otherwise, the sun is over the viewer's left shoulder.
+        wanted.sun = request_.sun.position(place, {facing_.azimuth_deg + 245, 36});
     }
-    const SkyAngles angles = SkyAngles::of(sun.seen_from(world_->axes()));
-    return memory_raster(
-        view_->draw(camera, sun, request_.lights.lighting(true, angles), context_.workers()));
+    const bool is_globe = distance_m_ > earth_radius_m / 2;
+    wanted.lighting =
+        request_.lighting(SkyAngles::of(wanted.sun.seen_from(world_->axes())), is_globe);
+    if (layer_) {
+        const Context context{context_.threads, context_.memory_bytes, context_.on_warning,
+                              progress};
+        wanted.painter = [this, context, sun = wanted.sun](std::span<const SeenPoint> points) {
+            return layer_->paint(points, sun, context);
+        };
+        wanted.lighting = ViewLayer::lighting();
+        wanted.sun = Sun();
+    }
+    picture.raster = memory_raster(view_->draw(wanted, context_.workers()));
+
+    // Seen from the side, the ground has no one scale, and its north is foreshortened.
+    const double down = std::sin(-facing_.altitude_deg * radians_per_degree);
+    const Vec2 north = SkyAngles{-heading_deg, 0}.direction();
+    picture.caption.north_deg =
+        SkyAngles::of({north.x, north.y * (down > 0.25 ? down : 1), 0}).azimuth_deg;
+    if (down > 0.25 && !is_globe) {
+        picture.caption.pixel_m = wanted.camera.pixel_size_m(distance_m_);
+        picture.caption.scale_note = "across the middle";
+    }
+    return picture;
 }
 
 }  // namespace cesium_terrain

@@ -18,6 +18,11 @@ std::optional<glm::ivec2> parse_size(std::string_view text) {
 
 }  // namespace
 
+const MapProduct ViewRequest::hours_lost{.name = "hours-lost",
+                                         .pixel = MapProduct::Pixel::float32,
+                                         .sunlight = MapProduct::Sunlight::over_a_period,
+                                         .shadows = MapProduct::Shadows::always};
+
 void ViewRequest::declare(OptionSet& options) {
     constexpr const char* place_form =
         "longitude,latitude in degrees, and then perhaps metres above the ground";
@@ -54,18 +59,25 @@ void ViewRequest::declare(OptionSet& options) {
     style.line_colour = rgb(0xDD3333);
     options.parsed("LINE_COLOR", style.line_colour, parse_colour, "a colour, such as #d33 or white",
                    "The lines' colour. Default: #d33");
-    options.integer("FRAMES", frame_count, {1, 100'000},
-                    "Write so many numbered frames, around the target or through TIME=BEGIN/END");
-    SceneRequest::declare(options);
+    options.flag("BASE", has_base, "Stand a terrain that ends on a solid base");
+    options.parsed("EXTENT", grid.extent, GridRequest::parse_extent, "xmin,ymin,xmax,ymax",
+                   "xmin,ymin,xmax,ymax of the area to frame, in CRS or else the terrain's");
+    options.text("CRS", grid.crs, "The CRS of EXTENT");
 
-    if (sun.time && sun.time->end) {
-        last_time = std::exchange(sun.time->end, std::nullopt);
-        if (!last_time->clock_s) {
-            throw Error("TIME must end with a time of day and an offset");
-        }
-        if (!frame_count) {
-            throw Error("TIME is a period, which needs FRAMES");
-        }
+    options.group("Layer");
+    OptionSet::Choices<const MapProduct*> layers = {{layer->name, layer},
+                                                    {hours_lost.name, &hours_lost}};
+    for (const MapProduct* row : map_products().subspan(1)) {
+        layers.emplace_back(row->name, row);
+    }
+    options.choice("LAYER", layer, layers, "What to colour the ground, roofs and walls by");
+    declare_weather(options);
+    if (layer->sunlight != MapProduct::Sunlight::energy && (weather || turbidity)) {
+        throw Error("WEATHER and TURBIDITY are only for `LAYER=irradiation`");
+    }
+    SceneRequest::declare(options);
+    if (layer == &hours_lost && buildings.proposal.empty()) {
+        throw Error("`LAYER=hours-lost` needs a `PROPOSAL`");
     }
 }
 

@@ -18,10 +18,23 @@ struct ViewRequest : SceneRequest {
     ViewStyle style;
     std::vector<std::string> line_files;
     bool lines_keep_z = false;
-    std::optional<int> frame_count;
-    std::optional<WrittenTime> last_time;  ///< The end of a period, whose beginning is in `sun`.
+    bool has_base = true;
+    const MapProduct* layer = map_products().front();  ///< The product stays the picture.
+
+    int frame_count = 1;  ///< It comes from the output.
 
     void declare(OptionSet& options);
+
+    /// A layer that only a view has: the hours of sun that the proposal takes away.
+    static const MapProduct hours_lost;
+
+    /// Whether TIME is that of the layer's sum, and does not place the sun.
+    bool sums_time() const {
+        return layer->sunlight == MapProduct::Sunlight::over_a_period ||
+               layer->sunlight == MapProduct::Sunlight::energy;
+    }
+    /// Whether the frames move the sun, and not the camera.
+    bool is_sweep() const { return sun.is_span() && !sums_time(); }
 };
 
 }  // namespace cesium_terrain

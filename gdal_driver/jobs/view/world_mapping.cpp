@@ -87,21 +87,17 @@ std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, doubl
     return near;
 }
 
+using VertexPair = std::array<std::uint32_t, 2>;
+
 /// Where the ground ends, nothing hides what is under it, so buildings there are cut off at their
-/// lowest ground. `vertices` are those of the scene's buildings, still in its pixels.
-void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> vertices,
-                     const Workers& workers) {
+/// lowest ground. `vertices` are those of the scene's buildings, still in its pixels. Returns the
+/// cut edges of those that overhang.
+std::vector<VertexPair> cut_foundations(const LoadedScene& loaded, double pixel_m,
+                                        std::span<Vec3> vertices, const Workers& workers) {
     constexpr double seen_under_m = 500;
     constexpr int probes_per_side = 8;
     const Solids& buildings = loaded.scene.solids;
     const std::vector<const Solid*> near = near_the_grounds_edge(loaded, seen_under_m / pixel_m);
-    const auto for_each_corner = [&](const Solid& solid, auto&& visit) {
-        for (std::uint32_t t = solid.first_triangle; t < solid.end_triangle; ++t) {
-            for (const std::uint32_t corner : buildings.mesh().triangles[t]) {
-                visit(vertices[corner]);
-            }
-        }
-    };
     LargeVector<Vec2> probes;
     for (const Solid* solid : near) {
         const Box& box = buildings.box_of(*solid);
@@ -112,18 +108,33 @@ void cut_foundations(const LoadedScene& loaded, double pixel_m, std::span<Vec3> 
     }
     const LargeVector<float> ground_m =
         loaded.scene.terrain->heights_at(std::move(probes), workers);
+    std::vector<VertexPair> feet;
     for (const float* probe_m = ground_m.data(); const Solid* solid : near) {
         double lowest_m = no_value;
-        for (int i = 0; i < probes_per_side * probes_per_side; ++i) {
-            lowest_m = std::fmin(lowest_m, *probe_m++);
+        bool overhangs = false;
+        for (int i = 0; i < probes_per_side * probes_per_side; ++i, ++probe_m) {
+            lowest_m = std::fmin(lowest_m, *probe_m);
+            overhangs = overhangs || std::isnan(*probe_m);
         }
-        for_each_corner(*solid, [&](Vec3& corner) { corner.z = std::fmax(corner.z, lowest_m); });
+        for (const TriangleIndices& triangle : buildings.mesh_of(*solid).triangles) {
+            std::vector<std::uint32_t> cut;
+            for (const std::uint32_t corner : triangle) {
+                if (vertices[corner].z <= lowest_m) {
+                    vertices[corner].z = lowest_m;
+                    cut.push_back(corner);
+                }
+            }
+            if (overhangs && cut.size() == 2) {
+                feet.push_back({cut[0], cut[1]});
+            }
+        }
     }
+    return feet;
 }
 
 }  // namespace
 
-void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers) {
+Segments move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers) {
     Solids& buildings = loaded.scene.solids;
     const GroundFrame frame = loaded.centre();
     // Over this distance, the Earth's curve is a tenth of a millimetre off a straight line.
@@ -133,9 +144,10 @@ void move_buildings_to_world(LoadedScene& loaded, const World& world, const Work
     const Vec2 nodes = glm::floor(Vec2(box.size()) / step) + 2.0;
 
     const ExactMapping exact(loaded.grid, world);
+    std::vector<VertexPair> feet;
     const auto move = [&](std::span<Vec3> vertices) {
         if (!vertices.empty()) {
-            cut_foundations(loaded, frame.pixel_size_m(), vertices, workers);
+            feet = cut_foundations(loaded, frame.pixel_size_m(), vertices, workers);
         }
         if (!vertices.empty() && 8 * nodes.x * nodes.y < double(vertices.size())) {
             apply_by_nodes(exact, {box.low, Vec2(step), int(nodes.x), int(nodes.y)}, vertices,
@@ -145,6 +157,11 @@ void move_buildings_to_world(LoadedScene& loaded, const World& world, const Work
         }
     };
     buildings.move_to_metres(move, glm::determinant(frame.metres_per_pixel) < 0, workers);
+    Segments footings(feet.size());
+    std::ranges::transform(feet, footings.begin(), [&](const VertexPair& ends) {
+        return std::array{buildings.mesh().vertices[ends[0]], buildings.mesh().vertices[ends[1]]};
+    });
+    return footings;
 }
 
 MapGrid graticule_grid(const World& world) {

@@ -6,8 +6,9 @@
 
 namespace cesium_terrain {
 
-/// From the scene's pixels into a view's world.
-void move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers);
+/// From the scene's pixels into a view's world. Returns the feet of the walls that stand where
+/// the ground ends.
+Segments move_buildings_to_world(LoadedScene& loaded, const World& world, const Workers& workers);
 
 /// The grid whose pixels are the coordinates of a view's ground.
 MapGrid graticule_grid(const World& world);

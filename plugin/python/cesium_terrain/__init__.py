@@ -1,4 +1,4 @@
-"""Heights and maps from Cesium terrain, as CesiumJS computes it.
+"""Heights, maps and views from Cesium terrain, as CesiumJS computes it.
 
 Importing this package also registers the CesiumTerrain and TerrainShade drivers with GDAL.
 """
@@ -7,12 +7,16 @@ from ._heights import drape, sample
 from ._keywords import Option, describe
 from ._module import VERSION as __version__
 from ._native import TerrainError
-from ._rasters import open_terrain, save, shade
+from ._notebook import Picture, PictureFile
+from ._pictures import shade, view
+from ._rasters import open_terrain, save
 from ._studies import study, sunlight
 from ._tilesets import check, copy, tile, write_on_dask, write_tileset
 
 __all__ = [
     "Option",
+    "Picture",
+    "PictureFile",
     "TerrainError",
     "__version__",
     "check",
@@ -26,6 +30,7 @@ __all__ = [
     "study",
     "sunlight",
     "tile",
+    "view",
     "write_on_dask",
     "write_tileset",
 ]

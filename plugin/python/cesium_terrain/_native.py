@@ -53,6 +53,8 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "Write": [c_void_p, c_char_p, _texts, Callback],
     "Tile": [_texts, c_char_p, _texts, Callback, _texts],
     "Copy": [c_char_p, c_char_p, _texts, Callback, _texts],
+    "Shade": [c_char_p, c_char_p, _texts, Callback, _texts],
+    "View": [c_char_p, c_char_p, _texts, Callback, _texts],
     "Study": [c_char_p, c_char_p, _texts, Callback, _texts],
     "Sunlight": [c_char_p, c_char_p, _texts, Callback, _texts],
     "Check": [c_char_p, _texts, Callback, _texts],

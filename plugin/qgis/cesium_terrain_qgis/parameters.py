@@ -22,6 +22,8 @@ def without(declared: dict[str, Option], *names: str) -> dict[str, Option]:
 # Secrets belong in the authentication store, and the next two have other defaults here than in GDAL.
 OPEN = without(describe(options.OpenOptions), "TOKEN", "HEADER")
 SHADE = without(describe(options.ShadeOptions), "FULL_SIZE", "UNKNOWN_FIELDS")
+VIEW = without(describe(options.ViewOptions), "UNKNOWN_FIELDS", "FORMAT", "OVERWRITE", "CRS")
+SHADE_FILE = describe(options.ShadeFileOptions)
 STUDY = without(describe(options.StudyOptions), "UNKNOWN_FIELDS")
 SUNLIGHT = without(describe(options.SunlightOptions), "UNKNOWN_FIELDS", "FORMAT", "OVERWRITE")
 DRAPE = describe(options.DrapeOptions)

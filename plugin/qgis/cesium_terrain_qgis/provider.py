@@ -4,6 +4,7 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .driver import TITLE
+from .picture_algorithms import MapPicture, View
 from .publish_algorithms import CopyTileset, TileSources
 from .study_algorithms import Study, Sunlight
 from .sun_algorithms import Irradiation, Shade, SunHours
@@ -34,6 +35,8 @@ class Provider(QgsProcessingProvider):
             Shade,
             SunHours,
             Irradiation,
+            View,
+            MapPicture,
             Study,
             Sunlight,
             TileSources,

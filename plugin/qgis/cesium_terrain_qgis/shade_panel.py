@@ -11,6 +11,7 @@ from qgis.core import (
     QgsCsException,
     QgsMapLayer,
     QgsMapLayerProxyModel,
+    QgsPointXY,
     QgsProject,
 )
 from qgis.gui import (
@@ -32,8 +33,21 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
+from .day_player import DayPlayer, is_day
 from .parameters import SHADE
 from .shaded import ShadedLayers, ShadeSettings
+
+
+def _middle_in_degrees(layer: QgsMapLayer | None) -> QgsPointXY | None:
+    if layer is None or not layer.crs().isValid():
+        return None
+    degrees = QgsCoordinateReferenceSystem("EPSG:4326")
+    to_degrees = QgsCoordinateTransform(layer.crs(), degrees, QgsProject.instance())
+    try:
+        middle = to_degrees.transform(layer.extent().center())
+    except QgsCsException:
+        return None
+    return middle if abs(middle.y()) <= 90 else None
 
 
 class ShadePanel(QgsDockWidget):
@@ -110,12 +124,15 @@ class ShadePanel(QgsDockWidget):
         self.moment.setTimeSpec(Qt.TimeSpec.UTC)  # Or this computer's summer time would skip hours.
         self.moment.setDate(date.today())
         self.minutes = QSlider(Qt.Orientation.Horizontal, maximum=24 * 60 - 1, pageStep=60)
+        canvas = self.iface.mapCanvas()
+        self.play_button = DayPlayer(canvas, self.minutes, self._has_sun, self._move_sun)
         self.offset = QDoubleSpinBox(minimum=-12, maximum=14, suffix=" h")
         self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
 
         form.addRow("Sun of", self.target)
         form.addRow("Local time", self.moment)
         form.addRow(self.minutes)
+        form.addRow(self.play_button)
         form.addRow("UTC offset", self.offset)
         form.addRow(self.summary)
 
@@ -143,8 +160,8 @@ class ShadePanel(QgsDockWidget):
         for box in (self.height_field, self.storeys_field):
             box.setLayer(self.buildings.currentLayer())
 
-    def _time_text(self) -> str:
-        clock = self.moment.time()
+    def _time_text(self, minute: int | None = None) -> str:
+        clock = self.moment.time() if minute is None else QTime(*divmod(minute, 60))
         zone = timezone(timedelta(minutes=round(self.offset.value() * 60)))
         local = time(clock.hour(), clock.minute(), tzinfo=zone)
         return datetime.combine(self.moment.date().toPyDate(), local).isoformat(timespec="minutes")
@@ -155,13 +172,8 @@ class ShadePanel(QgsDockWidget):
         if terrain is None:
             self._suggested_offset = None
             return
-        degrees = QgsCoordinateReferenceSystem("EPSG:4326")
-        to_degrees = QgsCoordinateTransform(terrain.crs(), degrees, QgsProject.instance())
-        try:
-            hours = round(to_degrees.transform(terrain.extent().center()).x() / 15)
-        except (QgsCsException, ValueError):
-            return
-        if terrain.crs().isValid() and hours != self._suggested_offset:
+        middle = _middle_in_degrees(terrain)
+        if middle is not None and (hours := round(middle.x() / 15)) != self._suggested_offset:
             self._suggested_offset = hours
             self.offset.setValue(hours)
 
@@ -191,7 +203,13 @@ class ShadePanel(QgsDockWidget):
     def _follow_selection(self, layer: QgsMapLayer | None) -> None:
         self.target.setLayer(layer if ShadeSettings.of(layer) else None)
 
+    def _has_sun(self, minute: int) -> bool:
+        middle = _middle_in_degrees(self.target.currentLayer())
+        return middle is not None and is_day(middle, self._time_text(minute))
+
     def _show(self, layer: QgsMapLayer | None) -> None:
+        self.play_button.setChecked(False)
+        self.play_button.setEnabled(layer is not None)
         if self._debounce.isActive():
             self._move_sun()
         self._layer_id = ""
@@ -208,6 +226,7 @@ class ShadePanel(QgsDockWidget):
         self.summary.setText(self.shaded.summaries.get(self._layer_id, ""))
 
     def _move_sun(self) -> None:
+        self._debounce.stop()
         self._set_time(self._time_text())
 
     def _set_time(self, text: str) -> None:

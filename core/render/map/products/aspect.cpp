@@ -2,6 +2,7 @@
 // ground faces no way, and is nodata.
 
 #include "core/geo/arctangent.hpp"
+#include "core/render/map/products/measures.hpp"
 #include "core/render/map/products/tile_rows.hpp"
 
 namespace cesium_terrain {
@@ -20,6 +21,16 @@ TilePixels draw_aspect(MapTile& tile) {
     });
 }
 
+double aspect_at(const Sensor& sensor, const Vec3& /*to_sun*/) {
+    return glm::length(Vec2(sensor.normal)) > 1e-3 ? SkyAngles::of(sensor.normal).azimuth_deg
+                                                   : no_value;
+}
+
+Legend aspect_legend(const Scene& /*scene*/) {
+    return {"Aspect, degrees from north", 0, 360,
+            Ramp({rgb(0x3A2C5C), rgb(0x5E87BE), rgb(0xEDE6DC), rgb(0xC4714F), rgb(0x3A2C5C)})};
+}
+
 }  // namespace
 
 extern const MapProduct aspect_product{
@@ -29,6 +40,8 @@ extern const MapProduct aspect_product{
     .nodata = aspect_nodata,
     .unit = "degree",
     .uses_grid_metres = true,
+    .legend = aspect_legend,
+    .measure = measure_each<aspect_at>,
 };
 
 }  // namespace cesium_terrain

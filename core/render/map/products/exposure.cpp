@@ -1,6 +1,7 @@
 // What the ground and the roofs receive from all of a scene's beams: a share of the sky's light,
 // or the energy of a period.
 
+#include "core/render/map/products/measures.hpp"
 #include "core/render/map/products/tile_rows.hpp"
 
 namespace cesium_terrain {
@@ -56,6 +57,21 @@ TilePixels draw_exposure(MapTile& tile, float most) {
                          [&](int x, int y) { return std::min(sums.at(x, y), most); });
 }
 
+/// It ends at about what the best tilted surface would get in the open.
+Legend irradiation_legend(const Scene& scene) {
+    Vec3 best(0, 0, 1e-9);
+    for (const Beam& beam : scene.beams) {
+        best += beam.sun.seen_from(scene.axes) * beam.weight;
+    }
+    double most = 0;
+    for (const Beam& beam : scene.beams) {
+        most += beam.weight *
+                std::max(0.0, glm::dot(glm::normalize(best), beam.sun.seen_from(scene.axes)));
+    }
+    const double step = round_step(std::max(most, 0.01) / 20);
+    return {"Irradiation, kWh/m²", 0, std::max(1.0, std::ceil(most / step)) * step, inferno()};
+}
+
 }  // namespace
 
 extern const MapProduct sky_view_product{
@@ -66,6 +82,11 @@ extern const MapProduct sky_view_product{
     .unit = "of open sky",
     .sunlight = MapProduct::Sunlight::whole_sky,
     .shadows = MapProduct::Shadows::always,
+    .legend =
+        [](const Scene&) {
+            return Legend{"Share of the sky's light", 0, 1, cividis()};
+        },
+    .measure = measure_beams<Incidence::cosine>,
 };
 
 extern const MapProduct irradiation_product{
@@ -76,6 +97,8 @@ extern const MapProduct irradiation_product{
     .unit = "kWh/m2",
     .sunlight = MapProduct::Sunlight::energy,
     .shadows = MapProduct::Shadows::always,
+    .legend = irradiation_legend,
+    .measure = measure_beams<Incidence::cosine>,
 };
 
 }  // namespace cesium_terrain

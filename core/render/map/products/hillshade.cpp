@@ -1,5 +1,6 @@
 // The light on a white surface, from 1 to 255, as gdaldem hillshade has it.
 
+#include "core/render/map/products/measures.hpp"
 #include "core/render/map/products/tile_rows.hpp"
 
 namespace cesium_terrain {
@@ -9,7 +10,7 @@ constexpr std::uint8_t hillshade_nodata = 0;
 
 TilePixels draw_hillshade(MapTile& tile) {
     const TopView view = tile.top_view(tile.ground_m());
-    const Look& look = tile.scene().look;
+    const Look& look = tile.look();
     const SurfaceNormals surface(tile, view);
     const Grid<float> sunlit = look.shadows ? tile.sunlit(look.sun, view) : Grid<float>();
     const Grid<glm::vec4> suns = tile.frames().sun_at_nodes(look.sun);
@@ -36,6 +37,10 @@ TilePixels draw_hillshade(MapTile& tile) {
     return pixels;
 }
 
+double hillshade_at(const Sensor& sensor, const Vec3& to_sun) {
+    return 1 + 254 * std::max(0.0, glm::dot(sensor.normal, to_sun));
+}
+
 }  // namespace
 
 extern const MapProduct hillshade_product{
@@ -45,6 +50,13 @@ extern const MapProduct hillshade_product{
     .nodata = hillshade_nodata,
     .sunlight = MapProduct::Sunlight::one_position,
     .shadows = MapProduct::Shadows::on_request,
+    .legend =
+        [](const Scene&) {
+            return Legend{
+                "Hillshade", 1, 255,
+                Ramp({rgb(0), rgb(0x404040), rgb(0x808080), rgb(0xC0C0C0), rgb(0xFFFFFF)})};
+        },
+    .measure = measure_each<hillshade_at>,
 };
 
 }  // namespace cesium_terrain

@@ -1,6 +1,7 @@
 // How steep the surface is, in degrees from level, as gdaldem slope has it.
 
 #include "core/geo/arctangent.hpp"
+#include "core/render/map/products/measures.hpp"
 #include "core/render/map/products/tile_rows.hpp"
 
 namespace cesium_terrain {
@@ -14,6 +15,10 @@ TilePixels draw_slope(MapTile& tile) {
     });
 }
 
+double slope_at(const Sensor& sensor, const Vec3& /*to_sun*/) {
+    return 90 - SkyAngles::of(sensor.normal).altitude_deg;
+}
+
 }  // namespace
 
 extern const MapProduct slope_product{
@@ -23,6 +28,11 @@ extern const MapProduct slope_product{
     .nodata = slope_nodata,
     .unit = "degree",
     .uses_grid_metres = true,
+    .legend =
+        [](const Scene&) {
+            return Legend{"Slope, degrees", 0, 60, loss_ramp()};
+        },
+    .measure = measure_each<slope_at>,
 };
 
 }  // namespace cesium_terrain

@@ -1,5 +1,6 @@
 // The hours of direct sun over a period.
 
+#include "core/render/map/products/measures.hpp"
 #include "core/render/map/products/tile_rows.hpp"
 
 namespace cesium_terrain {
@@ -22,6 +23,12 @@ TilePixels draw_sun_hours(MapTile& tile) {
     return where_covered(view, sun_hours_nodata, [&](int x, int y) { return hours.at(x, y); });
 }
 
+/// It ends at the hours of daylight.
+Legend sun_hours_legend(const Scene& scene) {
+    return {"Hours of sun", 0, std::max(1.0, std::ceil(daylight_hours(scene.beams, scene.axes))),
+            viridis()};
+}
+
 }  // namespace
 
 extern const MapProduct sun_hours_product{
@@ -32,6 +39,8 @@ extern const MapProduct sun_hours_product{
     .unit = "h",
     .sunlight = MapProduct::Sunlight::over_a_period,
     .shadows = MapProduct::Shadows::always,
+    .legend = sun_hours_legend,
+    .measure = measure_beams<Incidence::any>,
 };
 
 }  // namespace cesium_terrain

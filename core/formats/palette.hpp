@@ -1,0 +1,29 @@
+// Reduces pictures to 256 colours. One palette and a fixed dither serve all frames, so that what
+// does not change does not flicker.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/base/image.hpp"
+
+namespace cesium_terrain {
+
+class Palette {
+public:
+    using Entry = std::array<std::uint8_t, 3>;
+    static constexpr std::size_t size = 256;
+
+    explicit Palette(std::span<const Image> samples);
+
+    const std::array<Entry, size>& entries() const { return entries_; }
+
+    /// Sets an entry's number for each pixel along a row.
+    void map_row(const Image& image, int y, std::span<std::uint8_t> indices);
+
+private:
+    std::array<Entry, size> entries_{};
+    std::vector<std::int16_t> nearest_;  ///< For each cell of colour space, once it is needed.
+};
+
+}  // namespace cesium_terrain

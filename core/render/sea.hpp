@@ -1,0 +1,37 @@
+// The water of a picture: whether a DEM has a sea, where its shore runs, and how deep it looks.
+#pragma once
+
+#include "core/terrain/height_field.hpp"
+
+namespace cesium_terrain {
+
+struct Sea {
+    /// Ground up to this height is under water. Without it, only a water mask makes any.
+    std::optional<float> level_m;
+
+    /// The depth of the deepest sea floor. It is 0 if the DEM has only the water's surface.
+    float deepest_m = 0;
+
+    /// Where no depth is known, water darkens away from the shore: from 0 there towards 1.
+    SampleWindow offshore_window;
+    Grid<float> offshore;
+
+    float offshore_at(Vec2 place) const;
+};
+
+/// Whether heights, which are sampled `spacing_m` apart, show a sea at 0 m. They do if they go
+/// deeper than any dry land, or if a low shore meets a wide plain of exactly that height.
+bool has_sea(const Grid<float>& heights_m, double spacing_m);
+
+/// The ground with its hollows filled up to `level_m`. Its source windows have the water's depth as
+/// a second band, which is negative on land.
+std::unique_ptr<const HeightField> flooded(std::unique_ptr<const HeightField> ground,
+                                           float level_m);
+
+/// The share of each sample of a flooded ground that is under water. `depths_m` is set too.
+Grid<float> under_sea(const Sea& sea, const SourceWindow& ground, Grid<float>& depths_m);
+
+/// For Sea::offshore, from each sample's share of water.
+Grid<float> offshore_shares(const Grid<float>& wet);
+
+}  // namespace cesium_terrain
