@@ -22,6 +22,7 @@ CENTRE_LON = (FIRST_X + COLUMNS / 2) * TILE_DEG - 180
 CENTRE_LAT = (FIRST_Y + ROWS / 2) * TILE_DEG - 90
 METRES_PER_LAT = 110_960
 METRES_PER_LON = 111_450 * math.cos(math.radians(CENTRE_LAT))
+ROOF_COLOURS = "#b5532f", "#c2683c", "#a84a32", "#c97b4a", "#6b7078"
 BAY_X, BAY_Y, BAY_RADIUS = 120.0, -640.0, 170.0  # Metres from the centre.
 
 NOISE = np.random.RandomState(11).uniform(-1, 1, (256, 256))
@@ -125,8 +126,8 @@ def plot(radius: float, depth: float, angle: float, width: float) -> Ring:
     return [(BAY_X + out * cos - side * sin, BAY_Y + out * sin + side * cos) for out, side in spans]
 
 
-def town() -> Iterator[tuple[list[Ring], float]]:
-    """Rings and height of each building: blocks along the quay, houses up the slope."""
+def town() -> Iterator[tuple[list[Ring], dict[str, float | str]]]:
+    """Rings and tags of each building: blocks along the quay, houses up the slope."""
     random = np.random.RandomState(5)
     radius = BAY_RADIUS + 18
     for street, depth in enumerate([24, 38, 22, 18, 16, 14, 13, 12, 11, 11]):
@@ -145,8 +146,13 @@ def town() -> Iterator[tuple[list[Ring], float]]:
             height = max(5, 21 - 1.9 * street) * random.uniform(0.75, 1.3)
             if street in (0, 2) and random.uniform() < 0.13:
                 height = random.uniform(42, 75)
+            tags: dict[str, float | str] = {"height": round(height, 1)}
+            if street > 1 and height < 40:
+                choice = int(1000 * height)
+                tags["roof:shape"] = ("gabled", "hipped", "gabled")[choice % 3]
+                tags["roof:colour"] = ROOF_COLOURS[choice // 3 % len(ROOF_COLOURS)]
             if elevation(*np.array(rings[0]).T).min() > 1:
-                yield rings, height
+                yield rings, tags
         radius += depth + 13
 
 
@@ -161,14 +167,14 @@ def write_buildings(path: Path) -> None:
         json.dumps(
             {
                 "type": "Feature",
-                "properties": {"height": round(height, 1)},
+                "properties": tags,
                 "geometry": {
                     "type": "Polygon",
                     "coordinates": [[degrees(*corner) for corner in ring] for ring in rings],
                 },
             }
         )
-        for rings, height in town()
+        for rings, tags in town()
     ]
     path.write_text(
         '{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n"

@@ -18,10 +18,10 @@ Paint BuildingColours::paint_for(const Building& building, double height_m,
     if (by_height) {
         return {by_height->at(float(std::log(height_m / 4) / std::log(100.0 / 4)))};
     }
-    Paint paint{rgb(0xF7F1E6), rgb(0xE0DEDC)};
+    Paint paint{rgb(0xFAF7EF), rgb(0xDCD6CC)};
     if (const Appearance* tags = building.appearance.get()) {
         // No building is as pure as the "red" or "black" that it is tagged with.
-        constexpr float weathering = 0.16F;
+        constexpr float weathering = 0.25F;
         paint.walls = glm::mix(tags->wall_colour.value_or(paint.walls), paint.walls, weathering);
         paint.roof = glm::mix(tags->roof_colour.value_or(paint.roof), paint.roof, weathering);
     }

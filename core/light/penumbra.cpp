@@ -29,17 +29,19 @@ LightRay with_sun_disc(const LightRay& to_centre) {
 
 SoftShadowTops::SoftShadowTops(const Casters& casters, const ReceiverGrid& grid, const Vec3& to_sun,
                                const ShadowTops& lowest, float least_apart_m) {
+    // Under a high sun, the terrain's shadows are too short to show a penumbra.
+    const double disc_rad = sun_disc_rad * (1 - glm::smoothstep(0.4, 0.55, to_sun.z));
     const auto tops_for = [&](double discs_up, bool is_exact_at_any_height) {
         ShadowTops tops = lowest;
         if (is_exact_at_any_height) {
             tops.ceiling_m.view().fill(infinity);
         }
-        casters.raise_shadow_tops(grid, raised(to_sun, discs_up * sun_disc_rad), tops);
+        casters.raise_shadow_tops(grid, raised(to_sun, discs_up * disc_rad), tops);
         return std::move(tops.top_m);
     };
-    top_m = tops_for(-0.5, true);
+    top_m = tops_for(-0.5, disc_rad > 0);
     umbra_m = top_m;
-    if (!is_any_above(top_m, lowest.top_m)) {
+    if (disc_rad == 0 || !is_any_above(top_m, lowest.top_m)) {
         std::ranges::for_each(umbra_m, [=](float& height_m) { height_m -= least_apart_m; });
         return;
     }

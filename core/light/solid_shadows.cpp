@@ -105,22 +105,30 @@ struct Blocker {
     /// The edges are distances here. The box cuts off the long mitres of sharp corners.
     void shade_softly(float disc_rad, Packet& packet) const {
         const Blocker own = *this;
-        const glm::vec3 centre = box.centre();
-        const glm::vec3 half = box.size() / 2.0;
+        const glm::vec3 low = box.low;
+        const glm::vec3 high = box.high;
         const float per_behind = 1 / normal.z;
-        const float top = centre.z + half.z;
-#pragma omp simd
+        // As one loop, this has branches that GCC does not vectorize.
+        const auto least = [](float a, float b) { return a < b ? a : b; };
+        const auto most = [](float a, float b) { return a > b ? a : b; };
+        std::array<float, Packet::size> through;
         for (int i = 0; i < Packet::size; ++i) {
             const float x = packet.x[i];
             const float y = packet.y[i];
             const float away_m =
-                std::min(own.behind(x, y, packet.z[i]) * per_behind, top - packet.z[i]);
-            const float outside_m = std::max(
-                -own.inside(x, y),
-                std::max(std::abs(x - centre.x) - half.x, std::abs(y - centre.y) - half.y));
-            const float t = std::min(1.0F, std::max(0.0F, outside_m / (disc_rad * away_m)));
-            const float through = own.share + (1 - own.share) * t * t * (3 - 2 * t);
-            packet.passing[i] = std::min(away_m > 0 ? through : 1, packet.passing[i]);
+                least(own.behind(x, y, packet.z[i]) * per_behind, high.z - packet.z[i]);
+            const float in_box_m =
+                least(least(x - low.x, high.x - x), least(y - low.y, high.y - y));
+            const float outwards = -least(own.inside(x, y), in_box_m) / (disc_rad * away_m);
+            through[i] = select(-int(away_m > 0), outwards, 1.0F);
+        }
+        for (int i = 0; i < Packet::size; ++i) {
+            through[i] = most(least(through[i], 1), 0);
+        }
+        for (int i = 0; i < Packet::size; ++i) {
+            const float t = through[i];
+            packet.passing[i] =
+                least(own.share + (1 - own.share) * t * t * (3 - 2 * t), packet.passing[i]);
         }
     }
 };

@@ -101,17 +101,24 @@ VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& wind
 void survey_water(const SampleWindow& window, Scene& scene) {
     // SRTM's sea is level, but has a few pits along its shores.
     constexpr float least_floor_m = 0.5F;
-    const SourceWindow ground =
-        scene.sea.level_m ? scene.terrain->source_window(window) : SourceWindow();
+    const SourceWindow ground = scene.terrain->source_window(window);
     Grid<float> depths_m(window.width, window.height);
-    resample_band(ground, 1, depths_m.view());
+    if (scene.sea.level_m) {
+        resample_band(ground, 1, depths_m.view());
+    }
     const auto deeper_than = [&](float least_m) {
         return std::ranges::count_if(depths_m, [=](float depth_m) { return depth_m > least_m; });
     };
     if (2 * deeper_than(least_floor_m) > deeper_than(-least_floor_m)) {
         scene.sea.deepest_m = Interval().add(depths_m.data(), depths_m.size()).high;
     }
-    if (const Grid<float> wet = find_water(scene, window, ground, depths_m); wet.size() > 0) {
+    if (Grid<float> wet = find_water(scene, window, ground, depths_m); wet.size() > 0) {
+        // The end of the terrain is no shore.
+        auto heights_m = Grid<float>::unfilled(window.width, window.height);
+        resample_heights(ground, heights_m.view());
+        std::ranges::transform(wet, heights_m, wet.begin(), [](float share, float height_m) {
+            return std::isnan(height_m) ? 1 : share;
+        });
         scene.sea.offshore_window = window;
         scene.sea.offshore = offshore_shares(wet);
     }

@@ -4,6 +4,7 @@
 
 #include "core/city/solids.hpp"
 #include "core/light/caster.hpp"
+#include "core/render/shading.hpp"
 
 namespace cesium_terrain {
 
@@ -40,25 +41,29 @@ struct PictureLattice {
     }
 
     glm::ivec2 size() const { return {faces.width(), faces.height()}; }
+};
 
-    /// Interpolates the values of the nodes on `face`, at a place that counts in nodes.
-    template <class Value>
-    Value blend(const Grid<Value>& values, glm::vec2 place, FaceKey face) const {
-        const glm::vec2 within = glm::clamp(place, glm::vec2(0), glm::vec2(size()) - 1.001F);
-        const glm::ivec2 first(within);
-        const glm::vec2 share = glm::clamp(within - glm::vec2(first), 0.02F, 0.98F);
-        Value sum(0);
-        float total = 0;
-        for (int i = 0; i < 4; ++i) {
-            const glm::ivec2 node = first + glm::ivec2(i % 2, i / 2);
-            const float weight = (i % 2 == 0 ? 1 - share.x : share.x) *
-                                 (i / 2 == 0 ? 1 - share.y : share.y) *
-                                 (faces.at(node.x, node.y) == face ? 1 : stranger_weight);
-            sum += values.at(node.x, node.y) * weight;
-            total += weight;
-        }
-        return sum / total;
-    }
+/// Some places, which count in nodes, and the faces that are seen there.
+struct LatticeBatch {
+    int count;
+    const FaceKey* faces;
+    FloatBatch x;
+    FloatBatch y;
+
+    LatticeBatch(int place_count, const FaceKey* seen) : count(place_count), faces(seen) {}
+};
+
+/// Interpolates the values of the nodes at a batch of places, each from those on its own face.
+class LatticeBlend {
+public:
+    LatticeBlend(const PictureLattice& lattice, const LatticeBatch& places);
+
+    void apply(const Grid<float>& values, FloatBatch& blended) const;
+
+private:
+    int count_;
+    std::array<int, batch_size> firsts_;  ///< The first of the four nodes around each place.
+    std::array<FloatBatch, 4> weights_;
 };
 
 }  // namespace cesium_terrain

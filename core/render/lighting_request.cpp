@@ -10,18 +10,18 @@ Colour sunlight(double altitude_deg) {
     const double seen_deg = std::max(altitude_deg, 1.0);
     const double height = SkyAngles{0, seen_deg}.direction().z;
     const auto air_mass = float(1 / (height + 0.50572 * std::pow(seen_deg + 6.07995, -1.6364)));
-    return glm::exp(Colour(0.012F, 0.052F, 0.125F) * -air_mass) *
-           float(0.74 / std::sqrt(std::max(0.14, height)));
+    return glm::exp(Colour(0.010F, 0.052F, 0.135F) * -air_mass) *
+           float(0.78 / std::pow(std::max(0.12, height), 0.62));
 }
 
 void add_sky(const SkyAngles& sun, const Colour& sunlight, Lighting& lighting) {
-    const auto day = float(glm::smoothstep(0.0, 25.0, sun.altitude_deg));
-    const auto twilight = float(glm::smoothstep(-8.0, 1.0, sun.altitude_deg));
+    const auto day = float(glm::smoothstep(4.0, 25.0, sun.altitude_deg));
+    const auto twilight = float(glm::smoothstep(-8.0, 4.0, sun.altitude_deg));
     lighting.sky =
         glm::mix(Colour(0.10F, 0.12F, 0.20F),
-                 glm::mix(Colour(0.30F, 0.33F, 0.45F), Colour(0.41F, 0.46F, 0.56F), day), twilight);
+                 glm::mix(Colour(0.41F, 0.44F, 0.57F), Colour(0.35F, 0.41F, 0.49F), day), twilight);
     lighting.ground =
-        0.5F * lighting.sky + 0.3F * float(std::max(0.0, sun.direction().z)) * sunlight;
+        0.55F * lighting.sky + 0.32F * float(std::max(0.0, sun.direction().z)) * sunlight;
     // The sky is brightest on the sun's side, which keeps some relief inside shadows.
     lighting.sky_axis = SkyAngles{sun.azimuth_deg, std::max(55.0, sun.altitude_deg)}.direction();
 }

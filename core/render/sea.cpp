@@ -1,5 +1,6 @@
 #include "core/render/sea.hpp"
 
+#include "core/render/blur.hpp"
 #include "core/terrain/source_window.hpp"
 
 namespace cesium_terrain {
@@ -47,21 +48,12 @@ private:
 
 /// A level sea tells only which posts are wet. Blurring that rounds the steps of its shore.
 Grid<float> blurred_wetness(const Grid<float>& depths_m) {
+    constexpr float at_shore = 0.6F;
     Grid<float> wetness = depths_m;
-    for (int y = 0; y < wetness.height(); ++y) {
-        for (int x = 0; x < wetness.width(); ++x) {
-            glm::vec2 sum(0);
-            for (int i = 0; i < 9; ++i) {
-                const float depth_m =
-                    depths_m.at(std::clamp(x + i % 3 - 1, 0, wetness.width() - 1),
-                                std::clamp(y + i / 3 - 1, 0, wetness.height() - 1));
-                const auto weight = float((1 + i % 3 % 2) * (1 + i / 3 % 2));
-                sum += glm::vec2(depth_m >= -level_within_m, !std::isnan(depth_m)) * weight;
-            }
-            wetness.at(x, y) = sum.x / sum.y - 0.6F;
-        }
+    for (float& own : wetness) {
+        own = std::isnan(own) ? own : float(own >= -level_within_m) - at_shore;
     }
-    return wetness;
+    return blurred(wetness);
 }
 
 /// The share of each sample in which a smooth field is positive.
@@ -174,7 +166,7 @@ Grid<float> offshore_shares(const Grid<float>& wet) {
     }
     constexpr float shelf_samples = 9;
     std::ranges::for_each(distances, [](float& own) { own = 1 - std::exp(-own / shelf_samples); });
-    return distances;
+    return blurred(blurred(distances));
 }
 
 }  // namespace cesium_terrain

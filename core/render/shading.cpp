@@ -50,7 +50,7 @@ void add_sky(const Fragments& at, const Lighting& lighting, bool has_highlights,
 
 /// Leaves dark tones alone, and bends the rest so that `white` becomes 1.
 void map_tones(float white, int count, VectorBatch& light) {
-    constexpr float knee = 0.6F;
+    constexpr float knee = 0.7F;
     const float bend = 1 / (1 - knee) - 1 / (white - knee);
     for (FloatBatch& channel : light) {
         for (int i = 0; i < count; ++i) {

@@ -4,6 +4,7 @@
 
 #include "core/base/vectorize.hpp"
 #include "core/light/sky.hpp"
+#include "core/render/blur.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -11,7 +12,11 @@ namespace {
 /// The nodes fall into classes by their place in a square of this side.
 constexpr int class_side = 4;
 constexpr int classes = class_side * class_side;
-constexpr int beams_per_class = 3;
+constexpr int beams_per_class = 2;
+
+/// What hides the sky is lit itself, and gives back about this share of the light.
+constexpr float reflected = 0.18F;
+
 constexpr int block_side = class_side * 48;
 
 /// Light from lower down counts for little, and its rays are the longest.
@@ -120,22 +125,6 @@ VECTORIZED void pool_row(const Grid<FaceKey>& faces, const Sums& from, glm::ivec
     }
 }
 
-/// Blurs all but the grid's rim. NaN counts for nothing, and is filled from its neighbours.
-void smooth(Grid<float>& values) {
-    const Grid<float> before = values;
-    for (int y = 1; y + 1 < values.height(); ++y) {
-        for (int x = 1; x + 1 < values.width(); ++x) {
-            glm::vec2 sum(0);
-            for (int i = 0; i < 9; ++i) {
-                const float value = before.at(x + i % 3 - 1, y + i / 3 - 1);
-                const auto weight = float((1 + i % 3 % 2) * (1 + i / 3 % 2));
-                sum += std::isnan(value) ? glm::vec2(0) : glm::vec2(value * weight, weight);
-            }
-            values.at(x, y) = sum.y > 0 ? sum.x / sum.y : 1;
-        }
-    }
-}
-
 }  // namespace
 
 float sky_detail(const Scene& scene, double pixel_m) {
@@ -156,7 +145,7 @@ Grid<float> sky_past_solids(const Casters& casters, const PictureLattice& lattic
         const glm::ivec2 corner = glm::ivec2(block % blocks.x, block / blocks.x) * block_side;
         NodeClass nodes(lattice, corner + glm::ivec2(own % class_side, own / class_side),
                         glm::min(corner + block_side, size));
-        // Each class has a low, a middling and a high beam, from three sides.
+        // Each class has a low and a high beam.
         for (int beam = 0; beam < beams_per_class; ++beam) {
             nodes.add_beam(casters, {directions[beam * classes + own * 7 % classes], in_leaf});
         }
@@ -171,9 +160,10 @@ Grid<float> sky_past_solids(const Casters& casters, const PictureLattice& lattic
             std::swap(sums, pooled);
         }
     }
-    std::ranges::transform(
-        sums.arriving, sums.open, sums.arriving.begin(),
-        [](float arriving, float open) { return open > 0 ? arriving / open : 1; });
+    std::ranges::transform(sums.arriving, sums.open, sums.arriving.begin(),
+                           [](float arriving, float open) {
+                               return open > 0 ? glm::mix(arriving / open, 1.0F, reflected) : 1;
+                           });
     return std::move(sums.arriving);
 }
 
@@ -199,7 +189,10 @@ SkyOverGround::SkyOverGround(const Scene& scene, const ReceiverGrid& grid, int c
         tops.attenuate(ground_m.view().read_only(), float(softness_m), light.view());
         std::ranges::transform(light, shares_, shares_.begin(), std::plus());
     }
-    smooth(shares_);
+    shares_ = blurred(shares_);
+    // True shares differ too little to show a valley, so they are squared.
+    std::ranges::for_each(shares_,
+                          [](float& share) { share = std::isnan(share) ? 1 : share * share; });
 }
 
 VECTORIZED void SkyOverGround::row(Vec2 first, double step, std::span<float> shares) const {

@@ -27,8 +27,21 @@ std::optional<glm::ivec2> offset_if_aligned(const SourceWindow& source_window, i
     return fits ? std::optional(glm::ivec2(first)) : std::nullopt;
 }
 
-/// Calls `visit(x, place, per_x, per_y)` for `count` samples from `first` on along its row, with
-/// each one's place in posts and its derivatives. `x` counts from 0.
+/// Consecutive samples of a row that lie on a straight line among the posts.
+struct Stretch {
+    static constexpr int most = 16;
+
+    int x;  ///< Of the first, counted from the first that was asked for.
+    int count;
+    int past_node;  ///< How many samples the first is from `start`.
+    Vec2 start;
+    Vec2 per_x;
+    Vec2 per_y;
+
+    Vec2 place(int i) const { return start + per_x * double(past_node + i); }
+};
+
+/// Calls `visit(stretch)` for `count` samples from `first` on along its row.
 template <class Visit>
 void along_row(const SourceWindow& source_window, glm::ivec2 first, int count, Visit&& visit) {
     const int spacing = source_window.node_spacing;
@@ -47,8 +60,10 @@ void along_row(const SourceWindow& source_window, glm::ivec2 first, int count, V
         const Vec2 per_x = (in_row(1) - start) * per_sample;
         const Vec2 per_y = (below[0] - above[0] + below[1] - above[1]) * (per_sample / 2);
         const int begin = node * spacing;
-        for (int x = std::max(first.x, begin); x < std::min(end, begin + spacing); ++x) {
-            visit(x - first.x, start + per_x * double(x - begin), per_x, per_y);
+        const int stop = std::min(end, begin + spacing);
+        for (int x = std::max(first.x, begin); x < stop; x += Stretch::most) {
+            visit(Stretch{x - first.x, std::min(Stretch::most, stop - x), x - begin, start, per_x,
+                          per_y});
         }
     }
 }
@@ -88,6 +103,11 @@ struct CellAt {
         }
     }
 
+    CellAt(const Cell<float>& corners, float across, float up)
+        : cell(corners), dx(across), dy(up) {}
+
+    float height() const { return triangle_height(cell, dx, dy); }
+
     float bilinear() const {
         const float top = cell.north_west + (cell.north_east - cell.north_west) * dx;
         const float bottom = cell.south_west + (cell.south_east - cell.south_west) * dx;
@@ -101,6 +121,53 @@ struct CellAt {
                                cell.south_west - cell.north_west);
     }
 };
+
+/// Sets `values` to `value(cell)` along a stretch. A whole one that meets no gap, as nearly all do,
+/// is worked out in vectors.
+template <class Value>
+void resample(const Grid<float>& posts, const Stretch& stretch, Value&& value, float* values) {
+    constexpr int count = Stretch::most;
+    const auto is_within = [&](Vec2 p) {
+        return p.x >= 0 && p.y >= 0 && p.x < posts.width() - 1 && p.y < posts.height() - 1;
+    };
+    if (stretch.count == count && is_within(stretch.place(0)) &&
+        is_within(stretch.place(count - 1))) {
+        const int width = posts.width();
+        std::array<int, count> first;
+        std::array<float, count> dx, dy;
+#pragma omp simd
+        for (int i = 0; i < count; ++i) {
+            const double x = stretch.start.x + stretch.per_x.x * double(stretch.past_node + i);
+            const double y = stretch.start.y + stretch.per_x.y * double(stretch.past_node + i);
+            first[i] = int(y) * width + int(x);
+            dx[i] = float(x - int(x));
+            dy[i] = float(int(y) + 1 - y);
+        }
+        std::array<float, count> north_west, north_east, south_west, south_east;
+        for (int i = 0; i < count; ++i) {
+            const float* top = posts.data() + first[i];
+            north_west[i] = top[0];
+            north_east[i] = top[1];
+            south_west[i] = top[width];
+            south_east[i] = top[width + 1];
+        }
+        int gaps = 0;
+        for (int i = 0; i < count; ++i) {
+            gaps |= int(std::isnan(north_west[i] + north_east[i] + south_west[i] + south_east[i]));
+            values[i] = value(
+                CellAt({north_west[i], north_east[i], south_west[i], south_east[i]}, dx[i], dy[i]));
+        }
+        if (gaps == 0) {
+            return;
+        }
+    }
+    for (int i = 0; i < stretch.count; ++i) {
+        values[i] = value(CellAt(posts, stretch.place(i)));
+    }
+}
+
+constexpr auto on_triangles = [](const CellAt& around) { return around.height(); };
+constexpr auto bilinearly = [](const CellAt& around) { return around.bilinear(); };
 
 /// Horn's slope beside nodata: a missing neighbour continues the line from the opposite one.
 glm::vec2 slope_at_edge(const Grid<float>& posts, int x, int y) {
@@ -172,8 +239,7 @@ void HeightField::heights_on(const SampleWindow& window, GridView<float> heights
 }
 
 float height_between(const Grid<float>& posts, Vec2 place) {
-    const CellAt around(posts, place);
-    return triangle_height(around.cell, around.dx, around.dy);
+    return CellAt(posts, place).height();
 }
 
 Vec2 place_in_posts(const SourceWindow& source_window, Vec2 sample) {
@@ -200,8 +266,8 @@ VECTORIZED void resample_heights(const SourceWindow& source_window, GridView<flo
         return;
     }
     for (int y = 0; y < heights_m.height; ++y) {
-        along_row(source_window, {0, y}, heights_m.width, [&](int x, Vec2 place, Vec2, Vec2) {
-            heights_m.at(x, y) = height_between(posts, place);
+        along_row(source_window, {0, y}, heights_m.width, [&](const Stretch& stretch) {
+            resample(posts, stretch, on_triangles, &heights_m.at(stretch.x, y));
         });
     }
 }
@@ -212,8 +278,8 @@ VECTORIZED void resample_band(const SourceWindow& source_window, int band, GridV
         return;
     }
     for (int y = 0; y < values.height; ++y) {
-        along_row(source_window, {0, y}, values.width, [&](int x, Vec2 place, Vec2, Vec2) {
-            values.at(x, y) = CellAt(source_window.bands[band], place).bilinear();
+        along_row(source_window, {0, y}, values.width, [&](const Stretch& stretch) {
+            resample(source_window.bands[band], stretch, bilinearly, &values.at(stretch.x, y));
         });
     }
 }
@@ -246,15 +312,23 @@ VECTORIZED void Slopes::row(glm::ivec2 first, std::span<float> along_x,
     if (first_post_) {
         return horn_slopes(posts, *first_post_ + first, along_x, along_y);
     }
-    along_row(source_window_, first, int(along_x.size()),
-              [&](int x, Vec2 place, Vec2 per_x, Vec2 per_y) {
-                  const Vec2 slope = normals_ == Normals::facets
-                                         ? CellAt(posts, place).facet_slope()
-                                         : glm::vec2(CellAt(at_posts_x_, place).bilinear(),
-                                                     CellAt(at_posts_y_, place).bilinear());
-                  along_x[x] = float(glm::dot(slope, per_x));
-                  along_y[x] = float(glm::dot(slope, per_y));
-              });
+    along_row(source_window_, first, int(along_x.size()), [&](const Stretch& stretch) {
+        std::array<float, Stretch::most> to_x;
+        std::array<float, Stretch::most> to_y;
+        if (normals_ == Normals::facets) {
+            resample(
+                posts, stretch, [](const CellAt& at) { return at.facet_slope().x; }, to_x.data());
+            resample(
+                posts, stretch, [](const CellAt& at) { return at.facet_slope().y; }, to_y.data());
+        } else {
+            resample(at_posts_x_, stretch, bilinearly, to_x.data());
+            resample(at_posts_y_, stretch, bilinearly, to_y.data());
+        }
+        for (int i = 0; i < stretch.count; ++i) {
+            along_x[stretch.x + i] = float(to_x[i] * stretch.per_x.x + to_y[i] * stretch.per_x.y);
+            along_y[stretch.x + i] = float(to_x[i] * stretch.per_y.x + to_y[i] * stretch.per_y.y);
+        }
+    });
 }
 
 }  // namespace cesium_terrain

@@ -85,7 +85,7 @@ VECTORIZED void MapSky::attenuate_row(int y, const FaceKey* faces, FloatBatch& s
     if (past_solids_.size() == 0) {
         return;
     }
-    // This is PictureLattice::blend() for pixels, which lie a quarter of the way from a node to the
+    // This is LatticeBlend for pixels, which lie a quarter of the way from a node to the
     // next.
     static_assert(lattice_spacing_px == 2);
     const int own_row = sky_margin_nodes + y / 2;

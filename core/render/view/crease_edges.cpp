@@ -48,7 +48,10 @@ std::vector<Segments> crease_edges(const Solids& solids, const Camera& camera, d
         for (const Solid& solid : rest.first(std::min(batch_size, rest.size()))) {
             const Box& box = solids.box_of(solid);
             if (!solid.is_tree() &&
-                camera.may_span(box.centre(), glm::length(box.size()) / 2, shortest_px)) {
+                camera.may_span(box.centre(), glm::length(box.size()) / 2, shortest_px) &&
+                glm::length(Vec2(box.size())) >=
+                    shortest_px * camera.pixel_size_m(camera.to_view(box.centre()).z -
+                                                      glm::length(box.size()))) {
                 add_creases(solids, solid, edges, batches[batch]);
             }
         }

@@ -37,6 +37,7 @@ struct FrameState {
     Lighting lighting;
 
     std::vector<std::shared_ptr<const PatchShape>> shapes;
+    std::vector<int> coarseness;  ///< For each shape.
     std::vector<PatchTexture> textures;
     Mesh base;  ///< The walls under the end of the ground.
     std::vector<Colour> line_colours;
@@ -47,8 +48,9 @@ struct FrameState {
 
     /// It lies over the picture if there is any of the next two, which each have its size or none.
     std::optional<PictureLattice> lattice;
-    Grid<float> open_sky;      ///< What buildings and trees leave.
-    Grid<Colour> layer_paint;  ///< It takes the place of every material but the trees'.
+    Grid<float> open_sky;  ///< What buildings and trees leave.
+    std::array<Grid<float>, 3>
+        layer_paint;  ///< It takes the place of every material but the trees'.
 
     Colour horizon{1};
     Colour zenith{1};

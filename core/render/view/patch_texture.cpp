@@ -82,7 +82,7 @@ Grid<float> PatchTextures::sky_over(const TileKey& key) const {
     }
     // It is found for an ancestor, and no more finely than the terrain's posts are spaced.
     const double finest = std::ceil(-std::log2(scene_.terrain->post_spacing()) - 1e-3);
-    const int up = key.level - int(std::clamp(finest, 0.0, std::max(0.0, key.level - 2.0)));
+    const int up = key.level - int(std::clamp(finest, 0.0, std::max(0.0, key.level - 3.0)));
     const TileKey ancestor{key.level - up, key.x >> up, key.y >> up};
     const auto sky = skies_.get(ancestor, [&] {
         return std::make_shared<SkyOverGround>(scene_, grid_of(ancestor), patch_texels);

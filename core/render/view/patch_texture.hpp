@@ -28,9 +28,10 @@ struct PatchSunlight {
     }
 };
 
-struct PatchTexture {
-    std::shared_ptr<const PatchMaterial> material;
-    std::shared_ptr<const PatchSunlight> sunlight;
+/// The memory of a PatchTexture.
+struct PatchTexels {
+    const PatchMaterial::Texel* material = nullptr;
+    const float* lit = nullptr;  ///< Null if all are in the sun.
 
     /// Bilinear. Returns the share of the sun.
     float blend_at(glm::vec2 place, PatchMaterial::Texel& blended) const {
@@ -46,16 +47,22 @@ struct PatchTexture {
             return upper + (south_west + (south_east - south_west) * across - upper) * down;
         };
         const int first = int(y) * stride + int(x);
-        const PatchMaterial::Texel* texel = material->texels.data() + first;
+        const PatchMaterial::Texel* texel = material + first;
 #pragma omp simd
         for (int i = 0; i < PatchMaterial::parts; ++i) {
             blended[i] = blend(texel[0][i], texel[1][i], texel[stride][i], texel[stride + 1][i]);
         }
-        const float* lit = sunlight->shares.data();
         return lit == nullptr ? 1
                               : blend(lit[first], lit[first + 1], lit[first + stride],
                                       lit[first + stride + 1]);
     }
+};
+
+struct PatchTexture {
+    std::shared_ptr<const PatchMaterial> material;
+    std::shared_ptr<const PatchSunlight> sunlight;
+
+    PatchTexels texels() const { return {material->texels.data(), sunlight->shares.data()}; }
 };
 
 class PatchTextures {

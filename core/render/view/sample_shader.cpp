@@ -70,14 +70,20 @@ void SampleShader::add_span(int begin, int end, Span::Kind kind) {
     }
 }
 
-int SampleShader::add_fragment(int sample, FaceKey face) {
-    const int i = fragments_.count++;
-    fragment_x_[i] = samples_.x[sample];
-    fragment_y_[i] = samples_.y[sample];
-    fragment_faces_[i] = face;
-    fragments_.is_building[i] = face != ground_face && face != no_face ? 1 : 0;
-    fragments_.open_sky[i] = 1;
-    return i;
+/// One for each of these samples, with the sunlight that it has so far. Returns the first.
+int SampleShader::add_fragments(int begin, int end, FaceKey face) {
+    const int shift = fragments_.count - begin;
+    const float is_building = face != ground_face && face != no_face ? 1 : 0;
+    const Samples samples = samples_;
+    for (int at = begin; at < end; ++at) {
+        fragment_x_[at + shift] = samples.x[at];
+        fragment_y_[at + shift] = samples.y[at];
+        fragment_faces_[at + shift] = face;
+        fragments_.is_building[at + shift] = is_building;
+        fragments_.sunlit[at + shift] = samples.sunlit != nullptr ? samples.sunlit[at] : 1;
+    }
+    fragments_.count = end + shift;
+    return begin + shift;
 }
 
 void SampleShader::load_building(const Solid& solid, glm::vec3 normal, int begin, int end) {
@@ -96,26 +102,17 @@ void SampleShader::load_building(const Solid& solid, glm::vec3 normal, int begin
         return share_in_penumbra(glm::dot(shadow_normal_, place), heights_m.x, heights_m.y);
     };
     const float daylight = frame_.to_sun.z > 0 ? 1 : 0;
-    const float* const sunlit = samples_.sunlit;
-    const auto share = [&](int at) {
-        return daylight * (places != nullptr ? past_terrain(at) : 1) *
-               (sunlit != nullptr ? sunlit[at] : 1);
-    };
-    const FaceKey face = face_of(frame_.scene.solids, solid, normal);
-    const Colour colour = solid.paint.on(normal.z);
-    const bool is_one_fragment = faces_are_uniform_ && places == nullptr && sunlit == nullptr;
-    for (int first = begin, next = 0; first < end; first = next) {
-        const int i = add_fragment(first, face);
-        set(fragments_.normal, i, normal);
-        set(fragments_.colour, i, colour);
-        fragments_.gloss[i] = frame_.scene.look.building_gloss;
-        fragments_.sunlit[i] = share(first);
-        next = is_one_fragment ? end : first + 1;
-        while (next < end && faces_are_uniform_ && share(next) == fragments_.sunlit[i]) {
-            ++next;
-        }
-        add_span(first, next, next == first + 1 ? Span::fragment_per_sample : Span::one_fragment);
+    const bool is_even = faces_are_uniform_ && places == nullptr && samples_.sunlit == nullptr;
+    const int first = add_fragments(begin, is_even ? begin + 1 : end,
+                                    face_of(frame_.scene.solids, solid, normal));
+    const Colour& colour = solid.paint.on(normal.z);
+    const Texel texel = {colour.x, colour.y, colour.z, frame_.scene.look.building_gloss,
+                         normal.x, normal.y, normal.z, 1};
+    for (int i = first; i < fragments_.count; ++i) {
+        texels_[i] = texel;
+        fragments_.sunlit[i] *= places != nullptr ? past_terrain(i - first + begin) : daylight;
     }
+    add_span(begin, end, is_even ? Span::one_fragment : Span::fragment_per_sample);
 }
 
 void SampleShader::load_base(std::uint32_t triangle, int begin, int end) {
@@ -124,10 +121,8 @@ void SampleShader::load_base(std::uint32_t triangle, int begin, int end) {
     glm::vec3 normal = glm::normalize(glm::cross(b - a, c - a));
     normal *=
         std::copysign(1.0F, -glm::dot(normal, rays_.ray(samples_.x[begin], samples_.y[begin])));
-    const int i = add_fragment(begin, no_face);
-    set(fragments_.normal, i, normal);
-    set(fragments_.colour, i, earth);
-    fragments_.gloss[i] = matte;
+    const int i = add_fragments(begin, begin + 1, no_face);
+    texels_[i] = {earth.x, earth.y, earth.z, matte, normal.x, normal.y, normal.z, 1};
     fragments_.sunlit[i] = frame_.to_sun.z > 0 ? 1 : 0;
     add_span(begin, end, Span::one_fragment);
 }
@@ -135,50 +130,55 @@ void SampleShader::load_base(std::uint32_t triangle, int begin, int end) {
 void SampleShader::load_ground(std::uint32_t id, int begin, int end) {
     CachedMap& cached = maps_[id * 0x9E3779B1U >> 24];
     if (cached.id != id) {
-        const std::size_t patch = id / PatchShape::most_triangles;
-        const PatchShape& shape = *frame_.shapes[patch];
-        cached = {id,
-                  &frame_.textures[patch],
-                  {shape, shape.triangle(id % PatchShape::most_triangles), eye_}};
+        cached = {
+            id, frame_.textures[id / PatchShape::most_triangles].texels(), {frame_, id, eye_}};
     }
     const auto& [east, north, up] = offsets();
+    const TextureMap map = cached.map;
+    const PatchTexels texture = cached.texture;
+    const int shift = add_fragments(begin, end, ground_face) - begin;
     for (int at = begin; at < end; ++at) {
-        lookups_[lookup_count_++] = {cached.texture, cached.map.at({east[at], north[at], up[at]}),
-                                     add_fragment(at, ground_face),
-                                     samples_.sunlit != nullptr ? samples_.sunlit[at] : 1};
+        fragments_.sunlit[at + shift] *=
+            texture.blend_at(map.at({east[at], north[at], up[at]}), texels_[at + shift]);
     }
+    has_ground_ = true;
     add_span(begin, end, Span::fragment_per_sample);
 }
 
-/// Texels are fetched in a loop of their own, which lets the cache misses overlap.
-void SampleShader::look_up_texels() {
+/// Turns the texels of the fragments into an array for each of their parts.
+void SampleShader::unpack_texels() {
     using enum PatchMaterial::Part;
-    for (const auto& [texture, place, i, share] : std::span(lookups_.data(), lookup_count_)) {
-        PatchMaterial::Texel texel;
-        fragments_.sunlit[i] = share * texture->blend_at(place, texel);
-        set(fragments_.normal, i, {texel[normal_x], texel[normal_y], texel[normal_z]});
+    for (int i = 0; i < fragments_.count; ++i) {
+        const Texel& texel = texels_[i];
         set(fragments_.colour, i, {texel[red], texel[green], texel[blue]});
         fragments_.gloss[i] = texel[gloss];
+        set(fragments_.normal, i, {texel[normal_x], texel[normal_y], texel[normal_z]});
         fragments_.open_sky[i] = texel[open_sky];
     }
 }
 
 void SampleShader::look_up_lattice() {
-    const PictureLattice& lattice = *frame_.lattice;
-    const auto place_of = [&](int i) {
-        return first_node_ + glm::vec2(fragment_x_[i], fragment_y_[i]) * nodes_per_sample_;
-    };
-    for (int i = 0; frame_.open_sky.size() > 0 && i < fragments_.count; ++i) {
-        if (fragment_faces_[i] != no_face) {
-            fragments_.open_sky[i] *=
-                lattice.blend(frame_.open_sky, place_of(i), fragment_faces_[i]);
+    const int count = fragments_.count;
+    LatticeBatch batch(count, fragment_faces_.data());
+    for (int i = 0; i < count; ++i) {
+        batch.x[i] = first_node_.x + fragment_x_[i] * nodes_per_sample_;
+        batch.y[i] = first_node_.y + fragment_y_[i] * nodes_per_sample_;
+    }
+    const LatticeBlend blend(*frame_.lattice, batch);
+    FloatBatch values;
+    if (frame_.open_sky.size() > 0) {
+        blend.apply(frame_.open_sky, values);
+        for (int i = 0; i < count; ++i) {
+            fragments_.open_sky[i] *= fragment_faces_[i] != no_face ? values[i] : 1;
         }
     }
-    for (int i = 0; frame_.layer_paint.size() > 0 && i < fragments_.count; ++i) {
-        if (fragment_faces_[i] != no_face && fragment_faces_[i] != tree_face) {
-            set(fragments_.colour, i,
-                lattice.blend(frame_.layer_paint, place_of(i), fragment_faces_[i]));
-            fragments_.gloss[i] = matte;
+    for (int c = 0; c < 3 && frame_.layer_paint[c].size() > 0; ++c) {
+        blend.apply(frame_.layer_paint[c], values);
+        for (int i = 0; i < count; ++i) {
+            if (fragment_faces_[i] != no_face && fragment_faces_[i] != tree_face) {
+                fragments_.colour[c][i] = values[i];
+                fragments_.gloss[i] = matte;
+            }
         }
     }
 }
@@ -243,7 +243,8 @@ VECTORIZED void SampleShader::shade(const Samples& samples, LightBatch& light) {
     samples_ = samples;
     has_offsets_ = false;
     fragments_.count = 0;
-    span_count_ = lookup_count_ = 0;
+    span_count_ = 0;
+    has_ground_ = false;
     const std::uint32_t first_unlit_id = frame_.plain_fill ? 0 : first_line_id_;
     const std::span<const int> ends = find_span_ends();
     // Normals are fetched in a loop of their own, which lets the cache misses overlap.
@@ -265,11 +266,11 @@ VECTORIZED void SampleShader::shade(const Samples& samples, LightBatch& light) {
             load_base(id - first_base_id_, begin, end);
         }
     }
-    look_up_texels();
+    unpack_texels();
     if (frame_.lattice) {
         look_up_lattice();
     }
-    if (lookup_count_ > 0 || !faces_are_uniform_) {
+    if (has_ground_ || !faces_are_uniform_) {
         rays_.look_back(fragment_x_, fragment_y_, fragments_.count, fragments_.to_eye);
     }
     VectorBatch shaded;

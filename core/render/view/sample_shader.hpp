@@ -19,8 +19,12 @@ struct TextureMap {
     glm::mat3x2 per_metre;
 
     TextureMap() = default;
-    TextureMap(const PatchShape& shape, const TriangleIndices& triangle, const Vec3& eye) {
-        const auto [a, b, c] = triangle;
+    /// `id` counts from the first patch's.
+    TextureMap(const FrameState& frame, std::uint32_t id, const Vec3& eye) {
+        const std::size_t patch = id / PatchShape::most_triangles;
+        const PatchShape& shape = *frame.shapes[patch];
+        const auto [a, b, c] =
+            shape.triangle(frame.coarseness[patch], id % PatchShape::most_triangles);
         const Vec3 to_b = shape.vertices[b] - shape.vertices[a];
         const Vec3 to_c = shape.vertices[c] - shape.vertices[a];
         const Vec3 normal = glm::cross(to_b, to_c);
@@ -52,26 +56,20 @@ private:
 
     struct CachedMap {
         std::uint32_t id = no_triangle;
-        const PatchTexture* texture = nullptr;
+        PatchTexels texture;
         TextureMap map;
     };
 
-    /// A fragment that waits for its texel.
-    struct Lookup {
-        const PatchTexture* texture;
-        glm::vec2 place;
-        int fragment;
-        float sunlit;
-    };
+    using Texel = PatchMaterial::Texel;
 
     const VectorBatch& offsets();
     std::span<const int> find_span_ends();
     void add_span(int begin, int end, Span::Kind kind);
-    int add_fragment(int sample, FaceKey face);
+    int add_fragments(int begin, int end, FaceKey face);
     void load_building(const Solid& solid, glm::vec3 normal, int begin, int end);
     void load_base(std::uint32_t triangle, int begin, int end);
     void load_ground(std::uint32_t id, int begin, int end);
-    void look_up_texels();
+    void unpack_texels();
     void look_up_lattice();
     void spread(const VectorBatch& shaded, LightBatch& light);
     void paint_sky(int begin, int end, LightBatch& light) const;
@@ -96,8 +94,8 @@ private:
     std::array<int, batch_size> ends_;
     std::array<Span, batch_size> spans_;
     std::size_t span_count_ = 0;
-    std::array<Lookup, batch_size> lookups_;
-    std::size_t lookup_count_ = 0;
+    bool has_ground_ = false;
+    std::array<Texel, batch_size> texels_;  ///< The material of each fragment.
     Fragments fragments_{};
     FloatBatch fragment_x_;
     FloatBatch fragment_y_;

@@ -18,6 +18,27 @@ glm::ivec2 rim_place(int i) {
     return places[i / patch_cells % 4];
 }
 
+std::vector<TriangleIndices> grid_and_skirt(int step) {
+    std::vector<TriangleIndices> list;
+    for (int y = 0; y < patch_cells; y += step) {
+        for (int x = 0; x < patch_cells; x += step) {
+            const std::uint32_t north_west = y * side + x;
+            const std::uint32_t south_west = north_west + step * side;
+            list.push_back({south_west, south_west + step, north_west + step});
+            list.push_back({south_west, north_west + step, north_west});
+        }
+    }
+    for (int i = 0; i < rim_length; i += step) {
+        const auto top = [](int k) {
+            return std::uint32_t(rim_place(k).y * side + rim_place(k).x);
+        };
+        const auto bottom = [](int k) { return std::uint32_t(side * side + k % rim_length); };
+        list.push_back({top(i), top(i + step), bottom(i + step)});
+        list.push_back({top(i), bottom(i + step), bottom(i)});
+    }
+    return list;
+}
+
 /// Web Mercator stops short of the poles; a worldwide terrain is closed there at sea level.
 void close_poles(const World& world, const SampleWindow& window, Grid<float>& heights_m) {
     constexpr double open_from_deg = 80;
@@ -66,25 +87,37 @@ Vec2 PatchShape::texel_of(std::uint32_t vertex) const {
     return place * texels_per_cell;
 }
 
-std::span<const TriangleIndices> PatchShape::triangles() {
-    static const std::vector<TriangleIndices> shared = [] {
-        std::vector<TriangleIndices> list;
-        for (std::uint32_t cell = 0; cell < patch_cells * patch_cells; ++cell) {
-            const std::uint32_t north_west = cell / patch_cells * side + cell % patch_cells;
-            list.push_back({north_west + side, north_west + side + 1, north_west + 1});
-            list.push_back({north_west + side, north_west + 1, north_west});
+std::span<const TriangleIndices> PatchShape::triangles(int coarseness) {
+    static const std::array lists{grid_and_skirt(1), grid_and_skirt(2), grid_and_skirt(4),
+                                  grid_and_skirt(8)};
+    static_assert(lists.size() == coarsest + 1);
+    return lists[coarseness];
+}
+
+double PatchShape::error_m(int coarseness) const {
+    const int step = 1 << coarseness;
+    double most_m2 = 0;
+    for (int y = 0; y < side; y += step / 2) {
+        for (int x = 0; x < side; x += step / 2) {
+            // A vertex that this step drops lies halfway along an edge or a diagonal that stays.
+            const int apart = y % step * side - x % step;
+            const Vec3* own = &vertices[y * side + x];
+            const Vec3 off = (own[apart] + own[-apart]) / 2.0 - *own;
+            most_m2 = std::max(most_m2, glm::dot(off, off));
         }
-        for (int i = 0; i < rim_length; ++i) {
-            const auto top = [](int k) {
-                return std::uint32_t(rim_place(k).y * side + rim_place(k).x);
-            };
-            const auto bottom = [](int k) { return std::uint32_t(side * side + k % rim_length); };
-            list.push_back({top(i), top(i + 1), bottom(i + 1)});
-            list.push_back({top(i), bottom(i + 1), bottom(i)});
-        }
-        return list;
-    }();
-    return shared;
+    }
+    return errors_m_[coarseness - 1] + std::sqrt(most_m2);
+}
+
+int PatchShape::coarseness_for(const Camera& camera) const {
+    double nearest_m = infinity;
+    for (const int corner : {0, patch_cells, side * patch_cells, side * side - 1}) {
+        nearest_m =
+            std::min(nearest_m, camera.to_view(vertices[corner]).z - (highest_m - lowest_m));
+    }
+    const double allowed_m = camera.pixel_size_m(nearest_m) / 3;
+    return int(std::ranges::count_if(std::span(errors_m_).subspan(1),
+                                     [=](double own_m) { return own_m < allowed_m; }));
 }
 
 PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& tile)
@@ -117,7 +150,12 @@ PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& ti
             world.point({raster_to_degrees(world, window.at(texel.x, texel.y)),
                          i < side * side ? height_m : std::max(height_m - skirt_m, floor_m)}));
     }
-    if (!ground.bands.empty()) {
+    const bool has_gaps =
+        std::ranges::any_of(vertices, [](const Vec3& p) { return std::isnan(p.z); });
+    for (int coarseness = 1; coarseness <= coarsest; ++coarseness) {
+        errors_m_[coarseness] = has_gaps ? infinity : error_m(coarseness);
+    }
+    if (has_gaps && !ground.bands.empty()) {
         cut_where_ground_ends(world, ground);
     }
 }

@@ -30,6 +30,8 @@ struct PatchShape {
     /// No patch has so many triangles, its cut ones included.
     static constexpr std::uint32_t most_triangles = 8192;
 
+    static constexpr int coarsest = 3;
+
     TileKey key;
     Grid<float> heights_m;  ///< For each texel.
     float lowest_m = infinity;
@@ -52,13 +54,16 @@ struct PatchShape {
 
     static SampleWindow window_of(const TileKey& key);
 
-    /// The same for every patch: the grid's triangles, then the skirt's.
-    static std::span<const TriangleIndices> triangles();
+    /// The same for every patch: the grid's triangles, then the skirt's. Each step of `coarseness`
+    /// leaves out every other row and column.
+    static std::span<const TriangleIndices> triangles(int coarseness = 0);
     /// The cut triangles are numbered after those.
-    const TriangleIndices& triangle(std::uint32_t index) const {
-        return index < triangles().size() ? triangles()[index]
-                                          : cut_triangles[index - triangles().size()];
+    const TriangleIndices& triangle(int coarseness, std::uint32_t index) const {
+        const auto whole = triangles(coarseness);
+        return index < whole.size() ? whole[index] : cut_triangles[index - whole.size()];
     }
+    /// The most that moves no vertex by more than a third of a pixel.
+    int coarseness_for(const Camera& camera) const;
     Vec2 texel_of(std::uint32_t vertex) const;
     /// Whether two triangles lie in the same cell or in two that touch, going by their numbers.
     static bool are_neighbours(std::uint32_t a, std::uint32_t b) {
@@ -68,6 +73,9 @@ struct PatchShape {
 
 private:
     void cut_where_ground_ends(const World& world, const SourceWindow& ground);
+    double error_m(int coarseness) const;
+
+    std::array<double, coarsest + 1> errors_m_{};
 };
 
 }  // namespace cesium_terrain

@@ -63,12 +63,14 @@ void View::light_ground(const Camera& camera, const Workers& workers, FrameState
     }
 }
 
-std::vector<DrawnMesh> View::gather_meshes(FrameState& frame) const {
+std::vector<DrawnMesh> View::gather_meshes(const Camera& camera, FrameState& frame) const {
     const Mesh& built = scene_->solids.mesh();
     std::vector<DrawnMesh> meshes = {{built.vertices, built.triangles, 0, &scene_->solids}};
     const std::optional<double>& base_m = scene_->look.base_m;
     for (std::uint32_t id = frame.first_patch_id(); const auto& shape : frame.shapes) {
-        meshes.push_back({shape->vertices, PatchShape::triangles(), id});
+        frame.coarseness.push_back(
+            style_.style == Style::wireframe ? 0 : shape->coarseness_for(camera));
+        meshes.push_back({shape->vertices, PatchShape::triangles(frame.coarseness.back()), id});
         if (!shape->cut_triangles.empty()) {
             meshes.push_back({shape->vertices, shape->cut_triangles,
                               id + std::uint32_t(PatchShape::triangles().size())});
@@ -93,7 +95,7 @@ Image View::draw(const ViewFrame& wanted, const Workers& workers) {
     frame.line_colours = {rgb(0x7A7672) * dim, rgb(0x9AA8B0), style_.line_colour,
                           contour_colour * (1.6F * dim), contour_colour * dim};
     frame.shapes = detail_.choose(camera, workers);
-    const std::vector<DrawnMesh> meshes = gather_meshes(frame);
+    const std::vector<DrawnMesh> meshes = gather_meshes(camera, frame);
     const bool is_wireframe = style_.style == Style::wireframe;
     if (is_wireframe) {
         frame.plain_fill = Colour(1);

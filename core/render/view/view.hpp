@@ -48,7 +48,7 @@ public:
 private:
     void set_sky_and_haze(const Camera& camera, FrameState& frame) const;
     void light_ground(const Camera& camera, const Workers& workers, FrameState& frame);
-    std::vector<DrawnMesh> gather_meshes(FrameState& frame) const;
+    std::vector<DrawnMesh> gather_meshes(const Camera& camera, FrameState& frame) const;
 
     std::unique_ptr<const Scene> scene_;
     World world_;

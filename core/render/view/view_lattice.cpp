@@ -68,10 +68,9 @@ glm::vec3 vector_at(const std::array<Grid<float>, 3>& grids, std::size_t node) {
 /// The normal with which a point on the ground is shaded. `id` counts from the first patch's.
 glm::vec3 ground_normal(const FrameState& frame, std::uint32_t id, const glm::vec3& offset,
                         const Vec3& eye) {
-    const PatchShape& shape = *frame.shapes[id / PatchShape::most_triangles];
-    const TextureMap map(shape, shape.triangle(id % PatchShape::most_triangles), eye);
+    const TextureMap map(frame, id, eye);
     PatchMaterial::Texel texel;
-    frame.textures[id / PatchShape::most_triangles].blend_at(map.at(offset), texel);
+    frame.textures[id / PatchShape::most_triangles].texels().blend_at(map.at(offset), texel);
     using enum PatchMaterial::Part;
     return glm::normalize(glm::vec3(texel[normal_x], texel[normal_y], texel[normal_z]));
 }
@@ -131,10 +130,13 @@ void paint_layer(const LayerPainter& painter, const Camera& camera,
         }
     }
     const std::vector<Colour> colours = painter(points);
-    frame.layer_paint = {ids.width(), ids.height(), Colour(0.4F)};
+    frame.layer_paint.fill({ids.width(), ids.height(), 0.4F});
     for (std::size_t node = 0, next = 0; node < ids.size(); ++node) {
         if (is_painted(lattice.faces.data()[node])) {
-            frame.layer_paint.data()[node] = colours[next++];
+            for (int c = 0; c < 3; ++c) {
+                frame.layer_paint[c].data()[node] = colours[next][c];
+            }
+            ++next;
         }
     }
     frame.lattice = std::move(lattice);

@@ -35,9 +35,13 @@ double mean_ground_m(const LoadedScene& loaded) {
     return sum_m / std::max(1, count);
 }
 
-/// A little under the lowest ground of the whole terrain, unless that has no end.
-std::optional<double> base_height_m(LoadedScene& loaded, double exaggeration,
-                                    const Context& context) {
+struct Base {
+    double height_m;  ///< A little under the lowest ground.
+    double across_m;
+};
+
+/// That of the whole terrain, unless it has no end.
+std::optional<Base> base_of(LoadedScene& loaded, double exaggeration, const Context& context) {
     TerrainInput& terrain = loaded.terrain;
     if (!terrain.dataset) {
         return std::nullopt;
@@ -55,7 +59,8 @@ std::optional<double> base_height_m(LoadedScene& loaded, double exaggeration,
         side *
         CrsGeometry(whole, North::grid).frame_at(whole.centre_pixel()).scaled(step).pixel_size_m();
     return std::isfinite(lowest_m + across_m)
-               ? std::optional(lowest_m - std::min(0.03 * across_m, 60'000.0) / exaggeration)
+               ? std::optional(
+                     Base{lowest_m - std::min(0.03 * across_m, 60'000.0) / exaggeration, across_m})
                : std::nullopt;
 }
 
@@ -110,16 +115,21 @@ ViewJob::ViewJob(ViewRequest request, Context context)
         std::isnan(
             scene.terrain->heights_at({loaded.grid.centre_pixel()}, context_.workers()).front());
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
-    ViewSubject subject = frames_buildings ? building_subject(scene.solids, *world_)
-                                           : ground_subject(loaded, to_degrees, *world_);
-    const std::optional<double> base_m = base_height_m(loaded, request_.exaggeration, context_);
+    ViewSubject ground = ground_subject(loaded, to_degrees, *world_);
+    ViewSubject subject = frames_buildings ? building_subject(scene.solids, *world_) : ground;
+    const std::optional<Base> base = base_of(loaded, request_.exaggeration, context_);
 
     lay_whole_ground(graticule_grid(*world_), shown, context_, loaded);
     fill_sea(on_graticule(surroundings, to_degrees, *world_), scene);
     scene.geometry.reset();
-    scene.look.base_m = request_.has_base && !scene.is_worldwide ? base_m : std::nullopt;
-    if (scene.look.base_m && frames_all) {
-        subject.add_base(*base_m, *world_);
+    if (base && request_.has_base && !scene.is_worldwide) {
+        scene.look.base_m = base->height_m;
+        // A terrain that is little larger than what stands on it is shown whole, like a model.
+        if (frames_all || (frames_buildings && base->across_m < subject.reach_m() * 2)) {
+            ground.add_base(base->height_m, *world_);
+            subject.points.insert(subject.points.end(), ground.points.begin(), ground.points.end());
+            subject.margin = ground.margin;
+        }
     }
     extras.lines = read_lines(request_, *scene.terrain, *world_, context_.workers());
     view_ = std::make_unique<View>(std::move(scene), *world_, std::move(extras), request_.style,
@@ -151,9 +161,7 @@ void ViewJob::aim(const ViewSubject& subject, const Vec3& middle, double void_m)
     const double middle_m = ground_m(middle, void_m);
     target_ = world_->point(middle + Vec3(0, 0, middle_m));
 
-    Box box;
-    std::ranges::for_each(subject.points, [&box](const Vec3& p) { box.add(p); });
-    const double reach_m = glm::length(box.size()) / 2;
+    const double reach_m = subject.reach_m();
 
     // Seen from below, a slope shows all that stands on it.
     Vec2 uphill = Vec2(0.35, 1) * (0.002 * reach_m);
@@ -174,15 +182,33 @@ void ViewJob::aim(const ViewSubject& subject, const Vec3& middle, double void_m)
 
     // An orbit keeps all in sight from every side.
     const int sides = request_.frame_count > 1 && !request_.is_sweep() ? 12 : 1;
-    double fitting_m = 0;
-    for (int side = 0; side < sides; ++side) {
-        const SkyAngles facing{facing_.azimuth_deg + 360.0 * side / sides, facing_.altitude_deg};
-        fitting_m =
-            std::max(fitting_m, subject.margin * Camera::distance_to_fit(subject.points, target_,
-                                                                         facing, request_.lens));
+    const auto fitting_m = [&](const Vec3& aim_point) {
+        double most_m = 0;
+        for (int side = 0; side < sides; ++side) {
+            const SkyAngles facing{facing_.azimuth_deg + 360.0 * side / sides,
+                                   facing_.altitude_deg};
+            most_m = std::max(
+                most_m, Camera::distance_to_fit(subject.points, aim_point, facing, request_.lens));
+        }
+        return subject.margin * most_m;
+    };
+    // What is near looks larger, so the aim moves down until the subject is in the picture's
+    // middle.
+    const bool is_free = !eye_ && !request_.target && !request_.distance_m && !is_globe &&
+                         std::abs(facing_.altitude_deg) < 80;
+    for (int round = 0; round < 4 && is_free; ++round) {
+        const double away_m = fitting_m(target_);
+        const Camera camera(target_ - facing_.direction() * away_m, facing_, away_m, request_.lens);
+        Box seen;
+        for (const Vec3& point : subject.points) {
+            seen.add(camera.to_screen(camera.to_view(point)));
+        }
+        const double too_low_m =
+            (seen.centre().y - camera.size().y / 2.0) * camera.pixel_size_m(away_m);
+        target_.z -= 0.8 * std::clamp(too_low_m, -reach_m / 4, reach_m / 4);
     }
     distance_m_ = request_.distance_m.value_or(eye_ ? std::max(1.0, glm::distance(*eye_, target_))
-                                                    : fitting_m);
+                                                    : fitting_m(target_));
 }
 
 Camera ViewJob::camera_for(double heading_deg) const {
@@ -215,7 +241,7 @@ Picture ViewJob::draw(int frame, const Progress& progress) {
         picture.caption.time = request_.sun.reading_at(unix_s, place.x);
     } else if (!request_.sums_time()) {
         // Unless told otherwise, the sun is over the viewer's left shoulder.
-        wanted.sun = request_.sun.position(place, {facing_.azimuth_deg + 245, 36});
+        wanted.sun = request_.sun.position(place, {facing_.azimuth_deg + 255, 32});
     }
     const bool is_globe = distance_m_ > earth_radius_m / 2;
     wanted.lighting =

@@ -18,6 +18,12 @@ double plan_area(const Box& box) {
 
 }  // namespace
 
+double ViewSubject::reach_m() const {
+    Box box;
+    std::ranges::for_each(points, [&box](const Vec3& p) { box.add(p); });
+    return glm::length(box.size()) / 2;
+}
+
 void ViewSubject::add_base(double base_m, const World& world) {
     std::ranges::transform(std::vector(points), std::back_inserter(points), [&](const Vec3& point) {
         return world.point({Vec2(world.lon_lat_height(point)), base_m});
@@ -62,8 +68,10 @@ ViewSubject building_subject(const Solids& solids, const World& world) {
                               glm::length(all.size()) > 50 * glm::length(largest.size());
     ViewSubject subject{.margin = is_town && !is_scattered ? 0.92 : 1.1};
     const Box shown = is_scattered ? largest.widened(1.5 * glm::length(largest.size())) : all;
-    subject.points.reserve(2 * buildings.size());
-    for (const Solid& solid : buildings) {
+    // Some thousands outline a great city as well as all would.
+    const std::size_t stride = is_scattered ? 1 : buildings.size() / 20'000 * 2 + 1;
+    for (std::size_t i = 0; i < buildings.size(); i += stride) {
+        const Solid& solid = buildings[i];
         if (shown.overlaps_in_plan(solids.box_of(solid))) {
             add_corners(solids.box_of(solid), is_town && !is_scattered ? 7 : 1, subject.points);
         }

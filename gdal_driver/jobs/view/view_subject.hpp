@@ -11,6 +11,9 @@ struct ViewSubject {
     double margin = 1.1;                  ///< It multiplies the distance at which they just fit.
     std::optional<Vec2> middle_deg = {};  ///< If that is not the map's.
 
+    /// Half of the diagonal of the box around the points.
+    double reach_m() const;
+
     /// Adds the points at that height under its own.
     void add_base(double base_m, const World& world);
 };
