@@ -45,6 +45,7 @@ void paint_water(const Sea& sea, const SampleWindow& window, const Grid<float>& 
                  const Grid<float>& depths_m, GroundPaint& paint) {
     static const Ramp by_depth(
         {rgb(0xA6D3D0), rgb(0x7DBAC6), rgb(0x62A2BC), rgb(0x528FB1), rgb(0x467FA5)});
+    constexpr float water_gloss = 0.15F;
     const Colour surf = rgb(0xF2F3EA);
     for (int y = 0; y < window.height; ++y) {
         for (int x = 0; x < window.width; ++x) {
@@ -60,7 +61,7 @@ void paint_water(const Sea& sea, const SampleWindow& window, const Grid<float>& 
                 float& own = paint.colour[c].at(x, y);
                 own = glm::mix(glm::mix(own, water[c], share), surf[c], 1.6F * share * (1 - share));
             }
-            paint.gloss.at(x, y) = glm::mix(paint.gloss.at(x, y), glossy, share);
+            paint.gloss.at(x, y) = glm::mix(paint.gloss.at(x, y), water_gloss, share);
         }
     }
 }
@@ -96,6 +97,41 @@ VECTORIZED GroundPaint paint_ground(const Scene& scene, const SampleWindow& wind
         }
     }
     return paint;
+}
+
+float least_penumbra_m(const Scene& scene, double step, double step_m, const Vec3& to_sun) {
+    const double blur_m = 1.5 * step_m * to_sun.z / std::max(1e-3, glm::length(Vec2(to_sun)));
+    // Smooth slopes hide the terrain's triangles, and so must their shadows on each other.
+    const double post_m = scene.terrain->post_spacing() / step * step_m;
+    const bool hides_facets = scene.look.normals == Normals::smooth && std::isfinite(post_m);
+    return float(std::max(blur_m, hides_facets ? 0.25 * (post_m - step_m) : 0));
+}
+
+void paint_contours(const Scene& scene, const Grid<float>& heights_m, GroundPaint& paint) {
+    const auto interval_m = float(*scene.look.contour_interval_m);
+    for (int y = 1; y + 1 < heights_m.height(); ++y) {
+        for (int x = 1; x + 1 < heights_m.width(); ++x) {
+            const glm::vec2 rise_m(heights_m.at(x + 1, y) - heights_m.at(x - 1, y),
+                                   heights_m.at(x, y + 1) - heights_m.at(x, y - 1));
+            const float apart_px = 2 * interval_m / glm::length(rise_m);
+            const float place = heights_m.at(x, y) / interval_m;
+            const float nearest = std::round(place);
+            if (!(apart_px < 1e5F) ||
+                !(nearest * interval_m > scene.sea.level_m.value_or(-infinity))) {
+                continue;
+            }
+            const bool is_index = std::fmod(nearest, 5.0F) == 0;
+            const float covered = (is_index ? 1.3F : 0.9F) - std::abs(place - nearest) * apart_px;
+            // Contours that would run together fade away.
+            const float strength =
+                std::clamp((is_index ? 5.0F : 1.0F) * apart_px / 2 - 1, 0.0F, 0.75F);
+            for (int c = 0; c < 3; ++c) {
+                float& colour = paint.colour[c].at(x, y);
+                colour =
+                    glm::mix(colour, contour_colour[c], std::clamp(covered, 0.0F, 1.0F) * strength);
+            }
+        }
+    }
 }
 
 void survey_water(const SampleWindow& window, Scene& scene) {

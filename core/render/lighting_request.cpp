@@ -23,7 +23,7 @@ void add_sky(const SkyAngles& sun, const Colour& sunlight, Lighting& lighting) {
     lighting.ground =
         0.55F * lighting.sky + 0.32F * float(std::max(0.0, sun.direction().z)) * sunlight;
     // The sky is brightest on the sun's side, which keeps some relief inside shadows.
-    lighting.sky_axis = SkyAngles{sun.azimuth_deg, std::max(55.0, sun.altitude_deg)}.direction();
+    lighting.sky_axis = SkyAngles{sun.azimuth_deg, std::max(40.0, sun.altitude_deg)}.direction();
 }
 
 }  // namespace

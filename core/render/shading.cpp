@@ -35,7 +35,7 @@ void add_sky(const Fragments& at, const Lighting& lighting, bool has_highlights,
     for (int i = 0; has_highlights && i < count; ++i) {
         // A surface reflects more at a glancing angle, as Fresnel's equations have it.
         const float glance = std::clamp(1 - dot(at.normal, at.to_eye, i), 0.0F, 1.0F);
-        mirrored[i] = 1.6F * at.gloss[i] * glance * glance * glance;
+        mirrored[i] = std::min(0.85F, 6 * at.gloss[i]) * glance * glance * glance;
     }
     for (int c = 0; c < 3; ++c) {
         const float ground = lighting.ground[c];
@@ -97,6 +97,11 @@ VECTORIZED void shade(const Fragments& fragments, const Lighting& lighting, Chan
                 (on_terrain + (on_buildings - on_terrain) * fragments.is_building[i]) *
                 std::max(in_shadow, fragments.sunlit[i]);
             diffuse[i] = reaches * std::max(0.0F, dot(fragments.normal, *to_light, i));
+        }
+        // Part of the sun's light stands for the bright sky around it, so sunlit corners darken
+        // too.
+        for (int i = 0; lighting.has_sky() && in_shadow == 0 && i < count; ++i) {
+            diffuse[i] *= 0.7F + 0.3F * fragments.open_sky[i];
         }
         if (has_highlights) {
             for (int i = 0; i < count; ++i) {

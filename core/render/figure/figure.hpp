@@ -37,6 +37,8 @@ public:
     /// Writes a time over the picture's upper left corner.
     void add_clock(const std::string& time, Image& picture);
 
+    bool has_lacked_characters() const { return plain_.has_lacked_any() || bold_.has_lacked_any(); }
+
 private:
     Typeface plain_{false};
     Typeface bold_{true};

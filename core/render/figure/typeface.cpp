@@ -34,6 +34,8 @@ struct Typeface::Fonts {
     std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)> best_first{nullptr, &FcFontSetDestroy};
     std::map<int, FT_Face> opened;  ///< The library owns them. Null for one that cannot be used.
 
+    bool has_lacked_any = false;
+
     FT_Face face(int index) {
         const auto [found, is_new] = opened.emplace(index, nullptr);
         FcChar8* path = nullptr;
@@ -55,6 +57,7 @@ struct Typeface::Fonts {
                 return face(i);
             }
         }
+        has_lacked_any = true;
         return character != 'a' ? face_for('a') : nullptr;
     }
 };
@@ -78,6 +81,10 @@ Typeface::Typeface(bool is_bold) : fonts_(std::make_unique<Fonts>()) {
 }
 
 Typeface::~Typeface() = default;
+
+bool Typeface::has_lacked_any() const {
+    return fonts_->has_lacked_any;
+}
 
 Grid<std::uint8_t> Typeface::set(std::string_view text, double size_px) {
     const std::vector<FcChar32> characters = characters_of(text);

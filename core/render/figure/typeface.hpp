@@ -21,6 +21,9 @@ public:
     /// top.
     Grid<std::uint8_t> set(std::string_view text, double size_px);
 
+    /// Whether it has met a character that no font has, and has drawn a box in its place.
+    bool has_lacked_any() const;
+
 private:
     struct Fonts;
     std::unique_ptr<Fonts> fonts_;

@@ -29,6 +29,9 @@ public:
             std::clamp(1.5 - tile.frames().centre().pixel_size_m() / 2, 0.0, 1.0);
         outline_shade_ = look_.outlines ? float(1 - 0.5 * legible) : 1;
         fill(fragments_.to_eye, {0, 0, 1});
+        if (look_.contour_interval_m) {
+            paint_contours(tile.scene(), ground_m_, paint_);
+        }
     }
 
     TilePixels draw() {
@@ -57,10 +60,9 @@ private:
         const Vec3 to_sun = tile_.shadow_ray(look_.sun).to_light;
         const LightRay ray = with_sun_disc(tile_.shadow_ray(look_.sun));
 
-        // All views share one search for shadow tops, whose edges are blurred over at least 1.5
-        // pixels.
-        const double rise = to_sun.z / std::max(1e-3, glm::length(Vec2(to_sun)));
-        const auto softness_m = float(1.5 * tile_.frames().centre().pixel_size_m() * rise);
+        // All views share one search for shadow tops.
+        const float softness_m = least_penumbra_m(tile_.scene(), tile_.window().step.x,
+                                                  tile_.frames().centre().pixel_size_m(), to_sun);
         ShadowTops lowest(map_tile_side, map_tile_side);
         for (const TopView& view : views_) {
             lowest.cover(MapTile::inner(view.heights_m), softness_m);
@@ -113,30 +115,6 @@ private:
         return false;
     }
 
-    /// Darkens the ground's paint along contours. Every fifth is heavier.
-    void draw_contours(int y, const FloatBatch& slope_x, const FloatBatch& slope_y) {
-        const auto interval_m = float(*look_.contour_interval_m);
-        for (int x = 0; x < map_tile_side; ++x) {
-            const float place = ground_m_.at(x + 1, y + 1) / interval_m;
-            const float per_px = glm::length(glm::vec2(slope_x[x], slope_y[x])) / interval_m;
-            const float nearest = std::round(place);
-            if (!(per_px > 1e-6F)) {
-                continue;
-            }
-            const bool is_index = std::fmod(nearest, 5.0F) == 0;
-            // Contours that would run together fade away.
-            const float apart_px = (is_index ? 5.0F : 1.0F) / per_px;
-            const float ink =
-                std::clamp((is_index ? 1.2F : 0.85F) - std::abs(place - nearest) / per_px, 0.0F,
-                           1.0F) *
-                std::clamp(apart_px / 2 - 1, 0.0F, 0.7F);
-            for (int c = 0; c < 3; ++c) {
-                float& colour = paint_.colour[c].at(x + 1, y + 1);
-                colour = glm::mix(colour, contour_colour[c], ink);
-            }
-        }
-    }
-
     /// Loads one row. The slopes and the sky come in as the ground's, and are replaced on
     /// buildings.
     void load_fragments(const TopView& view, const Grid<float>& sunlit, int y, FloatBatch slope_x,
@@ -185,9 +163,6 @@ private:
         FloatBatch slope_x;
         FloatBatch slope_y;
         slopes_.row({1, y + 1}, slope_x, slope_y);
-        if (look_.contour_interval_m) {
-            draw_contours(y, slope_x, slope_y);
-        }
         FloatBatch open_sky;
         sky_.ground_row(y, open_sky);
         VectorBatch sum{};

@@ -144,11 +144,10 @@ PatchSunlight PatchTextures::sunlight_on(const PatchShape& shape, const Vec3& to
             150 + std::max(0.0, scene_.solids.bounds().size().z) / world_.exaggeration();
         ShadowTops lowest(patch_texels + receiver_multiple, patch_texels + receiver_multiple);
         lowest.cover(shape.heights_m.view(), float(tallest_m));
-        const double least_apart_m = 1.5 * texel_m * std::max(local.z, 1e-3);
-        light.tops = {
-            scene_.casters, grid,
-            glm::normalize(Vec3(Vec2(local), std::max(local.z, 1e-3) / world_.exaggeration())),
-            lowest, float(least_apart_m)};
+        const Vec3 ray =
+            glm::normalize(Vec3(Vec2(local), std::max(local.z, 1e-3) / world_.exaggeration()));
+        light.tops = {scene_.casters, grid, ray, lowest,
+                      least_penumbra_m(scene_, window.step.y, texel_m, ray)};
         light.tops.attenuate(shape.heights_m.view(), light.shares.view());
     }
     if (local.z < patch_rad) {

@@ -62,7 +62,14 @@ public:
             caption.credit =
                 *wanted.credit + (caption.credit.empty() ? "" : " · " + caption.credit);
         }
-        return maker().make(image_of(*picture.raster, progress), caption);
+        const bool has_warned = maker().has_lacked_characters();
+        Figure figure = maker().make(image_of(*picture.raster, progress), caption);
+        if (!has_warned && maker().has_lacked_characters()) {
+            gdal_context().warn(output_.path,
+                                ": its title or credit has characters that no installed font has, "
+                                "which are drawn as boxes");
+        }
+        return figure;
     }
 
     Image frame_of(Picture picture, const Progress& progress) {

@@ -67,7 +67,7 @@ void add_picture_keys(const SceneRequest& request, const Scene& scene, Caption& 
         caption.legend = {look.contour_interval_m
                               ? concat("Height, m; contours every ", *look.contour_interval_m)
                               : "Height, m",
-                          look.tint_low_m, highest_m, Ramp(stops)};
+                          std::floor(look.tint_low_m), highest_m, Ramp(stops)};
     }
     const auto solids = scene.solids.all();
     if (std::ranges::count(solids, SolidKind::proposed, &Solid::kind) > 0) {
