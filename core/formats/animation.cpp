@@ -34,14 +34,9 @@ public:
     GifFile& operator=(const GifFile&) = delete;
     ~GifFile() { EGifCloseFile(file_, nullptr); }
 
-    void begin(int width, int height, const Palette& palette) {
-        std::array<GifColorType, Palette::size> colours{};
-        std::ranges::transform(palette.entries(), colours.begin(), [](const Palette::Entry& entry) {
-            return GifColorType{entry[0], entry[1], entry[2]};
-        });
-        const ColorMapObject map{Palette::size, 8, false, colours.data()};
+    void begin(int width, int height) {
         EGifSetGifVersion(file_, true);
-        check(EGifPutScreenDesc(file_, width, height, 8, 0, &map));
+        check(EGifPutScreenDesc(file_, width, height, 8, 0, nullptr));
         constexpr std::array<GifByteType, 3> for_ever = {1, 0, 0};
         check(EGifPutExtensionLeader(file_, APPLICATION_EXT_FUNC_CODE));
         check(EGifPutExtensionBlock(file_, 11, "NETSCAPE2.0"));
@@ -50,12 +45,17 @@ public:
     }
 
     void add(const Image& frame, int hundredths_s, Palette& palette) {
+        std::array<GifColorType, Palette::size> colours{};
+        std::ranges::transform(palette.entries(), colours.begin(), [](const Palette::Entry& entry) {
+            return GifColorType{entry[0], entry[1], entry[2]};
+        });
+        const ColorMapObject map{Palette::size, 8, false, colours.data()};
         const GraphicsControlBlock control{DISPOSE_DO_NOT, false, hundredths_s,
                                            NO_TRANSPARENT_COLOR};
         std::array<GifByteType, 4> packed{};
         EGifGCBToExtension(&control, packed.data());
         check(EGifPutExtension(file_, GRAPHICS_EXT_FUNC_CODE, packed.size(), packed.data()));
-        check(EGifPutImageDesc(file_, 0, 0, frame[0].width(), frame[0].height(), false, nullptr));
+        check(EGifPutImageDesc(file_, 0, 0, frame[0].width(), frame[0].height(), false, &map));
         std::vector<std::uint8_t> row(frame[0].width());
         for (int y = 0; y < frame[0].height(); ++y) {
             palette.map_row(frame, y, row);
@@ -84,19 +84,16 @@ private:
 }  // namespace
 
 void encode_gif(const Animation& animation, const ByteSink& sink) {
-    const int last = animation.frame_count - 1;
-    const int sample_count = std::min(animation.frame_count, 6);
-    const auto frame_of = [&](int sample) { return sample * last / std::max(1, sample_count - 1); };
-    std::vector<Image> samples(sample_count);
-    for (int i = 0; i < sample_count; ++i) {
-        samples[i] = animation.draw(frame_of(i));
-    }
-    Palette palette(samples);
+    Palette palette;
     GifFile file(sink);
-    file.begin(samples[0][0].width(), samples[0][0].height(), palette);
-    for (int frame = 0, next = 0; frame <= last; ++frame) {
-        file.add(frame == frame_of(next) ? std::move(samples[next++]) : animation.draw(frame),
-                 start_of(frame + 1, animation, 100) - start_of(frame, animation, 100), palette);
+    for (int frame = 0; frame < animation.frame_count; ++frame) {
+        const Image image = animation.draw(frame);
+        if (frame == 0) {
+            file.begin(image[0].width(), image[0].height());
+        }
+        palette.fit(image);
+        file.add(image, start_of(frame + 1, animation, 100) - start_of(frame, animation, 100),
+                 palette);
     }
     file.finish();
 }

@@ -8,8 +8,7 @@
 
 namespace cesium_terrain {
 
-/// Frames, which all have one size, are drawn as they are asked for. That is once each, in any
-/// order.
+/// Frames, which all have one size, are drawn in turn as they are asked for.
 struct Animation {
     int frame_count = 1;
     double frames_per_s = 12;

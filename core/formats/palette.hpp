@@ -14,7 +14,8 @@ public:
     using Entry = std::array<std::uint8_t, 3>;
     static constexpr std::size_t size = 256;
 
-    explicit Palette(std::span<const Image> samples);
+    /// Chooses the entries anew for an image, unless those that it has serve nearly as well.
+    void fit(const Image& image);
 
     const std::array<Entry, size>& entries() const { return entries_; }
 
@@ -22,6 +23,8 @@ public:
     void map_row(const Image& image, int y, std::span<std::uint8_t> indices);
 
 private:
+    std::uint8_t nearest_to(int red, int green, int blue);
+
     std::array<Entry, size> entries_{};
     std::vector<std::int16_t> nearest_;  ///< For each cell of colour space, once it is needed.
 };

@@ -1,6 +1,7 @@
 #include "core/light/solid_shadows.hpp"
 
 #include "core/base/vectorize.hpp"
+#include "core/light/receiver_packets.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -41,133 +42,6 @@ struct LightSpace {
     bool may_shade(const Box& caster, const Box& block) const {
         const Box own = with_rim(of(caster), block);
         return own.overlaps_in_plan(block) && own.high.z >= block.low.z;
-    }
-};
-
-/// It is not negative on the inner side of an edge. Two triangles get exact opposites for the edge
-/// that they share, so no light leaks between them.
-struct EdgeFunction {
-    float per_x, per_y, offset;
-
-    EdgeFunction(const Vec3& from, const Vec3& to)
-        : per_x(float(from.y - to.y)),
-          per_y(float(to.x - from.x)),
-          offset(float(from.x * to.y - to.x * from.y)) {}
-
-    float at(float x, float y) const { return per_x * x + per_y * y + offset; }
-
-    /// The same with metres for its unit.
-    EdgeFunction as_distance() const {
-        EdgeFunction scaled = *this;
-        const float scale = 1 / std::sqrt(per_x * per_x + per_y * per_y);
-        scaled.per_x *= scale;
-        scaled.per_y *= scale;
-        scaled.offset *= scale;
-        return scaled;
-    }
-};
-
-/// A square of receivers in light space. Those that are dark already have NaN for coordinates.
-struct Packet {
-    static constexpr int side = 8;
-    static constexpr int size = side * side;
-    std::array<float, size> x, y, z;
-    std::array<float, size> passing;  ///< The share of their light that the solids leave them.
-};
-
-/// A triangle in light space.
-struct Blocker {
-    std::array<EdgeFunction, 3> edges;
-    glm::vec3 normal;  ///< Of its side that faces the light.
-    float plane;       ///< A receiver is behind it if its place along `normal` is no more.
-    Box box;
-    float share;  ///< Of the light that it lets pass.
-
-    float inside(float x, float y) const {
-        return std::min(std::min(edges[0].at(x, y), edges[1].at(x, y)), edges[2].at(x, y));
-    }
-    float behind(float x, float y, float z) const {
-        return plane - (normal.x * x + normal.y * y + normal.z * z);
-    }
-
-    void shade(Packet& packet) const {
-        const Blocker own = *this;  // A copy cannot alias the packet.
-#pragma omp simd
-        for (int i = 0; i < Packet::size; ++i) {
-            const float x = packet.x[i];
-            const float y = packet.y[i];
-            const float through =
-                std::min(own.inside(x, y), own.behind(x, y, packet.z[i])) >= 0 ? own.share : 1;
-            packet.passing[i] = std::min(through, packet.passing[i]);
-        }
-    }
-
-    /// The edges are distances here. The box cuts off the long mitres of sharp corners.
-    void shade_softly(float disc_rad, Packet& packet) const {
-        const Blocker own = *this;
-        const glm::vec3 low = box.low;
-        const glm::vec3 high = box.high;
-        const float per_behind = 1 / normal.z;
-        // As one loop, this has branches that GCC does not vectorize.
-        const auto least = [](float a, float b) { return a < b ? a : b; };
-        const auto most = [](float a, float b) { return a > b ? a : b; };
-        std::array<float, Packet::size> through;
-        for (int i = 0; i < Packet::size; ++i) {
-            const float x = packet.x[i];
-            const float y = packet.y[i];
-            const float away_m =
-                least(own.behind(x, y, packet.z[i]) * per_behind, high.z - packet.z[i]);
-            const float in_box_m =
-                least(least(x - low.x, high.x - x), least(y - low.y, high.y - y));
-            const float outwards = -least(own.inside(x, y), in_box_m) / (disc_rad * away_m);
-            through[i] = select(-int(away_m > 0), outwards, 1.0F);
-        }
-        for (int i = 0; i < Packet::size; ++i) {
-            through[i] = most(least(through[i], 1), 0);
-        }
-        for (int i = 0; i < Packet::size; ++i) {
-            const float t = through[i];
-            packet.passing[i] =
-                least(own.share + (1 - own.share) * t * t * (3 - 2 * t), packet.passing[i]);
-        }
-    }
-};
-
-/// The boxes around some packets, with an array for each face, which suits vector instructions.
-struct PacketBoxes {
-    std::vector<float> left, right, bottom, top, back;
-    std::vector<Packet*> packets;
-
-    void resize(std::size_t count) {
-        for (auto* faces : {&left, &right, &bottom, &top, &back}) {
-            faces->resize(count);
-        }
-        packets.resize(count);
-    }
-
-    /// Calls `visit(i)` for each box that something inside `caster` could shade.
-    template <class Visit>
-    void for_each_behind(const Box& caster, Visit&& visit) const {
-        constexpr int batch = 64;
-        const glm::vec3 low = caster.low;
-        const glm::vec3 high = caster.high;
-        for (int first = 0; first < std::ssize(packets); first += batch) {
-            const int count = std::min(batch, int(packets.size()) - first);
-            std::array<float, batch> gaps;
-            int hits = 0;
-            for (int i = 0; i < count; ++i) {
-                const float gap_x = std::max(left[first + i] - high.x, low.x - right[first + i]);
-                const float gap_y = std::max(bottom[first + i] - high.y, low.y - top[first + i]);
-                gaps[i] = std::max(std::max(gap_x, gap_y), back[first + i] - high.z);
-                hits += gaps[i] <= 0 ? 1 : 0;
-            }
-            std::array<int, batch> found;
-            for (int i = 0, next = 0; next < hits; ++i) {
-                found[next] = first + i;
-                next += gaps[i] <= 0 ? 1 : 0;
-            }
-            std::for_each_n(found.begin(), hits, visit);
-        }
     }
 };
 
@@ -224,18 +98,28 @@ public:
     }
 
     VECTORIZED void cast(const Mesh& mesh, const SolidPiece& piece, float share) {
-        near_.resize(0);
-        all_.for_each_behind(space_.with_rim(space_.of(piece.box), lit_), [this](int i) {
-            near_.left.push_back(all_.left[i]);
-            near_.right.push_back(all_.right[i]);
-            near_.bottom.push_back(all_.bottom[i]);
-            near_.top.push_back(all_.top[i]);
-            near_.back.push_back(all_.back[i]);
+        const Box box = space_.with_rim(space_.of(piece.box), lit_).widened(tolerance_m_);
+        near_.packets.clear();
+        found_.clear();
+        all_.for_each_behind(box, [this](int i) {
+            found_.push_back(i);
             near_.packets.push_back(all_.packets[i]);
         });
-        for (auto t = piece.first_triangle; t < piece.end_triangle && !near_.packets.empty(); ++t) {
+        constexpr std::size_t most_to_gather = 12;
+        const bool are_few =
+            found_.size() <= most_to_gather && few_.gather(near_.packets, box, share);
+        if (are_few && few_.lanes() == 0) {
+            return;
+        }
+        if (!are_few) {
+            near_.take(all_, found_);
+        }
+        for (auto t = piece.first_triangle; t < piece.end_triangle; ++t) {
             const auto [a, b, c] = mesh.corners(t);
-            cast_triangle(space_.of(a), space_.of(b), space_.of(c), piece.solid, share);
+            cast_triangle(space_.of(a), space_.of(b), space_.of(c), piece.solid, share, are_few);
+        }
+        if (are_few) {
+            few_.put_back();
         }
     }
 
@@ -257,7 +141,8 @@ private:
         return glm::ivec2(packet % packets_.width(), packet / packets_.width()) * Packet::side;
     }
 
-    void cast_triangle(const Vec3& a, Vec3 b, Vec3 c, const Solid& solid, float share) {
+    void cast_triangle(const Vec3& a, Vec3 b, Vec3 c, const Solid& solid, float share,
+                       bool are_few) {
         // A ray towards the light enters a closed solid through a back face, so those are enough.
         // One may begin inside a tree's crown, so there the faces through which it leaves are used.
         const double area = twice_area(a, b, c);
@@ -268,17 +153,29 @@ private:
         if (area < 0) {
             std::swap(b, c);
         }
+        const Box box{glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))};
+        const Box reach = space_.with_rim(box, lit_);
+        if (are_few && !few_.is_any_behind(reach.widened(tolerance_m_), share)) {
+            return;
+        }
         const Vec3 exact_normal = glm::normalize(glm::cross(b - a, c - a));
         Blocker blocker{{EdgeFunction(a, b), EdgeFunction(b, c), EdgeFunction(c, a)},
                         exact_normal,
                         float(glm::dot(exact_normal, a)) - tolerance_m_,
-                        {glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))},
+                        box,
                         share};
         const float disc_rad = space_.disc_rad;
         for (EdgeFunction& edge : blocker.edges) {
             edge = disc_rad > 0 ? edge.as_distance() : edge;
         }
-        near_.for_each_behind(space_.with_rim(blocker.box, lit_), [&](int index) {
+        const auto shade = [&](Packet& packet, int count) {
+            disc_rad > 0 ? blocker.shade_softly(disc_rad, packet, count)
+                         : blocker.shade(packet, count);
+        };
+        if (are_few) {
+            return shade(few_.packet, few_.lanes());
+        }
+        near_.for_each_behind(reach, [&](int index) {
             const auto highest = [&](const EdgeFunction& edge) {
                 return std::max(edge.per_x * near_.left[index], edge.per_x * near_.right[index]) +
                        std::max(edge.per_y * near_.bottom[index], edge.per_y * near_.top[index]) +
@@ -287,8 +184,7 @@ private:
             const auto& [ab, bc, ca] = blocker.edges;
             const float rim_m = disc_rad * (float(blocker.box.high.z) - near_.back[index]);
             if (std::min({highest(ab), highest(bc), highest(ca)}) >= -rim_m) {
-                disc_rad > 0 ? blocker.shade_softly(disc_rad, *near_.packets[index])
-                             : blocker.shade(*near_.packets[index]);
+                shade(*near_.packets[index], Packet::size);
             }
         });
     }
@@ -299,6 +195,8 @@ private:
     Box lit_;
     PacketBoxes all_;
     PacketBoxes near_;  ///< Those behind the building that is being cast.
+    std::vector<int> found_;
+    FewReceivers few_;
 };
 
 }  // namespace

@@ -100,7 +100,8 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
     const double all = count([](float height_m) { return !std::isnan(height_m); });
     // What is deeper than any trench is nodata that was not declared.
     if (count([](float h) { return h < deepest_land_m && h > -9000; }) > 0.01 * all) {
-        return true;
+        // A survey of the sea floor alone is drawn dry, or nothing of its shape would show.
+        return count([](float height_m) { return height_m > 0; }) > 0.01 * all;
     }
     std::vector<float> shore_m;
     double open = 0;

@@ -20,7 +20,8 @@ struct Sea {
 };
 
 /// Whether heights, which are sampled `spacing_m` apart, show a sea at 0 m. They do if they go
-/// deeper than any dry land, or if a low shore meets a wide plain of exactly that height.
+/// from land to deeper than any dry land, or if a low shore meets a wide plain of exactly that
+/// height.
 bool has_sea(const Grid<float>& heights_m, double spacing_m);
 
 /// The ground with its hollows filled up to `level_m`. Its source windows have the water's depth as

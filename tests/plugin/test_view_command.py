@@ -221,7 +221,7 @@ def test_a_cliffs_shadow_falls_along_a_wall_as_the_suns_rays_do(tmp_path):
     flags += ["--style", "filled", "--orthographic", "--pitch", -90, "--heading", 0]
     flags += ["--size", "200x20", "--fov", 90, "--distance", 100, "--building-colors", "red"]
     red, green, _ = view(dem, tmp_path / "a.tif", *flags, "--tint", "#0f0")[:, 10]
-    lit_roof = np.flatnonzero((red > 0) & (green == 0))
+    lit_roof = np.flatnonzero((red > 0.7 * red.max()) & (green == 0))  # Half of the light.
     # The shadow's top comes down to the roof 50 m / tan 30° from the cliff.
     assert lit_roof[0] == pytest.approx(20 + 50 / math.tan(math.radians(30)), abs=3)
     assert lit_roof[-1] == pytest.approx(139, abs=1)

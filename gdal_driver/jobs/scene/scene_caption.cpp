@@ -97,7 +97,8 @@ Caption caption_of(const SceneRequest& request, const LoadedScene& loaded) {
     }
     if (product.is_in_colour()) {
         add_picture_keys(request, scene, caption);
-    } else if (product.legend != nullptr) {
+    } else if (product.legend != nullptr &&
+               (!product.shows_heights || std::isfinite(scene.ground_range_m.low))) {
         set_legend(product.legend(scene), caption);
     }
     if (product.pixel == MapProduct::Pixel::mask) {

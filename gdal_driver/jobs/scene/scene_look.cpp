@@ -33,9 +33,6 @@ SampleWindow look_window(const LoadedScene& loaded, double enlargement) {
 }
 
 void choose_look(const SceneRequest& request, const SampleWindow& window, LoadedScene& loaded) {
-    if (!request.product->shows_heights) {
-        return;
-    }
     Scene& scene = loaded.scene;
     const Grid<float> ground_m = loaded.ground_m(window);
     scene.ground_range_m = Interval().add(ground_m.data(), ground_m.size());

@@ -168,6 +168,16 @@ void SceneRequest::declare(OptionSet& options) {
     options.choice("TERRAIN_MATERIAL", look.terrain_gloss, materials, "The ground's surface");
 }
 
+Lighting SceneRequest::lighting(SkyAngles sun_angles, bool is_globe) const {
+    if (!is_globe || !sun.time) {
+        return lights.lighting(product->is_in_colour(), sun_angles);
+    }
+    // The sky's light is the same all over, so it is dimmed to let the night show.
+    Lighting lighting = lights.lighting(product->is_in_colour(), {sun_angles.azimuth_deg, 35});
+    lighting.sky = lighting.ground = 0.35F * lighting.sky;
+    return lighting;
+}
+
 bool SceneRequest::has_shadows() const {
     using enum MapProduct::Shadows;
     return product->shadows == always ||

@@ -65,10 +65,7 @@ struct SceneRequest {
     static const MapProduct no_product;
 
     /// For the sun at the scene's middle. On a globe, its hour there does not colour all the rest.
-    Lighting lighting(SkyAngles sun_angles, bool is_globe) const {
-        sun_angles.altitude_deg = is_globe && sun.time ? 45 : sun_angles.altitude_deg;
-        return lights.lighting(product->is_in_colour(), sun_angles);
-    }
+    Lighting lighting(SkyAngles sun_angles, bool is_globe) const;
 
     /// Whether the product is drawn with shadows.
     bool has_shadows() const;

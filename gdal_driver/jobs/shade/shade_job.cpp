@@ -82,8 +82,10 @@ ShadedMap shade_map(const ShadeRequest& request, const Context& context) {
         move_to_grid(grid, request, context, loaded);
     }
     SceneChecks{request, context}.drape(loaded, SceneChecks::Sight::map);
-    choose_look(request, look_window(loaded, 1), loaded);
-    fill_sea(look_window(loaded, 1.25), loaded.scene);
+    if (request.product->is_in_colour()) {
+        choose_look(request, look_window(loaded, 1), loaded);
+        fill_sea(look_window(loaded, 1.25), loaded.scene);
+    }
     Caption caption = caption_of(request, loaded);
     return {std::make_shared<MapRenderer>(std::move(loaded.scene), *request.product,
                                           glm::ivec2(grid.width, grid.height), context),

@@ -38,16 +38,16 @@ def save(
     format: str = "",
     overwrite: bool = False,
     figure: bool = False,
-    title: str | None = None,
-    credit: str | None = None,
     progress: Progress | None = None,
     **creation_options: object,
 ) -> None:
     """Write a raster to a file that appears whole or not at all, by default in its name's format.
 
-    With `figure`, a `title` or a `credit`, it gets a title, a legend, a scale bar and north.
+    With `figure`, it gets a legend, a scale bar and north, and takes a `title` and a `credit`.
     """
-    options = {"format": format, "overwrite": overwrite, "co": pairs(creation_options)}
-    options |= {"figure": figure, "title": title, "credit": credit}
+    options: dict[str, object] = {"format": format, "overwrite": overwrite, "figure": figure}
+    for name in ("title", "credit") if figure else ():
+        options[name] = creation_options.pop(name, None)
+    options["co"] = pairs(creation_options)
     arguments = handle_of(dataset), os.fsencode(path), option_list(options)
     run_reporting(lambda callback: library.CesiumTerrainSave(*arguments, callback), progress)

@@ -11,7 +11,6 @@ extern const MapProduct picture_product{
     .pixel = MapProduct::Pixel::rgba,
     .sunlight = MapProduct::Sunlight::one_position,
     .shadows = MapProduct::Shadows::by_default,
-    .shows_heights = true,
 };
 
 }  // namespace cesium_terrain
