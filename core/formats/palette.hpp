@@ -1,5 +1,5 @@
-// Reduces pictures to 256 colours. One palette and a fixed dither serve all frames, so that what
-// does not change does not flicker.
+// Reduces pictures to 256 colours. The dither is fixed, so that what does not change from one frame
+// to the next does not flicker.
 #pragma once
 
 #include <span>

@@ -23,7 +23,7 @@ def test_another_raster_is_left_as_it_is(tmp_path):
 
 def test_algorithms_have_help_and_tags():
     algorithms = QgsApplication.processingRegistry().providerById("cesiumterrain").algorithms()
-    assert len(algorithms) == 11
+    assert len(algorithms) == 13
     for algorithm in algorithms:
         assert algorithm.shortHelpString().startswith(algorithm.shortDescription())
         assert len(algorithm.tags()) > 2
