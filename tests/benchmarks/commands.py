@@ -140,7 +140,7 @@ def drawing(work):
             1,
         )
         view = process("cesium-terrain", "view", dem, out, "--buildings", buildings, fresh=[out])
-        state(f"`view` with {kind}", view, runs=1)
+        state(f"`view` with {kind}", view, runs=1, most_s=2 if "million" in kind else None)
     if shutil.which("saga_cmd"):
         crop, town = shading.crop(work), shading.crop_footprints(work)
         compare(

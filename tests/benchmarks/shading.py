@@ -135,6 +135,8 @@ def run(work):
     state(
         "a new 1920 × 1080 window of the picture",
         lambda: seconds(lambda: scene.ReadRaster(*next(corners), 1920, 1080)),
+        runs=4,
+        most_s=0.25,
     )
     state(
         "opening that scene",

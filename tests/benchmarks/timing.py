@@ -58,8 +58,10 @@ def compare(name, ours, peer_name, peer, target=None, runs=5):
     print(f"| {' | '.join(row)} |", flush=True)
 
 
-def state(name, ours, runs=5):
-    """Print the median time of a job that has no peer."""
-    print(
-        f"| {name} | {statistics.median(ours() for _ in range(runs)):.3g} s | | | | |", flush=True
-    )
+def state(name, ours, runs=5, most_s=None):
+    """Print the median time of a job that has no peer, but perhaps a time that it should take."""
+    if most_s is None:
+        time = statistics.median(ours() for _ in range(runs))
+        print(f"| {name} | {time:.3g} s | | | | |", flush=True)
+    else:
+        compare(name, ours, "the target", lambda: most_s, 1, runs)

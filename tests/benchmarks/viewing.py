@@ -23,9 +23,14 @@ def run(work):
             target,
         )
 
-    def view(frames):
-        flags = ["--buildings", SAMPLE / "buildings.geojson", "--frames", frames, "--overwrite"]
-        return process("cesium-terrain", "view", SAMPLE, work / "frame.tif", *flags)
+    def view(*flags):
+        town = ["--buildings", SAMPLE / "buildings.geojson", "--overwrite"]
+        return process("cesium-terrain", "view", SAMPLE, work / "frame.tif", *town, *flags)
 
-    state("`view` of the sample with everything on, whole process", view(1), runs=3)
-    state("each further frame of an orbit", lambda: (view(5)() - view(1)()) / 4, runs=1)
+    def further_frame(*flags):
+        return lambda: (view("--frames", 13, *flags)() - view("--frames", 1, *flags)()) / 12
+
+    state("`view` of the sample with everything on, whole process", view(), most_s=1)
+    state("each further frame of an orbit", further_frame(), runs=3, most_s=0.15)
+    day = further_frame("--time", "2027-03-20")
+    state("each further frame of a day", day, runs=3, most_s=0.15)

@@ -19,6 +19,7 @@ from osgeo import gdal
 print(cesium_terrain.sample(gdal.Open("sample_tiles"), *{PLACE}))
 print(gdal.GetDriverByName("CesiumTerrain").GetMetadata("MODULE")["PATH"])
 assert cesium_terrain.shade("sample_tiles", buildings="sample_tiles/buildings.geojson").any()
+assert cesium_terrain.view("sample_tiles", size="90x60", figure=True).any()
 """
 
 
