@@ -179,6 +179,7 @@ std::optional<Roof> shape_roof(MeshView footprint, const Appearance& tags, doubl
     }
     const Vec2 origin = footprint.corners(0)[0];
     std::vector<Vec2> corners_m;
+    corners_m.reserve(3 * footprint.triangles.size());
     for (std::size_t i = 0; i < 3 * footprint.triangles.size(); ++i) {
         corners_m.push_back(metres_per_pixel * (Vec2(footprint.corners(i / 3)[i % 3]) - origin));
     }

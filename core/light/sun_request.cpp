@@ -28,7 +28,8 @@ std::vector<double> SunRequest::sweep(Vec2 lon_lat_deg, int count) const {
     double last_s = 0;
     if (time->end) {
         if (!time->begin.clock_s || !time->end->clock_s) {
-            throw Error("TIME must begin and end with a time of day and an offset, or be one date");
+            throw Error(
+                "`TIME` must begin and end with a time of day and an offset, or be one date");
         }
         first_s = clock().unix_s(time->begin, lon_lat_deg.x);
         last_s = clock().unix_s(*time->end, lon_lat_deg.x);

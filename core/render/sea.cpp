@@ -46,6 +46,17 @@ private:
     float level_m_;
 };
 
+/// Within three samples.
+float highest_near(const Grid<float>& heights_m, glm::ivec2 place) {
+    const glm::ivec2 first = glm::max(place - 3, 0);
+    const glm::ivec2 end = glm::min(place + 4, glm::ivec2(heights_m.width(), heights_m.height()));
+    Interval range;
+    for (int y = first.y; y < end.y; ++y) {
+        range.add(&heights_m.at(first.x, y), end.x - first.x);
+    }
+    return range.high;
+}
+
 /// A level sea tells only which posts are wet. Blurring that rounds the steps of its shore.
 Grid<float> blurred_wetness(const Grid<float>& depths_m) {
     constexpr float at_shore = 0.6F;
@@ -104,6 +115,7 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
         return count([](float height_m) { return height_m > 0; }) > 0.01 * all;
     }
     std::vector<float> shore_m;
+    std::vector<float> inland_m;
     double open = 0;
     for (int y = 1; y + 1 < heights_m.height(); ++y) {
         for (int x = 1; x + 1 < heights_m.width(); ++x) {
@@ -113,6 +125,7 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
             open += int(level == 4 && is_level(heights_m.at(x, y)));
             if (level > 0 && heights_m.at(x, y) > level_within_m) {
                 shore_m.push_back(heights_m.at(x, y));
+                inland_m.push_back(highest_near(heights_m, {x, y}));
             }
         }
     }
@@ -120,9 +133,12 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
         count([](float height_m) { return height_m < -10; }) > 0.02 * all) {
         return false;
     }
-    // The fill around a tileset's data is at 0 m too, but it ends in a cliff on every side.
+    // The fill around a tileset's data is at 0 m too, but it ends in a cliff or a steep ramp on
+    // every side.
     std::ranges::sort(shore_m);
-    return shore_m[shore_m.size() / 5] < 2 + 0.05 * spacing_m;
+    std::ranges::sort(inland_m);
+    const std::size_t low = shore_m.size() / 5;
+    return shore_m[low] < 2 + 0.05 * spacing_m && inland_m[low] < 3 + 0.75 * spacing_m;
 }
 
 std::unique_ptr<const HeightField> flooded(std::unique_ptr<const HeightField> ground,

@@ -48,14 +48,17 @@ void add_sky(const Fragments& at, const Lighting& lighting, bool has_highlights,
     }
 }
 
-/// Leaves dark tones alone, and bends the rest so that `white` becomes 1.
+/// Leaves dark tones alone, and bends the rest so that `white` becomes 1. All three channels are
+/// scaled alike, so a wall in the evening sun stays golden.
 void map_tones(float white, int count, VectorBatch& light) {
     constexpr float knee = 0.7F;
     const float bend = 1 / (1 - knee) - 1 / (white - knee);
-    for (FloatBatch& channel : light) {
-        for (int i = 0; i < count; ++i) {
-            const float over = std::max(0.0F, channel[i] - knee);
-            channel[i] += over / (1 + over * bend) - over;
+    for (int i = 0; i < count; ++i) {
+        const float over =
+            std::max(knee, std::max(light[0][i], std::max(light[1][i], light[2][i]))) - knee;
+        const float scale = (knee + over / (1 + over * bend)) / (knee + over);
+        for (int c = 0; c < 3; ++c) {
+            light[c][i] *= scale;
         }
     }
 }

@@ -196,7 +196,8 @@ void OptionSet::settings(const char* name, std::vector<std::string>& field, cons
 }
 
 void OptionSet::reject(const char* name, const std::string& expected) const {
-    throw Error(name, " is \"", given_.FetchNameValueDef(name, ""), "\", but must be ", expected);
+    throw Error('`', name, "` is \"", given_.FetchNameValueDef(name, ""), "\", but must be ",
+                expected);
 }
 
 std::string respell_options(

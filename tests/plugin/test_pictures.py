@@ -239,3 +239,37 @@ def test_buildings_that_are_far_apart_give_a_view_of_the_largest(tmp_path):
         "too far apart" in run("cesium-terrain", "view", "flat", tmp_path / "a.png", *flags).stderr
     )
     assert (open_raster(tmp_path / "a.png").ReadAsArray()[1] < 40).mean() > 0.03
+
+
+def test_a_void_in_the_ground_is_bridged(tmp_path):
+    heights = np.full((200, 200), 50.0)
+    heights[90:110, 60:100] = -9999
+    dem = write_dem(tmp_path / "dem.tif", heights, nodata=-9999)
+    options = UNLIT | TO_SCALE | {"pitch": -90, "heading": 0, "size": "150x150", "distance": 75}
+    assert (cesium_terrain.view(dem, tint="black", **options) == 0).all()
+
+
+def test_a_roof_past_the_terrain_has_no_shadow_from_it(tmp_path):
+    heights = np.zeros((200, 200))
+    heights[60:140, 150:153] = 3  # Its shadow touches the hall's foot.
+    dem = write_dem(tmp_path / "dem.tif", heights)
+    hall = write_buildings(tmp_path / "a.json", ([box(155, 90, 140, 20)], {"height": 9}))
+    options = TO_SCALE | {"pitch": -90, "heading": 0, "distance": 200, "style": "filled"}
+    for azimuth in (90, 270):
+        sun = {"azimuth": azimuth, "altitude": 20, "ambient": 0, "building_colors": "red"}
+        red, green, _ = cesium_terrain.view(dem, buildings=hall, **options, **sun)[:, 50]
+        assert ((red > 100) & (green == 0)).sum() == pytest.approx(70, abs=1)
+
+
+def test_the_site_of_a_replaced_building_loses_nothing(tmp_path, dem, tower):
+    old = write_buildings(tmp_path / "old.json", ([box(80, 40, 40, 80)], {"height": 9}))
+    options = TO_SCALE | {"size": "200x200", "pitch": -90, "heading": 0, "time": "2027-03-20"}
+    picture = cesium_terrain.view(dem, buildings=old, proposal=tower, layer="hours-lost", **options)
+    assert len(np.unique(picture[:, 63:97, 85:115].reshape(3, -1), axis=1).T) == 1
+
+
+def test_heights_show_in_a_notebook_from_black_to_white(tmp_path, dem, tower):
+    shown = decoded(
+        cesium_terrain.shade(dem, buildings=tower, like=dem, layer="surface")._repr_png_(), tmp_path
+    )
+    assert (shown[0, 0, 0], shown[0, 100, 100]) == (0, 255)

@@ -209,7 +209,7 @@ Figure FigureMaker::make(const Image& picture, const Caption& caption) {
 }
 
 void FigureMaker::add_clock(const std::string& time, Image& picture) {
-    const double em = 1.2 * em_for(picture);
+    const double em = std::max(11.0, picture[0].width() / 70.0);
     // The plate is as wide for any digits, so that it does not jitter.
     std::string widest = time;
     std::ranges::replace_if(

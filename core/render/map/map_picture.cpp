@@ -49,6 +49,14 @@ public:
     }
 
 private:
+    /// What every row that crosses a roof's triangle needs of it.
+    struct KnownRoof {
+        std::uint32_t triangle = no_triangle;
+        glm::vec2 slope;
+        Colour colour;
+        FaceKey face;
+    };
+
     void find_shadows() {
         Grid<float> daylight(map_tile_side, map_tile_side, 1);
         const bool has_shadows = look_.shadows && tile_.mark_night(look_.sun, daylight);
@@ -132,30 +140,47 @@ private:
                        [](float lit, float up) { return up >= 0 ? lit : 0; });
         fragments_.is_building.fill(0);
 
-        std::uint32_t last = no_triangle;
-        glm::vec2 slope{};
-        Colour colour{};
-        FaceKey face = ground_face;
-        for (int x = 0; view.has_buildings() && x < map_tile_side; ++x) {
-            const std::uint32_t triangle = view.triangles.at(x + 1, y + 1);
-            if (triangle == no_triangle) {
-                continue;
-            }
-            if (std::exchange(last, triangle) != triangle) {
-                slope = tile_.slope_of(triangle);
-                colour = solids_.owner(triangle).paint.roof;
-                face = face_of(solids_, solids_.owner(triangle), {0, 0, 1});
-            }
-            slope_x[x] = slope.x;
-            slope_y[x] = slope.y;
-            set(fragments_.colour, x,
-                is_outline(view, x + 1, y + 1) ? colour * outline_shade_ : colour);
-            fragments_.gloss[x] = look_.building_gloss;
-            fragments_.is_building[x] = fragments_.open_sky[x] = 1;
-            faces[x] = face;
+        if (view.has_buildings()) {
+            load_roofs(view, y, slope_x, slope_y, faces);
         }
         sky_.attenuate_row(y, faces.data(), fragments_.open_sky);
         tile_.frames().normals(y, slope_x.data(), slope_y.data(), fragments_.normal);
+    }
+
+    void load_roofs(const TopView& view, int y, FloatBatch& slope_x, FloatBatch& slope_y,
+                    std::array<FaceKey, map_tile_side>& faces) {
+        const std::uint32_t* row = view.triangles.row(y + 1) + 1;
+        const int stride = view.triangles.width();
+        std::array<std::int32_t, map_tile_side> is_inner;
+        for (int x = 0; x < map_tile_side; ++x) {
+            is_inner[x] = int(row[x] == row[x - 1]) & int(row[x] == row[x + 1]) &
+                          int(row[x] == row[x - stride]) & int(row[x] == row[x + stride]);
+        }
+        for (int begin = 0, end = 0; begin < map_tile_side; begin = end) {
+            const std::uint32_t triangle = row[begin];
+            end = int(std::find_if(row + begin, row + map_tile_side,
+                                   [=](std::uint32_t other) { return other != triangle; }) -
+                      row);
+            if (triangle == no_triangle) {
+                continue;
+            }
+            KnownRoof& roof = roofs_[triangle % roofs_.size()];
+            if (roof.triangle != triangle) {
+                const Solid& solid = solids_.owner(triangle);
+                roof = {triangle, tile_.slope_of(triangle), solid.paint.roof,
+                        face_of(solids_, solid, {0, 0, 1})};
+            }
+            for (int x = begin; x < end; ++x) {
+                slope_x[x] = roof.slope.x;
+                slope_y[x] = roof.slope.y;
+                set(fragments_.colour, x,
+                    roof.colour *
+                        (is_inner[x] == 0 && is_outline(view, x + 1, y + 1) ? outline_shade_ : 1));
+                fragments_.gloss[x] = look_.building_gloss;
+                fragments_.is_building[x] = fragments_.open_sky[x] = 1;
+                faces[x] = roof.face;
+            }
+        }
     }
 
     VECTORIZED void draw_row(int y, TilePixels& pixels) {
@@ -202,6 +227,7 @@ private:
     float outline_shade_ = 1;
     std::vector<TopView> views_;
     std::vector<Grid<float>> sunlit_;
+    std::array<KnownRoof, 509> roofs_{};
     Fragments fragments_{};
 };
 

@@ -11,6 +11,8 @@ MapSky::MapSky(const MapTile& tile) {
     }
     const auto& [samples, first, frame] = tile.grid();
     if (!scene.terrain->bounds().empty()) {
+        // At the scale of a town, the valleys are wide.
+        ground_step_ *= scene.solids.size() > 0 ? 2 : 1;
         while (ground_step_ < 32 &&
                2 * ground_step_ * samples.step.x <= scene.terrain->post_spacing()) {
             ground_step_ *= 2;

@@ -40,6 +40,15 @@ private:
     std::array<glm::mat3, texels_across> tilts_;
 };
 
+/// The metres that a patch gains per texel, for where it bridges a void and the terrain cannot say.
+glm::vec2 own_slope(const Grid<float>& heights_m, glm::ivec2 place) {
+    const glm::ivec2 low = glm::max(place - 2, 0);
+    const glm::ivec2 high = glm::min(place + 2, patch_texels);
+    const glm::vec2 rise_m(heights_m.at(high.x, place.y) - heights_m.at(low.x, place.y),
+                           heights_m.at(place.x, high.y) - heights_m.at(place.x, low.y));
+    return std::isnan(rise_m.x + rise_m.y) ? glm::vec2(0) : rise_m / glm::vec2(high - low);
+}
+
 /// Gives the texels just past the end of the ground the value of one before it, so that nothing
 /// else is blended in along that edge.
 template <class Value>
@@ -113,7 +122,9 @@ VECTORIZED PatchMaterial PatchTextures::material_of(const PatchShape& shape) con
         slopes.row({0, y}, slope_x, slope_y);
         for (int x = 0; x < texels_across; ++x) {
             glm::vec2 rise = glm::vec2(slope_x[x], slope_y[x]) * per_metre;
-            rise = std::isnan(rise.x + rise.y) ? glm::vec2(0) : rise;
+            if (std::isnan(rise.x + rise.y)) {
+                rise = own_slope(shape.heights_m, {x, y}) * per_metre;
+            }
             const glm::vec3 normal = axes.to_world(x, y, glm::normalize(glm::vec3(-rise, 1)));
             texels.at(x, y) = {paint.colour[0].at(x, y),
                                paint.colour[1].at(x, y),

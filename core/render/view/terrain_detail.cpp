@@ -71,7 +71,7 @@ private:
 }  // namespace
 
 TerrainDetail::TerrainDetail(const Scene& scene, const World& world, const Context& context)
-    : scene_(scene), world_(world), shapes_(context.memory_share(1.0 / 4)) {
+    : scene_(scene), world_(world), voids_(*scene.terrain), shapes_(context.memory_share(1.0 / 4)) {
     // Refine until a triangle is half a terrain cell, and a texel is a pixel of water or drape.
     double finest = std::min(scene.terrain->post_spacing() / 4, 0x1p-13);
     for (const HeightField* layer : {scene.water.get(), scene.drape.get()}) {
@@ -101,7 +101,7 @@ std::vector<std::shared_ptr<const PatchShape>> TerrainDetail::choose(const Camer
         std::vector<std::shared_ptr<const PatchShape>> shapes(tiles.size());
         workers.for_each(tiles.size(), [&](std::size_t i) {
             shapes[i] = shapes_.get(tiles[i].key, [&] {
-                return std::make_shared<PatchShape>(scene_, world_, tiles[i].key);
+                return std::make_shared<PatchShape>(scene_, world_, voids_, tiles[i].key);
             });
         });
         std::vector<Candidate> children;

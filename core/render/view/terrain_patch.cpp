@@ -120,7 +120,8 @@ int PatchShape::coarseness_for(const Camera& camera) const {
                                      [=](double own_m) { return own_m < allowed_m; }));
 }
 
-PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& tile)
+PatchShape::PatchShape(const Scene& scene, const World& world, const VoidBridge& voids,
+                       const TileKey& tile)
     : key(tile), heights_m(texel_side, texel_side) {
     const SampleWindow window = window_of(key);
     const SourceWindow ground = scene.terrain->source_window(window);
@@ -131,6 +132,8 @@ PatchShape::PatchShape(const Scene& scene, const World& world, const TileKey& ti
     }
     if (scene.is_worldwide) {
         close_poles(world, window, heights_m);
+    } else {
+        voids.close(window, heights_m);
     }
     for (const float height_m : heights_m) {  // With the arguments in this order, NaN is ignored.
         lowest_m = std::min(lowest_m, height_m);

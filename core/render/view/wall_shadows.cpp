@@ -52,15 +52,13 @@ public:
 
     /// The tops of the penumbra and of the umbra over a texel. They are lowered until the umbra's
     /// is no higher than `most_m`.
-    std::array<Vec3, 2> tops_over(const Texel& texel, double most_m) const {
-        const auto& [key, index] = *texel.patch;
+    Vec2 tops_m(const Texel& texel, double most_m) const {
+        const std::size_t index = texel.patch->second;
         const auto [x, y] = std::pair(texel.place.x, texel.place.y);
         const SoftShadowTops& tops = frame_.textures[index].sunlight->tops;
         Vec2 heights_m = tops.top_m.size() > 0 ? Vec2(tops.top_m.at(x, y), tops.umbra_m.at(x, y))
                                                : Vec2(frame_.shapes[index]->heights_m.at(x, y));
-        heights_m -= std::max(0.0, heights_m.y - most_m);
-        const Vec2 degrees = raster_to_degrees(world_, PatchShape::window_of(key).at(x, y));
-        return {world_.point({degrees, heights_m.x}), world_.point({degrees, heights_m.y})};
+        return heights_m - std::max(0.0, heights_m.y - most_m);
     }
 
     bool has_ground(const Texel& texel) const {
@@ -100,8 +98,9 @@ std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels
     const SampleWindow nodes{Vec2(box.centre()) - step * cells / 2.0, step, int(cells.x) + 1,
                              int(cells.y) + 1};
 
+    const Grid<Vec2> places = nodes.places();
     std::vector<Texels::Texel> under;
-    for (const Vec2& node : nodes.places()) {
+    for (const Vec2& node : places) {
         under.push_back(
             texels.under({node, box.centre().z}, under.empty() ? nullptr : under.back().patch));
     }
@@ -111,14 +110,18 @@ std::unique_ptr<const WallShadow> tops_over(const Box& box, const Texels& texels
     // A top far over the roof would darken all the way to the next node.
     const double most_m = world.lon_lat_height(box.centre() + Vec3(0, 0, 4 * radius_m)).z;
     auto tops = Grid<glm::vec2>::unfilled(nodes.width, nodes.height);
-    // Where the ground is out of the picture, the last node that has ground is used.
+    // Where the ground is out of the picture, the heights are those of the last node that has any.
     Texels::Texel known =
         *std::ranges::find_if(under, std::bind_front(&Texels::has_ground, &texels));
     for (std::size_t i = 0; i < under.size(); ++i) {
         known = texels.has_ground(under[i]) ? under[i] : known;
-        const auto [penumbra, umbra] = texels.tops_over(known, most_m);
-        tops.data()[i] = {glm::dot(penumbra - camera.eye(), frame.shadow_normal()),
-                          glm::dot(umbra - camera.eye(), frame.shadow_normal())};
+        const Vec3 node(places.data()[i], box.centre().z);
+        const Vec2 degrees = world.lon_lat_height(node);
+        const Vec2 heights_m = texels.tops_m(known, most_m);
+        for (int edge = 0; edge < 2; ++edge) {
+            tops.data()[i][edge] = float(glm::dot(
+                world.point({degrees, heights_m[edge]}) - camera.eye(), frame.shadow_normal()));
+        }
     }
     return std::make_unique<WallShadow>(
         WallShadow{nodes.origin - Vec2(camera.eye()), 1.0 / step, std::move(tops)});

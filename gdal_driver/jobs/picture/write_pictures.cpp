@@ -4,6 +4,7 @@
 #include "gdal_driver/host/crs_geometry.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
+#include "gdal_driver/host/files.hpp"
 #include "gdal_driver/host/staged_output.hpp"
 #include "gdal_driver/jobs/picture/movie.hpp"
 
@@ -140,7 +141,17 @@ Caption map_caption(GDALDataset& map) {
             geometry.frame_at({grid.width / 2.0, grid.height / 10.0}).metres_per_pixel[0]);
         if (middle.is_valid()) {
             const Vec2 north = glm::inverse(middle.metres_per_pixel)[1];
-            caption.north_deg = glm::degrees(std::atan2(north.x, -north.y));
+            // Around a pole, north is no one way.
+            const auto agrees = [&](Vec2 share) {
+                const GroundFrame other = geometry.frame_at(share * Vec2(grid.width, grid.height));
+                return !other.is_valid() ||
+                       glm::dot(glm::inverse(other.metres_per_pixel)[1], north) > 0;
+            };
+            if (std::ranges::all_of(
+                    std::array{Vec2(0.3, 0.3), Vec2(0.7, 0.3), Vec2(0.3, 0.7), Vec2(0.7, 0.7)},
+                    agrees)) {
+                caption.north_deg = glm::degrees(std::atan2(north.x, -north.y));
+            }
             caption.pixel_m = pixel_m;
             const bool is_square =
                 std::abs(glm::length(middle.metres_per_pixel[1]) / pixel_m - 1) < 0.02;
@@ -176,6 +187,11 @@ void write_pictures(const std::function<Picture(int)>& draw, const PictureOutput
             return finisher.frame_of(draw(frame), next_share());
         };
         return write_animation({count, output.frames_per_s, draw_frame}, output, inputs, progress);
+    }
+    PictureOutput longer = output;
+    longer.frame_count = count + 1;
+    if (output.frame_count && exists(longer.paths().back())) {
+        gdal_context().warn(longer.paths().back(), ": is from a run with more frames, and stays");
     }
     RasterOutput file = output;
     for (const std::string& path : output.paths()) {

@@ -153,9 +153,10 @@ MapGrid north_up(const OGRSpatialReference& crs, const Box& extent, Vec2 resolut
     }
     if (size.x > 0x1p30 || size.y > 0x1p30 ||
         (size.x == 1 && size.y == 1 && resolution.x > 2 * extent.size().x)) {
-        throw Error("a RESOLUTION of ", resolution.x, " makes the map ", size.x, " by ", size.y,
-                    " pixels; it is in the units of ",
-                    crs.IsEmpty() ? "the terrain" : crs.GetName(), ", and CRS can name another");
+        throw Error("a `RESOLUTION` of ", resolution.x, " makes the map ", size.x, " by ", size.y,
+                    " pixels; it and `EXTENT` are in the units of ",
+                    crs.IsEmpty() ? "the terrain" : crs.GetName(),
+                    ", and `CRS` can name another, such as EPSG:4326");
     }
     return {crs,
             {extent.low.x, resolution.x, 0, extent.high.y, 0, -resolution.y},

@@ -51,9 +51,10 @@ inline void record_sun(const SkyAngles& angles, std::map<std::string, std::strin
     }
 }
 
-/// A line each about the buildings, the proposal and the trees, from a scene's metadata.
+/// A line each about the buildings, the proposal, the trees and the sea, from a scene's metadata.
 inline std::string contents_summary(const std::function<std::string(const char*)>& item) {
-    std::vector<std::string> lines = {item("BUILDINGS"), item("PROPOSAL"), item("TREES")};
+    std::vector<std::string> lines = {item("BUILDINGS"), item("PROPOSAL"), item("TREES"),
+                                      item("SEA")};
     std::erase(lines, "");
     return join(lines, "\n");
 }

@@ -44,6 +44,7 @@ void choose_look(const SceneRequest& request, const SampleWindow& window, Loaded
         has_sea(ground_m, loaded.centre().scaled(window.step).pixel_size_m()) &&
         !has_masked_water(scene, window) && !is_built_on(scene)) {
         scene.sea.level_m = 0;
+        loaded.metadata["SEA"] = "Ground up to 0 m is drawn as sea, since no sea level was given";
     }
     std::vector<float> land_m;
     std::ranges::copy_if(ground_m, std::back_inserter(land_m), [&](float height_m) {

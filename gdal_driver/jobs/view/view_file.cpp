@@ -15,7 +15,8 @@ std::string view_to_file(const std::string& terrain, const std::string& path, CS
     output.count_frames(request.is_sweep(), true);
     if (request.is_sweep() && !output.frame_count) {
         throw Error(
-            "TIME is a day or a period, which needs `FRAMES` or the name of an animation, such as "
+            "`TIME` is a day or a period, which needs `FRAMES` or the name of an animation, such "
+            "as "
             "day.gif");
     }
     request.frame_count = output.frame_count.value_or(1);

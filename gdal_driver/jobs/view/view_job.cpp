@@ -108,6 +108,10 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     const SampleWindow surroundings = look_window(loaded, frames_all ? 1 : 2);
     choose_look(shown, surroundings, loaded);
     caption_ = layer_ ? layer_->caption() : caption_of(shown, loaded);
+    if (request_.exaggeration != 1) {
+        caption_.credit +=
+            concat(caption_.credit.empty() ? "" : " · ", "Heights × ", request_.exaggeration);
+    }
     ViewExtras extras{.footings = move_buildings_to_world(loaded, *world_, context_.workers())};
     // A middle that lies on a void, or past the terrain's edge, is level with the ground around it.
     const bool is_on_void =
@@ -116,7 +120,10 @@ ViewJob::ViewJob(ViewRequest request, Context context)
             scene.terrain->heights_at({loaded.grid.centre_pixel()}, context_.workers()).front());
     const double void_m = is_on_void ? mean_ground_m(loaded) : 0;
     ViewSubject ground = ground_subject(loaded, to_degrees, *world_);
-    ViewSubject subject = frames_buildings ? building_subject(scene.solids, *world_) : ground;
+    const bool frames_proposal = request_.layer == &ViewRequest::hours_lost;
+    ViewSubject subject = !frames_buildings ? ground
+                          : frames_proposal ? proposal_subject(scene.solids, *world_)
+                                            : building_subject(scene.solids, *world_);
     const std::optional<Base> base = base_of(loaded, request_.exaggeration, context_);
 
     lay_whole_ground(graticule_grid(*world_), shown, context_, loaded);
@@ -141,7 +148,7 @@ ViewJob::ViewJob(ViewRequest request, Context context)
     if (eye) {
         eye_ = world_->point(*eye + Vec3(0, 0, ground_m(*eye, 0)));
     }
-    if (subject.middle_deg && !target && !eye) {
+    if (subject.middle_deg && !frames_proposal && !target && !eye) {
         context_.warn(
             "The buildings are too far apart to show in one view, so it frames the largest. For "
             "another, give `TARGET` or `EXTENT`");
@@ -262,6 +269,10 @@ Picture ViewJob::draw(int frame, const Progress& progress) {
     const Vec2 north = SkyAngles{-heading_deg, 0}.direction();
     picture.caption.north_deg =
         SkyAngles::of({north.x, north.y * (down > 0.25 ? down : 1), 0}).azimuth_deg;
+    if ((90 - std::abs(place.y)) * radians_per_degree * earth_radius_m <
+        std::min(distance_m_ / 3, 1e6)) {
+        picture.caption.north_deg.reset();
+    }
     if (down > 0.25 && !is_globe) {
         picture.caption.pixel_m = wanted.camera.pixel_size_m(distance_m_);
         picture.caption.scale_note = "across the middle";

@@ -1,5 +1,6 @@
 #include "gdal_driver/jobs/view/view_layer.hpp"
 
+#include "core/city/plan.hpp"
 #include "core/render/map/shadow_frame.hpp"
 #include "gdal_driver/jobs/scene/load_scene.hpp"
 #include "gdal_driver/jobs/scene/scene_look.hpp"
@@ -11,6 +12,7 @@ const Colour unmeasured(0.62F);
 
 /// The usual orange would be a colour of the ramp.
 constexpr std::uint32_t proposal_in_layer_rgb = 0x5FA8C8;
+constexpr std::uint32_t cleared_rgb = 0xBBD9E6;
 
 /// Half of the hours of daylight, since few places lose more.
 Legend loss_legend(const Scene& scene) {
@@ -41,6 +43,9 @@ ViewLayer::ViewLayer(const ViewRequest& request, const World& world, const Conte
         legend_ = loss_legend(loaded.scene);
         set_legend(*legend_, caption_);
         caption_.keys.emplace_back("Proposal", rgb(proposal_in_layer_rgb));
+        if (loaded.removed.size() > 0) {
+            caption_.keys.emplace_back("Cleared", rgb(cleared_rgb));
+        }
         comparison_.emplace(std::move(loaded.scene), std::move(loaded.removed), quiet);
     } else if (product_.measure != nullptr) {
         legend_ = product_.legend(loaded.scene);
@@ -100,6 +105,9 @@ std::vector<Colour> ViewLayer::paint(std::span<const SeenPoint> points, const Su
         if (comparison_ && points[i].solid != nullptr &&
             points[i].solid->kind == SolidKind::proposed) {
             colours[i] = rgb(proposal_in_layer_rgb);
+        } else if (comparison_ && points[i].solid == nullptr &&
+                   roof_over(comparison_->removed(), sensors[i].place)) {
+            colours[i] = rgb(cleared_rgb);
         } else if (pixels_.overlaps_in_plan({sensors[i].place, sensors[i].place})) {
             sensors[measured.size()] = sensors[i];
             measured.push_back(i);

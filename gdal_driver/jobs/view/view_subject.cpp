@@ -62,11 +62,10 @@ ViewSubject building_subject(const Solids& solids, const World& world) {
         built_m2 += area_of(solid);
         all.add(solids.box_of(solid));
     }
-    // The outermost few buildings of a town may be cut, so that the rest are larger.
     const bool is_town = buildings.size() > 100;
     const bool is_scattered = built_m2 < 1e-3 * plan_area(all) &&
                               glm::length(all.size()) > 50 * glm::length(largest.size());
-    ViewSubject subject{.margin = is_town && !is_scattered ? 0.92 : 1.1};
+    ViewSubject subject{.margin = is_town && !is_scattered ? 1.0 : 1.1};
     const Box shown = is_scattered ? largest.widened(1.5 * glm::length(largest.size())) : all;
     // Some thousands outline a great city as well as all would.
     const std::size_t stride = is_scattered ? 1 : buildings.size() / 20'000 * 2 + 1;
@@ -80,6 +79,22 @@ ViewSubject building_subject(const Solids& solids, const World& world) {
         subject.middle_deg = world.lon_lat_height(largest.centre());
         subject.margin = 1.5;
     }
+    return subject;
+}
+
+ViewSubject proposal_subject(const Solids& solids, const World& world) {
+    Box box;
+    for (const Solid& solid : solids.buildings()) {
+        if (solid.kind == SolidKind::proposed) {
+            box.add(solids.box_of(solid));
+        }
+    }
+    if (box.empty()) {
+        return building_subject(solids, world);
+    }
+    const Vec3 around(Vec2(std::max(30.0, 2 * box.size().z)), 0);
+    ViewSubject subject{.margin = 1, .middle_deg = world.lon_lat_height(box.centre())};
+    add_corners({box.low - around, box.high + around}, 1, subject.points);
     return subject;
 }
 

@@ -26,4 +26,7 @@ ViewSubject ground_subject(const LoadedScene& loaded, const GridMapping& to_degr
 /// it is the largest and its neighbours.
 ViewSubject building_subject(const Solids& solids, const World& world);
 
+/// The proposal, and the ground that its shadow covers for most of a day.
+ViewSubject proposal_subject(const Solids& solids, const World& world);
+
 }  // namespace cesium_terrain

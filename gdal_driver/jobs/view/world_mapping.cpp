@@ -116,6 +116,10 @@ std::vector<VertexPair> cut_foundations(const LoadedScene& loaded, double pixel_
             lowest_m = std::fmin(lowest_m, *probe_m);
             overhangs = overhangs || std::isnan(*probe_m);
         }
+        if (std::isnan(lowest_m) && solid->sides == Sides::front && !solid->is_tree()) {
+            const Box& box = buildings.box_of(*solid);  // Only a sliver of it has ground.
+            lowest_m = box.size().z > foundation_m ? box.low.z + foundation_m : no_value;
+        }
         for (const TriangleIndices& triangle : buildings.mesh_of(*solid).triangles) {
             std::vector<std::uint32_t> cut;
             for (const std::uint32_t corner : triangle) {

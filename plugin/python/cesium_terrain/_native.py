@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import os
+import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
@@ -75,7 +76,7 @@ def respell(message: str) -> str:
 def handle_of(dataset: gdal.Dataset) -> int:
     """Return the address of an open osgeo dataset."""
     if not (getattr(dataset, "this", None) and hasattr(dataset, "RasterCount")):
-        raise TypeError(f"expected an open osgeo.gdal.Dataset, not {dataset!r}")
+        raise TypeError(f"expected an open osgeo.gdal.Dataset, not {reprlib.repr(dataset)}")
     return int(dataset.this)
 
 

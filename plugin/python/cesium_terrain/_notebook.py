@@ -32,6 +32,11 @@ def _png_of(raster: gdal.Dataset) -> bytes | None:
     width, height = (max(1, side * _LONGEST_SIDE // max(*sides, _LONGEST_SIDE)) for side in sides)
     small = checked(lambda: gdal.Translate("", raster, format="MEM", width=width, height=height))
     small.SetMetadata(raster.GetMetadata("FIGURE"), "FIGURE")
+    if small.GetRasterBand(1).DataType == gdal.GDT_Float32 and "COLORS" not in small.GetMetadata(
+        "FIGURE"
+    ):
+        low, high = small.GetRasterBand(1).ComputeRasterMinMax(False)
+        small.SetMetadata({"RANGE": f"{low},{high + 1e-3}", "COLORS": "black,gray,white"}, "FIGURE")
     with tempfile.TemporaryDirectory() as folder:
         save(small, Path(folder, "shown.png"))
         return Path(folder, "shown.png").read_bytes()

@@ -28,6 +28,7 @@ def is_day(degrees: QgsPointXY, time: str) -> bool:
             time=time,
             crs="EPSG:4326",
             extent=[x, y, x + 1e-3, y + 1e-3],
+            resolution=1e-3,
         )
     return not scene.GetMetadataItem("SUN_NIGHT")
 

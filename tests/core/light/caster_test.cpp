@@ -38,7 +38,8 @@ struct NorthUp final : GroundGeometry {
 };
 
 Scene scene_of(const PostField& ground, const std::vector<Box>& boxes) {
-    Scene scene{std::make_unique<NorthUp>(), std::make_unique<PostField>(ground)};
+    Scene scene{.geometry = std::make_unique<NorthUp>(),
+                .terrain = std::make_unique<PostField>(ground)};
     auto place =
         scene.solids.make_room({{boxes.size(), 8 * boxes.size(), 12 * boxes.size()}}).front();
     for (const Box& box : boxes) {
@@ -185,7 +186,7 @@ struct Veil final : Caster {
 /// White, level ground and perhaps a white box, lit by nothing but the sun.
 Scene sunny_scene(bool has_box, bool has_veil) {
     Scene scene = scene_of({}, std::vector<Box>(has_box ? 1 : 0, {{10, 10, 0}, {30, 30, 20}}));
-    scene.look.lighting = {Colour(0), {{.from = Light::From::sun}}};
+    scene.look.lighting = {.lights = {{.from = Light::From::sun}}};
     if (has_veil) {
         scene.casters.list.push_back(std::make_unique<Veil>());
     }
@@ -299,12 +300,12 @@ BOOST_AUTO_TEST_CASE(a_half_transparent_caster_halves_the_light_of_a_view) {
             Scene scene = sunny_scene(has_box, has_veil);
             const Lighting lighting = scene.look.lighting;
             // In a view's raster space, the posts cover the western half of the globe.
-            const View view(std::move(scene), World({-90, 0}, 1), {},
-                            {.style = Style::filled, .haze = 0}, Context());
+            View view(std::move(scene), World({-90, 0}, 1), {}, {.style = Style::filled, .haze = 0},
+                      Context());
             const SkyAngles facing{90, -50};
             const Camera camera(Vec3(20, 20, 0) - facing.direction() * 120.0, facing, 120,
                                 {{128, 96}});
-            return view.draw(camera, Sun(), lighting, Workers(1))[0];
+            return view.draw({camera, Sun(), lighting}, Workers(1))[0];
         };
         const Grid<std::uint8_t> open = red(false), veiled = red(true);
         check_halved({open.data(), open.size()}, {veiled.data(), veiled.size()});

@@ -92,6 +92,7 @@ RAMP = np.tile(np.arange(100.0) - 40, (100, 1))  # The shore is at column 40.
         pytest.param(RAMP, 30, {"SEA_LEVEL": 20}, 60, id="given"),
         pytest.param(RAMP * 10, 30, {}, 0, id="dry depression"),
         pytest.param(np.where(RAMP > 0, 900 + RAMP, 0), 30, {}, 0, id="fill around data"),
+        pytest.param(np.interp(RAMP, [0, 1, 2], [0, 1, 90]), 30, {}, 0, id="ramp to the fill"),
         pytest.param(np.maximum(RAMP, 0), 1, {}, 0, id="floor of a small model"),
         pytest.param(RAMP * 10 - 3000, 30, {}, 0, id="only sea floor"),
     ],

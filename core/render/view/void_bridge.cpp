@@ -1,0 +1,79 @@
+#include "core/render/view/void_bridge.hpp"
+
+#include "core/render/blur.hpp"
+
+namespace cesium_terrain {
+namespace {
+
+constexpr int survey_side = 192;
+
+bool is_gap(float height_m) {
+    return std::isnan(height_m);
+}
+
+/// Grows the ground into its gaps, by at most so many samples.
+Grid<float> grown(Grid<float> heights_m, int rounds) {
+    for (int round = 0; round < rounds && std::ranges::any_of(heights_m, is_gap); ++round) {
+        std::ranges::transform(
+            heights_m, blurred(heights_m), heights_m.begin(),
+            [](float own_m, float near_m) { return is_gap(own_m) ? near_m : own_m; });
+    }
+    return heights_m;
+}
+
+}  // namespace
+
+void VoidBridge::survey() const {
+    const Box box = terrain_.bounds();
+    const Vec2 step = Vec2(box.size()) / (survey_side - 3.0);
+    window_ = {Vec2(box.low) - step, step, survey_side, survey_side};
+    Grid<float> ground_m(survey_side, survey_side);
+    terrain_.heights_on(window_, ground_m.view());
+    // The outside is what a flood from the first corner reaches, and the ground that it touches.
+    Grid<std::uint8_t> is_outside(survey_side, survey_side);
+    for (std::vector<glm::ivec2> front = {{0, 0}}; !front.empty();) {
+        const glm::ivec2 place = front.back();
+        front.pop_back();
+        for (int i = 0; i < 9; ++i) {
+            const glm::ivec2 next =
+                glm::clamp(place + glm::ivec2(i % 3 - 1, i / 3 - 1), 0, survey_side - 1);
+            if (std::exchange(is_outside.at(next.x, next.y), 1) == 0 &&
+                is_gap(ground_m.at(next.x, next.y))) {
+                front.push_back(next);
+            }
+        }
+    }
+    const auto with_outside = [&](Grid<float> heights_m, float value) {
+        for (std::size_t i = 0; i < heights_m.size(); ++i) {
+            const bool is_set =
+                is_outside.data()[i] != 0 && (is_gap(value) || is_gap(heights_m.data()[i]));
+            heights_m.data()[i] = is_set ? value : heights_m.data()[i];
+        }
+        return heights_m;
+    };
+    // Only the rim borders the outside, so its stand-in height reaches no void.
+    enclosed_m_ = with_outside(grown(with_outside(std::move(ground_m), 0), 8), no_value);
+}
+
+void VoidBridge::close(const SampleWindow& window, Grid<float>& heights_m) const {
+    if (std::ranges::none_of(heights_m, is_gap) || terrain_.bounds().empty()) {
+        return;
+    }
+    std::call_once(surveyed_, [this] { survey(); });
+    Grid<float> bridged_m;
+    for (int y = 0; y < window.height; ++y) {
+        for (int x = 0; x < window.width; ++x) {
+            const glm::ivec2 near = glm::clamp(
+                (window.at(x, y) - window_.origin) / window_.step + 0.5, 0.0, survey_side - 1.0);
+            if (const float rough_m = enclosed_m_.at(near.x, near.y);
+                is_gap(heights_m.at(x, y)) && !is_gap(rough_m)) {
+                if (bridged_m.size() == 0) {
+                    bridged_m = grown(heights_m, window.width);
+                }
+                heights_m.at(x, y) = is_gap(bridged_m.at(x, y)) ? rough_m : bridged_m.at(x, y);
+            }
+        }
+    }
+}
+
+}  // namespace cesium_terrain
