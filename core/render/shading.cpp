@@ -53,13 +53,14 @@ void add_sky(const Fragments& at, const Lighting& lighting, bool has_highlights,
 void map_tones(float white, int count, VectorBatch& light) {
     constexpr float knee = 0.7F;
     const float bend = 1 / (1 - knee) - 1 / (white - knee);
+    FloatBatch over;
     for (int i = 0; i < count; ++i) {
-        const float over =
-            std::max(knee, std::max(light[0][i], std::max(light[1][i], light[2][i]))) - knee;
-        const float scale = (knee + over / (1 + over * bend)) / (knee + over);
-        for (int c = 0; c < 3; ++c) {
-            light[c][i] *= scale;
-        }
+        over[i] = std::max(knee, std::max(light[0][i], std::max(light[1][i], light[2][i]))) - knee;
+    }
+    for (int i = 0; i < count; ++i) {
+        const float bent = 1 + over[i] * bend;
+        const float scale = (knee * bent + over[i]) / ((knee + over[i]) * bent);
+        set(light, i, glm::vec3(light[0][i], light[1][i], light[2][i]) * scale);
     }
 }
 

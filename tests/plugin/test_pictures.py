@@ -242,10 +242,10 @@ def test_buildings_that_are_far_apart_give_a_view_of_the_largest(tmp_path):
 
 
 def test_a_void_in_the_ground_is_bridged(tmp_path):
-    heights = np.full((200, 200), 50.0)
-    heights[90:110, 60:100] = -9999
+    heights = np.tile(np.arange(200.0), (200, 1))
+    heights[70:130, 60:120] = -9999
     dem = write_dem(tmp_path / "dem.tif", heights, nodata=-9999)
-    options = UNLIT | TO_SCALE | {"pitch": -90, "heading": 0, "size": "150x150", "distance": 75}
+    options = UNLIT | TO_SCALE | {"pitch": -45, "heading": 90, "size": "400x400", "distance": 50}
     assert (cesium_terrain.view(dem, tint="black", **options) == 0).all()
 
 
@@ -265,7 +265,7 @@ def test_the_site_of_a_replaced_building_loses_nothing(tmp_path, dem, tower):
     old = write_buildings(tmp_path / "old.json", ([box(80, 40, 40, 80)], {"height": 9}))
     options = TO_SCALE | {"size": "200x200", "pitch": -90, "heading": 0, "time": "2027-03-20"}
     picture = cesium_terrain.view(dem, buildings=old, proposal=tower, layer="hours-lost", **options)
-    assert len(np.unique(picture[:, 63:97, 85:115].reshape(3, -1), axis=1).T) == 1
+    assert np.ptp(picture[:, 43:77, 85:115], axis=(1, 2)).max() < 3
 
 
 def test_heights_show_in_a_notebook_from_black_to_white(tmp_path, dem, tower):

@@ -206,10 +206,12 @@ private:
             }
         }
         for (int c = 0; c < 3; ++c) {
-            std::uint8_t* out = pixels.row<std::uint8_t>(y, c);
+            std::array<std::uint8_t, map_tile_side> bytes;
             for (int x = 0; x < map_tile_side; ++x) {
-                out[x] = to_byte(to_display(sum[c][x] / std::max(1.0F, covered[x])));
+                sum[c][x] = to_display(sum[c][x] / std::max(1.0F, covered[x]));
             }
+            std::ranges::transform(sum[c], bytes.begin(), to_byte);
+            std::ranges::copy(bytes, pixels.row<std::uint8_t>(y, c));
         }
         std::transform(
             covered.begin(), covered.end(), pixels.row<std::uint8_t>(y, 3),

@@ -110,7 +110,9 @@ private:
             quads_.x[i] = float(2 * i) + 0.5F * float(is_uniform[i]);
             quads_.y[i] = float(y) + 0.5F * float(is_uniform[i]);
             quads_.nearness[i] = is_uniform[i] != 0 ? middle : first;
-            quads_.sunlit[i] = lit[0][2 * i];
+            const float mean_lit =
+                (lit[0][2 * i] + lit[0][2 * i + 1] + (lit[1][2 * i] + lit[1][2 * i + 1])) / 4;
+            quads_.sunlit[i] = select(-is_uniform[i], mean_lit, lit[0][2 * i]);
             quads_.ids[i] = id;
         }
         int count = 0;

@@ -6,6 +6,7 @@ namespace cesium_terrain {
 namespace {
 
 constexpr int survey_side = 192;
+constexpr int widest_span = 128;
 
 bool is_gap(float height_m) {
     return std::isnan(height_m);
@@ -19,6 +20,25 @@ Grid<float> grown(Grid<float> heights_m, int rounds) {
             [](float own_m, float near_m) { return is_gap(own_m) ? near_m : own_m; });
     }
     return heights_m;
+}
+
+/// The mean of the nearest ground in eight directions, weighted by nearness. It depends only on the
+/// place, so neighbouring patches agree. `rough_m` stands in for ground that is too far away.
+float spanned_m(const Grid<float>& heights_m, glm::ivec2 place, float rough_m) {
+    glm::vec2 sum(0);
+    for (const int i : {0, 1, 2, 3, 5, 6, 7, 8}) {
+        const glm::ivec2 way(i % 3 - 1, i / 3 - 1);
+        int steps = 1;
+        const auto reached_m = [&] {
+            return heights_m.at(place.x + steps * way.x, place.y + steps * way.y);
+        };
+        while (steps < widest_span && is_gap(reached_m())) {
+            ++steps;
+        }
+        sum += glm::vec2(is_gap(reached_m()) ? rough_m : reached_m(), 1) /
+               (float(steps) * glm::length(glm::vec2(way)));
+    }
+    return sum.x / sum.y;
 }
 
 }  // namespace
@@ -60,17 +80,21 @@ void VoidBridge::close(const SampleWindow& window, Grid<float>& heights_m) const
         return;
     }
     std::call_once(surveyed_, [this] { survey(); });
-    Grid<float> bridged_m;
+    Grid<float> wider_m;
     for (int y = 0; y < window.height; ++y) {
         for (int x = 0; x < window.width; ++x) {
             const glm::ivec2 near = glm::clamp(
                 (window.at(x, y) - window_.origin) / window_.step + 0.5, 0.0, survey_side - 1.0);
             if (const float rough_m = enclosed_m_.at(near.x, near.y);
                 is_gap(heights_m.at(x, y)) && !is_gap(rough_m)) {
-                if (bridged_m.size() == 0) {
-                    bridged_m = grown(heights_m, window.width);
+                if (wider_m.size() == 0) {
+                    wider_m = Grid<float>::unfilled(window.width + 2 * widest_span,
+                                                    window.height + 2 * widest_span);
+                    terrain_.heights_on(
+                        window.part(-widest_span, -widest_span, wider_m.width(), wider_m.height()),
+                        wider_m.view());
                 }
-                heights_m.at(x, y) = is_gap(bridged_m.at(x, y)) ? rough_m : bridged_m.at(x, y);
+                heights_m.at(x, y) = spanned_m(wider_m, glm::ivec2(x, y) + widest_span, rough_m);
             }
         }
     }

@@ -87,6 +87,16 @@ std::vector<const Solid*> near_the_grounds_edge(const LoadedScene& loaded, doubl
     return near;
 }
 
+/// A prism that is lifted off the ground ends with the triangles of its floor.
+bool has_foundation(const Solids& solids, const Solid& solid) {
+    if (solid.sides != Sides::front || solid.is_tree() ||
+        solid.first_triangle == solid.end_triangle) {
+        return false;
+    }
+    const auto [a, b, c] = solids.mesh().corners(solid.end_triangle - 1);
+    return a.z != b.z || b.z != c.z;
+}
+
 using VertexPair = std::array<std::uint32_t, 2>;
 
 /// Where the ground ends, nothing hides what is under it, so buildings there are cut off at their
@@ -116,9 +126,10 @@ std::vector<VertexPair> cut_foundations(const LoadedScene& loaded, double pixel_
             lowest_m = std::fmin(lowest_m, *probe_m);
             overhangs = overhangs || std::isnan(*probe_m);
         }
-        if (std::isnan(lowest_m) && solid->sides == Sides::front && !solid->is_tree()) {
-            const Box& box = buildings.box_of(*solid);  // Only a sliver of it has ground.
-            lowest_m = box.size().z > foundation_m ? box.low.z + foundation_m : no_value;
+        // The probes may have missed the little ground that it stands on.
+        if (const double bottom_m = buildings.box_of(*solid).low.z;
+            overhangs && has_foundation(buildings, *solid)) {
+            lowest_m = std::fmax(lowest_m, bottom_m + foundation_m);
         }
         for (const TriangleIndices& triangle : buildings.mesh_of(*solid).triangles) {
             std::vector<std::uint32_t> cut;
