@@ -12,9 +12,9 @@ bool is_gap(float height_m) {
     return std::isnan(height_m);
 }
 
-/// Grows the ground into its gaps, by at most so many samples.
-Grid<float> grown(Grid<float> heights_m, int rounds) {
-    for (int round = 0; round < rounds && std::ranges::any_of(heights_m, is_gap); ++round) {
+/// Grows the ground into its gaps.
+Grid<float> grown(Grid<float> heights_m) {
+    for (int round = 0; round < survey_side && std::ranges::any_of(heights_m, is_gap); ++round) {
         std::ranges::transform(
             heights_m, blurred(heights_m), heights_m.begin(),
             [](float own_m, float near_m) { return is_gap(own_m) ? near_m : own_m; });
@@ -72,7 +72,7 @@ void VoidBridge::survey() const {
         return heights_m;
     };
     // Only the rim borders the outside, so its stand-in height reaches no void.
-    enclosed_m_ = with_outside(grown(with_outside(std::move(ground_m), 0), 8), no_value);
+    enclosed_m_ = with_outside(grown(with_outside(std::move(ground_m), 0)), no_value);
 }
 
 void VoidBridge::close(const SampleWindow& window, Grid<float>& heights_m) const {
