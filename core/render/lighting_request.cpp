@@ -11,7 +11,7 @@ Colour sunlight(double altitude_deg) {
     const double height = SkyAngles{0, seen_deg}.direction().z;
     const auto air_mass = float(1 / (height + 0.50572 * std::pow(seen_deg + 6.07995, -1.6364)));
     return glm::exp(Colour(0.010F, 0.052F, 0.135F) * -air_mass) *
-           float(0.78 / std::pow(std::max(0.12, height), 0.62));
+           float(0.68 / std::pow(std::max(0.12, height), 0.7));
 }
 
 void add_sky(const SkyAngles& sun, const Colour& sunlight, Lighting& lighting) {
@@ -19,11 +19,11 @@ void add_sky(const SkyAngles& sun, const Colour& sunlight, Lighting& lighting) {
     const auto twilight = float(glm::smoothstep(-8.0, 4.0, sun.altitude_deg));
     lighting.sky =
         glm::mix(Colour(0.10F, 0.12F, 0.20F),
-                 glm::mix(Colour(0.41F, 0.44F, 0.57F), Colour(0.35F, 0.41F, 0.49F), day), twilight);
+                 glm::mix(Colour(0.47F, 0.51F, 0.64F), Colour(0.39F, 0.45F, 0.53F), day), twilight);
     lighting.ground =
-        0.55F * lighting.sky + 0.32F * float(std::max(0.0, sun.direction().z)) * sunlight;
+        0.45F * lighting.sky + 0.32F * float(std::max(0.0, sun.direction().z)) * sunlight;
     // The sky is brightest on the sun's side, which keeps some relief inside shadows.
-    lighting.sky_axis = SkyAngles{sun.azimuth_deg, std::max(40.0, sun.altitude_deg)}.direction();
+    lighting.sky_axis = SkyAngles{sun.azimuth_deg, 42}.direction();
 }
 
 }  // namespace

@@ -152,7 +152,7 @@ Grid<float> sky_past_solids(const Casters& casters, const PictureLattice& lattic
         nodes.store(sums);
     });
     Sums pooled{unfilled(), unfilled()};
-    for (const int stride : {1, 1, wide_stride}) {
+    for (const int stride : {1, 1, std::min(wide_stride, 3), wide_stride > 3 ? wide_stride : 0}) {
         for (int axis = 0; axis < 2 && stride > 0; ++axis) {
             workers.for_each(size.y, [&](std::size_t y) {
                 pool_row(lattice.faces, sums, glm::ivec2(1 - axis, axis) * stride, int(y), pooled);

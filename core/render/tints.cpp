@@ -7,7 +7,7 @@ namespace {
 constexpr float least_range_m = 300;
 
 Ramp tint_for(std::span<const float> sorted_m, float range_m) {
-    static const Ramp land({rgb(0xCCCEB3), rgb(0xB5C398), rgb(0x9DB283), rgb(0xB0B387),
+    static const Ramp land({rgb(0xC4C7AA), rgb(0xAFBD92), rgb(0x98AD7F), rgb(0xB0B387),
                             rgb(0xC8B890), rgb(0xB9A28A), rgb(0xB5ACA6)});
     const float relief_m = sorted_m.back() - sorted_m.front();
     const float used = std::clamp(0.5F + relief_m / 3000, 0.0F, 1.0F);

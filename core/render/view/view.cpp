@@ -92,7 +92,7 @@ Image View::draw(const ViewFrame& wanted, const Workers& workers) {
     FrameState frame{*scene_, wanted.sun.seen_from(world_.axes()), wanted.sun.in_leaf(),
                      wanted.lighting};
     const float dim = line_brightness(frame.lighting);
-    frame.line_colours = {rgb(0x7A7672) * dim, rgb(0x9AA8B0), style_.line_colour,
+    frame.line_colours = {rgb(0x5E5B58) * dim, rgb(0x9AA8B0), style_.line_colour,
                           contour_colour * (1.6F * dim), contour_colour * dim};
     frame.shapes = detail_.choose(camera, workers);
     const std::vector<DrawnMesh> meshes = gather_meshes(camera, frame);
@@ -115,7 +115,8 @@ Image View::draw(const ViewFrame& wanted, const Workers& workers) {
     set_sky_and_haze(camera, frame);
 
     const int samples = style_.antialias ? 2 : 1;
-    const double outline_px = std::max(1.0, style_.outline_width_px * samples);
+    // A line that is not a whole number of samples wide would look beaded.
+    const double outline_px = std::max(1.0, std::round(style_.outline_width_px * samples));
     const double shortest_px = is_wireframe ? 0 : 3;
     const std::vector<Segments> outlines =
         style_.style == Style::filled ? std::vector<Segments>()

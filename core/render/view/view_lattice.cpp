@@ -106,7 +106,7 @@ void find_open_sky(const Camera& camera, std::span<const DrawnMesh> meshes, cons
     const double usual_px = scene.usual_solid_m / camera.pixel_size_m(camera.distance_m());
     frame.open_sky =
         sky_past_solids(scene.casters, lattice, frame.in_leaf,
-                        int(std::clamp(usual_px / 40 + 1.3, 0.0, 4.0)) / 2 * 2, workers);
+                        usual_px > 30 ? int(std::clamp(usual_px / 40, 2.0, 9.0)) : 0, workers);
     std::ranges::transform(frame.open_sky, details, frame.open_sky.begin(),
                            [](float share, float detail) { return 1 - (1 - share) * detail; });
 }
