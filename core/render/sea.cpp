@@ -40,6 +40,10 @@ public:
     Box bounds() const override { return ground_->bounds(); }
     float highest_m() const override { return std::max(ground_->highest_m(), level_m_); }
     double post_spacing() const override { return ground_->post_spacing(); }
+    std::optional<double> post_spacing_in(const SampleWindow& area) const override {
+        return ground_->post_spacing_in(area);
+    }
+    void to_cells(std::span<Vec2> points) const override { ground_->to_cells(points); }
 
 private:
     std::unique_ptr<const HeightField> ground_;

@@ -12,7 +12,7 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsReferencedRectangle,
 )
-from qgis.PyQt.QtCore import QUrl
+from qgis.PyQt.QtCore import QThread, QUrl
 
 import cesium_terrain
 
@@ -26,11 +26,12 @@ _FORMATS = "PNG (*.png);;JPEG (*.jpg);;TIFF (*.tif);;GIF (*.gif);;WebP (*.webp);
 
 def _canvas() -> tuple[QgsReferencedRectangle | None, float]:
     """Return what the map canvas shows, and the bearing of its top. qgis_process has no canvas."""
-    if qgis.utils.iface is None:
+    # A model makes its algorithms on another thread, which must not touch a widget.
+    if qgis.utils.iface is None or QThread.currentThread() != qgis.utils.iface.thread():
         return None, 0
     canvas = qgis.utils.iface.mapCanvas()
     crs = canvas.mapSettings().destinationCrs()
-    if not crs.isValid() or canvas.extent().isEmpty():
+    if not crs.authid() or canvas.extent().isEmpty():
         return None, 0
     return QgsReferencedRectangle(canvas.extent(), crs), -canvas.rotation() % 360
 
