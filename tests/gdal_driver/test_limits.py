@@ -121,5 +121,5 @@ def test_outputs(sample_tiles, tmp_path):
     shade = ["cesium-terrain", "shade", sample_tiles, tmp_path / "a.tif", "--resolution", 1e-7]
     assert "past the limit of 20 billion pixels" in refusal(*shade)
     view = ["cesium-terrain", "view", sample_tiles, tmp_path / "a.png", "--size", "90000x90000"]
-    assert "SIZE" in refusal(*view)
+    assert "--size" in refusal(*view)
     assert not list(tmp_path.iterdir())

@@ -228,10 +228,10 @@ def test_cut_manifest(tmp_path):
     ("options", "message"),
     [
         ({"LEVEL": 7}, "there is no level 7"),
-        ({"LEVEL": -1}, "LEVEL is"),
-        ({"OVERSAMPLE": 0}, "OVERSAMPLE is"),
+        ({"LEVEL": -1}, "LEVEL` is"),
+        ({"OVERSAMPLE": 0}, "OVERSAMPLE` is"),
         ({"OVERSAMPLE": 10**9}, "more than GDAL can address"),
-        ({"EXTENT": "10,10,5,20"}, "EXTENT is"),
+        ({"EXTENT": "10,10,5,20"}, "EXTENT` is"),
         ({"TILE": "6/70/40"}, "whole tileset"),
     ],
 )

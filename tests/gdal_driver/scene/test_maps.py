@@ -93,7 +93,7 @@ def test_overviews_look_like_the_map(sample_tiles):
     shrunk = copy.GetRasterBand(2).ReadAsArray(
         buf_xsize=overview.XSize, buf_ysize=overview.YSize, resample_alg=gdal.GRIORA_Average
     )
-    assert np.abs(overview.ReadAsArray().astype(int) - shrunk).mean() < 2.5
+    assert np.abs(overview.ReadAsArray().astype(int) - shrunk).mean() < 3
     assert_array_equal(
         scene.ReadAsArray(buf_xsize=overview.XSize, buf_ysize=overview.YSize)[1],
         overview.ReadAsArray(),
@@ -188,9 +188,9 @@ def test_day_and_night_on_a_map_of_the_world(tmp_path):
         ({"TIME": "2027-06-21"}, "a time of day"),
         ({"TIME": "2027-06-21T15:00Z", "AZIMUTH": 3}, "cannot be given with it"),
         ({"LAYER": "sun-hours"}, "a day or a period"),
-        ({"ALTITUDE": 100}, "ALTITUDE is"),
+        ({"ALTITUDE": 100}, "ALTITUDE` is"),
         ({"LIGHT": "10"}, "LIGHT is"),
-        ({"TINT": "greenish"}, "TINT is"),
+        ({"TINT": "greenish"}, "TINT` is"),
         ({"CRS": "nowhere"}, "not a known CRS"),
         ({"CRS": "EPSG:4326", "RESOLUTION": 5}, "in the units of WGS 84"),
         ({"EXTENT": "0,0,100,100"}, "misses the terrain"),

@@ -179,7 +179,7 @@ def test_a_town_and_a_proposal_each_take_their_own_options(
 
 
 def test_a_position_in_map_coordinates_is_refused(tmp_path):
-    with pytest.raises(RuntimeError, match=r"MODEL_POSITION .* must be longitude"):
+    with pytest.raises(RuntimeError, match=r"MODEL_POSITION` .* must be longitude"):
         open_scene(
             "flat", BUILDINGS=write_obj(tmp_path / "a.obj", SLAB), MODEL_POSITION="500000,5200000"
         )

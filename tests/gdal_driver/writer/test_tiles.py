@@ -155,7 +155,7 @@ def test_sources_that_are_refused(tmp_path):
         (level_dem(tmp_path / "bare.tif", 1, epsg=None), {}, "has no CRS"),
         (level_dem(tmp_path / "wide.tif", 1, step=1), {"MAXZOOM": 22}, "million tiles"),
         (dem, {"NORMALS": "YES"}, "FORMAT=MESH"),
-        (dem, {"SHARD": "0/4"}, "SHARD is"),
+        (dem, {"SHARD": "0/4"}, "SHARD` is"),
     ]:
         with pytest.raises(RuntimeError, match=message):
             write(source, tmp_path / "tiles", **options)
