@@ -83,3 +83,16 @@ def test_each_file_opens_with_what_it_is_for():
         and not (name.endswith(".cpp") and name[:-3] + "hpp" in SOURCES)
     ]
     assert not silent, "\n".join(silent)
+
+
+def test_no_two_files_define_a_class_of_one_name():
+    """The linker would mix up their inline members without a word."""
+    homes = {}
+    for name, text in SOURCES.items():
+        shared = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", text, flags=re.M | re.S)
+        for found in re.findall(
+            r"^(?:struct|class|enum class) (\w+)(?: final)? (?:\{|: )", shared, re.M
+        ):
+            homes.setdefault(found, set()).add(name)
+    assert len(homes) > 100
+    assert not {found: names for found, names in homes.items() if len(names) > 1}

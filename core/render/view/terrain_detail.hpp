@@ -17,7 +17,7 @@ public:
 private:
     const Scene& scene_;
     const World& world_;
-    VoidBridge voids_;
+    PatchVoids voids_;
     int deepest_level_;
     mutable Cache<TileKey, PatchShape, TileKeyHash> shapes_;
 };

@@ -120,7 +120,7 @@ int PatchShape::coarseness_for(const Camera& camera) const {
                                      [=](double own_m) { return own_m < allowed_m; }));
 }
 
-PatchShape::PatchShape(const Scene& scene, const World& world, const VoidBridge& voids,
+PatchShape::PatchShape(const Scene& scene, const World& world, const PatchVoids& voids,
                        const TileKey& tile)
     : key(tile), heights_m(texel_side, texel_side) {
     const SampleWindow window = window_of(key);

@@ -5,7 +5,7 @@
 #include "core/geo/tiling.hpp"
 #include "core/render/scene.hpp"
 #include "core/render/view/camera.hpp"
-#include "core/render/view/void_bridge.hpp"
+#include "core/render/view/patch_voids.hpp"
 
 namespace cesium_terrain {
 
@@ -46,7 +46,7 @@ struct PatchShape {
     std::vector<Vec2> cut_texels;  ///< Of the vertices there.
     Segments edges;                ///< Along that end.
 
-    PatchShape(const Scene& scene, const World& world, const VoidBridge& voids, const TileKey& key);
+    PatchShape(const Scene& scene, const World& world, const PatchVoids& voids, const TileKey& key);
 
     bool has_ground() const { return lowest_m <= highest_m; }
     std::size_t memory_bytes() const {

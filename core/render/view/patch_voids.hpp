@@ -7,9 +7,9 @@
 
 namespace cesium_terrain {
 
-class VoidBridge {
+class PatchVoids {
 public:
-    explicit VoidBridge(const HeightField& terrain) : terrain_(terrain) {}
+    explicit PatchVoids(const HeightField& terrain) : terrain_(terrain) {}
 
     /// Gives heights to those samples of `window` that lie in a void with ground all around it.
     /// For any thread.

@@ -1,4 +1,4 @@
-#include "core/render/view/void_bridge.hpp"
+#include "core/render/view/patch_voids.hpp"
 
 #include "core/render/blur.hpp"
 
@@ -43,7 +43,7 @@ float spanned_m(const Grid<float>& heights_m, glm::ivec2 place, float rough_m) {
 
 }  // namespace
 
-void VoidBridge::survey() const {
+void PatchVoids::survey() const {
     const Box box = terrain_.bounds();
     const Vec2 step = Vec2(box.size()) / (survey_side - 3.0);
     window_ = {Vec2(box.low) - step, step, survey_side, survey_side};
@@ -75,7 +75,7 @@ void VoidBridge::survey() const {
     enclosed_m_ = with_outside(grown(with_outside(std::move(ground_m), 0)), no_value);
 }
 
-void VoidBridge::close(const SampleWindow& window, Grid<float>& heights_m) const {
+void PatchVoids::close(const SampleWindow& window, Grid<float>& heights_m) const {
     if (std::ranges::none_of(heights_m, is_gap) || terrain_.bounds().empty()) {
         return;
     }
