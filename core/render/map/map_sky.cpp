@@ -31,6 +31,9 @@ void MapSky::ask_solids(const MapTile& tile) {
     const Scene& scene = tile.scene();
     const double pixel_m = tile.frames().centre().pixel_size_m();
     const float detail = sky_detail(scene, pixel_m);
+    if (detail == 0) {
+        return;
+    }
     constexpr int side = map_tile_side / lattice_spacing_px + 2 * sky_margin_nodes;
     const Vec2 first(0.5 - sky_margin_nodes * lattice_spacing_px);
     const SampleWindow nodes{tile.window().at(first.x, first.y),
@@ -44,7 +47,7 @@ void MapSky::ask_solids(const MapTile& tile) {
             return !is_any_near && box.widened(reach * box.size().z).overlaps_in_plan(area);
         },
         [&](const SolidPiece&) { is_any_near = true; });
-    if (detail == 0 || !is_any_near) {
+    if (!is_any_near) {
         return;
     }
     auto ground_m = Grid<float>::unfilled(side, side);

@@ -63,16 +63,14 @@ void PatchVoids::survey() const {
             }
         }
     }
-    const auto with_outside = [&](Grid<float> heights_m, float value) {
-        for (std::size_t i = 0; i < heights_m.size(); ++i) {
-            const bool is_set =
-                is_outside.data()[i] != 0 && (is_gap(value) || is_gap(heights_m.data()[i]));
-            heights_m.data()[i] = is_set ? value : heights_m.data()[i];
-        }
-        return heights_m;
-    };
-    // Only the rim borders the outside, so its stand-in height reaches no void.
-    enclosed_m_ = with_outside(grown(with_outside(std::move(ground_m), 0)), no_value);
+    // Only the rim borders the outside, so this stand-in height reaches no void.
+    std::ranges::transform(
+        ground_m, is_outside, ground_m.begin(),
+        [](float height_m, bool outside) { return outside && is_gap(height_m) ? 0 : height_m; });
+    enclosed_m_ = grown(std::move(ground_m));
+    std::ranges::transform(
+        enclosed_m_, is_outside, enclosed_m_.begin(),
+        [](float height_m, bool outside) { return outside ? no_value : height_m; });
 }
 
 void PatchVoids::close(const SampleWindow& window, Grid<float>& heights_m) const {

@@ -4,6 +4,7 @@
 #include "core/city/building_schemas.hpp"
 #include "core/city/height_text.hpp"
 #include "core/city/roofs.hpp"
+#include "core/geo/compass.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/length_unit.hpp"
 
@@ -34,9 +35,8 @@ bool affirms(const std::string& value) {
 
 /// From degrees, or from a point of the compass such as NNE.
 std::optional<double> parse_direction_deg(const std::string& text) {
-    const auto points = split("n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw", " ");
-    const auto point = std::ranges::find(points, lower_case(text));
-    return point != points.end() ? 22.5 * double(point - points.begin()) : parse_number(text);
+    const auto point_deg = compass_point_deg(lower_case(text));
+    return point_deg ? point_deg : parse_number(text);
 }
 
 /// A hash will do, since a part must also touch its outline.

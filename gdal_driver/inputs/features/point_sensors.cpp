@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/city/plan.hpp"
+#include "core/geo/compass.hpp"
 #include "core/geo/tiling.hpp"
 
 namespace cesium_terrain {
@@ -33,11 +34,8 @@ std::optional<double> angle_deg(const Feature& feature, const std::vector<std::s
         }
     }
     std::erase_if(text, [](char letter) { return letter == '-' || letter == ' '; });
-    const std::vector<std::string_view> points =
-        split("n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw", " ");
-    if (const auto found = std::ranges::find(points, text);
-        may_be_compass && found != points.end()) {
-        return 22.5 * double(found - points.begin());
+    if (const auto point_deg = compass_point_deg(text); may_be_compass && point_deg) {
+        return point_deg;
     }
     throw Error("feature ", feature.row->GetFID(), ": its ", names.front(), " \"",
                 feature.text(names), "\" is not a number of degrees",

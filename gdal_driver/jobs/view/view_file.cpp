@@ -16,8 +16,7 @@ std::string view_to_file(const std::string& terrain, const std::string& path, CS
     if (request.is_sweep() && !output.frame_count) {
         throw Error(
             "`TIME` is a day or a period, which needs `FRAMES` or the name of an animation, such "
-            "as "
-            "day.gif");
+            "as day.gif");
     }
     request.frame_count = output.frame_count.value_or(1);
     request.is_animated = output.frame_count.has_value();

@@ -30,7 +30,9 @@ ViewLayer::ViewLayer(const ViewRequest& request, const World& world, const Conte
     // The view's own scene has the same files, and has warned of them.
     const Context quiet{context.threads, context.memory_bytes};
     LoadedScene loaded = load_scene(own, quiet);
-    choose_look(own, look_window(loaded, 1), loaded);
+    if (product_.shows_heights) {
+        choose_look(own, look_window(loaded, 1), loaded);
+    }
     if (product_.shadows == MapProduct::Shadows::always && !own.grid.extent &&
         !loaded.scene.solids.buildings().empty()) {
         pixels_ = frame_with_shadows(loaded.scene, loaded.pixels(), 6);
