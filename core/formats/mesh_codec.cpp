@@ -56,21 +56,25 @@ Bytes serialize(const QuantizedMesh& mesh) {
     // An index is stored as its distance below the high-water mark, the first unused vertex.
     std::vector<std::uint16_t> codes(mesh.indices.size());
     std::ranges::transform(mesh.indices, codes.begin(), [mark = 0U](std::uint32_t index) mutable {
-        return std::uint16_t(std::exchange(mark, mark + (index == mark)) - index);
+        return std::uint16_t(std::exchange(mark, std::max(mark, index + 1)) - index);
     });
     append(bytes, std::uint32_t(codes.size() / 3));
     append_all(bytes, codes);
 
+    std::vector<std::uint16_t> on_border;
+    for (std::size_t i = 0; i < mesh.u.size(); ++i) {
+        if (std::min(mesh.u[i], mesh.v[i]) == 0 || std::max(mesh.u[i], mesh.v[i]) == mesh_scale) {
+            on_border.push_back(std::uint16_t(i));
+        }
+    }
     // West, south, east and north, each in order along it.
     for (int edge = 0; edge < 4; ++edge) {
         const auto& across = edge % 2 == 0 ? mesh.u : mesh.v;
         const auto& along = edge % 2 == 0 ? mesh.v : mesh.u;
         std::vector<std::uint16_t> on_edge;
-        for (std::size_t i = 0; i < across.size(); ++i) {
-            if (across[i] == (edge < 2 ? 0 : QuantizedMesh::full_scale)) {
-                on_edge.push_back(std::uint16_t(i));
-            }
-        }
+        std::ranges::copy_if(on_border, std::back_inserter(on_edge), [&](std::uint16_t i) {
+            return across[i] == (edge < 2 ? 0 : mesh_scale);
+        });
         std::ranges::sort(on_edge, [&](auto a, auto b) { return along[a] < along[b]; });
         append(bytes, std::uint32_t(on_edge.size()));
         append_all(bytes, on_edge);

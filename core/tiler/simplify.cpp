@@ -281,21 +281,10 @@ TileMesh in_order(const Triangles& given) {
         const MeshVertex& corner = given.vertices[given.indices[t][0]];
         return (corner.v >> bits) * side + (corner.u >> bits);
     });
-    TileMesh mesh{std::vector<MeshVertex>(given.vertices.size() + 1),
-                  std::vector<std::uint32_t>(3 * places.size())};
+    TileMesh mesh{given.vertices, std::vector<std::uint32_t>(3 * places.size())};
     for (int t = 0; t < std::ssize(places); ++t) {
-        for (int i = 0; i < 3; ++i) {
-            mesh.indices[3 * places[t] + i] = given.indices[t][i];
-        }
+        std::ranges::copy(given.indices[t], &mesh.indices[3 * places[t]]);
     }
-    std::vector<std::uint32_t> numbers(given.vertices.size(), ~0U);
-    std::uint32_t count = 0;
-    for (std::uint32_t& index : mesh.indices) {
-        mesh.vertices[count] = given.vertices[index];
-        index = numbers[index] = std::min(numbers[index], count);
-        count += int(index == count);
-    }
-    mesh.vertices.resize(count);
     return mesh;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/vectorize.hpp"
 #include "core/formats/mesh_codec.hpp"
+#include "core/tiler/row_mesh.hpp"
 #include "core/tiler/simplify.hpp"
 
 namespace cesium_terrain {
@@ -74,6 +75,23 @@ void keep_between(std::span<const SidePoint> points, std::vector<MeshVertex>& ke
     }
 }
 
+/// The format wants vertices in the order in which the triangles first use them.
+void number_by_first_use(TileMesh& mesh) {
+    constexpr std::uint32_t unused = ~0U;
+    std::vector<std::uint32_t> numbers(mesh.vertices.size(), unused);
+    std::vector<std::uint32_t> order(mesh.vertices.size() + 1);
+    std::uint32_t count = 0;
+    for (std::uint32_t& index : mesh.indices) {
+        order[count] = index;
+        index = numbers[index] = std::min(numbers[index], count);
+        count += int(index == count);
+    }
+    std::vector<MeshVertex> used(count);
+    std::ranges::transform(std::span(order).first(count), used.begin(),
+                           [&](std::uint32_t old) { return mesh.vertices[old]; });
+    mesh.vertices = std::move(used);
+}
+
 class TileMesher {
 public:
     TileMesher(const TileSettings& settings, const TileDraft& draft, const PostGrid& heights_m)
@@ -97,21 +115,30 @@ public:
         for (const Border::Side side : Border::sides) {
             keep_on(side, kept);
         }
+        const std::size_t border_count = kept.size();
+        // Rows follow the Earth's curve by themselves, but not a seam or the data's edge.
+        bool may_go_by_rows = curvature_posts_ >= 4 && !settings_.max_error_m;
         for (int y = 1; y < tile_cells; ++y) {
             for (int x = 1; x < tile_cells; ++x) {
                 if (roles_.at(x, y) >= Role::seam) {
                     kept.push_back(post({x, y}));
-                } else if (!has_pixel_near({x, y})) {
+                    may_go_by_rows &= x % curvature_posts_ == 0 && y % curvature_posts_ == 0;
+                }
+                if ((roles_.at(x, y) < Role::seam || may_go_by_rows) && !has_pixel_near({x, y})) {
                     candidates.push_back(post({x, y}));
                 }
             }
         }
-        Simplified simple =
-            simplify(kept, candidates,
-                     {.max_error_m = allowed_m({0, 0}, glm::ivec2(tile_posts), true),
-                      .prunes = settings_.max_error_m.has_value(),
-                      .measured = settings_.measures_errors ? pixel_count : 0});
+        const SimplifyOptions options{
+            .max_error_m = allowed_m({0, 0}, glm::ivec2(tile_posts), true),
+            .prunes = settings_.max_error_m.has_value(),
+            .measured = settings_.measures_errors ? pixel_count : 0};
+        auto by_rows = may_go_by_rows ? mesh_by_rows(std::span(kept).first(border_count),
+                                                     candidates, post_u_[curvature_posts_], options)
+                                      : std::nullopt;
+        Simplified simple = by_rows ? std::move(*by_rows) : simplify(kept, candidates, options);
         errors = simple.errors;
+        number_by_first_use(simple.mesh);
         if (draft_.slopes) {
             add_slopes(simple.mesh);
         }
@@ -143,10 +170,10 @@ private:
         const double sag_m = cesium_error_m(settings_.tiling, draft_.key.level) / 16;
         const double diagonal_m = std::numbers::sqrt2 * 2 * std::numbers::pi * earth_radius_m /
                                   double(settings_.tiling.columns(draft_.key.level) * tile_cells);
-        const int apart = int(std::bit_floor(unsigned(std::clamp<double>(
+        curvature_posts_ = int(std::bit_floor(unsigned(std::clamp<double>(
             std::sqrt(8 * earth_radius_m * sag_m) / diagonal_m, 1, tile_cells))));
-        for (int y = 0; y < tile_posts; y += apart) {
-            for (int x = 0; x < tile_posts; x += apart) {
+        for (int y = 0; y < tile_posts; y += curvature_posts_) {
+            for (int x = 0; x < tile_posts; x += curvature_posts_) {
                 roles_.at(x, y) = Role::kept;
             }
         }
@@ -323,6 +350,7 @@ private:
     bool is_even_ = settings_.tiling.is_geographic();  ///< Rows of posts are even in latitude.
     std::array<int, tile_posts> post_u_{};
     std::array<int, tile_posts> post_v_{};
+    int curvature_posts_ = tile_cells;  ///< Vertices are at most so far apart.
     Grid<Role> roles_{tile_posts, tile_posts};
     /// A bit for each post that is nearest to a pixel.
     std::array<std::uint64_t, tile_posts> has_pixel_{};

@@ -75,7 +75,27 @@ def test_meshes_keep_within_their_error(both_formats):
 
 
 def test_meshes_are_well_formed(both_formats):
-    _, meshes, mercator = both_formats
+    assert_well_formed(*both_formats[1:])
+
+
+@pytest.mark.parametrize("projection", ["EPSG:4326", "EPSG:3857"])
+def test_ground_so_rough_that_most_pixels_stay(tmp_path, projection):
+    # Each tile's relief is under 100 m, so the default error is at its least, 0.25 m.
+    heights = hills(150, 40) + np.random.default_rng(1).normal(0, 0.5, (150, 150))
+    step = 0.002
+    dem = write_dem(tmp_path / "dem.tif", heights, 10.4, 47.1, step, 4326)
+    meshes = write_checked(dem, tmp_path / "meshes", FORMAT="MESH", PROJECTION=projection)
+    assert_well_formed(meshes, projection == "EPSG:3857")
+
+    level = manifest_of(meshes)["maxzoom"]
+    rows, columns = np.mgrid[1:149, 1:149]
+    lon, lat = 10.4 + (columns + 0.5) * step, 47.1 - (rows + 0.5) * step
+    errors = np.abs(cesium_heights(meshes, lon, lat, level) - heights[rows, columns])
+    assert errors.max() <= 0.25
+    assert 0.05 < (errors > 0.05).mean() < 0.4  # Those are the pixels that were left out.
+
+
+def assert_well_formed(meshes, mercator):
     tiles = {
         tuple(map(int, f.with_suffix("").parts[-3:])): read_mesh(f) for f in meshes.glob("*/*/*")
     }
