@@ -16,13 +16,14 @@ std::size_t declared_size(std::span<const std::uint8_t> bytes) {
     return size[0] | size[1] << 8 | size[2] << 16 | std::size_t{size[3]} << 24;
 }
 
-auto new_inflater() {
-    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+/// Each thread keeps one.
+libdeflate_decompressor* inflater() {
+    thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> own(
         libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-    if (!inflater) {
+    if (!own) {
         throw std::bad_alloc();
     }
-    return inflater;
+    return own.get();
 }
 
 /// Each thread keeps one for each level, since they are slow to make.
@@ -55,7 +56,7 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
         Bytes inflated(room);
         std::size_t size = 0;
         const libdeflate_result result = libdeflate_gzip_decompress(
-            new_inflater().get(), bytes.data(), bytes.size(), inflated.data(), room, &size);
+            inflater(), bytes.data(), bytes.size(), inflated.data(), room, &size);
         if (result == LIBDEFLATE_SUCCESS) {
             inflated.resize(size);
             return inflated;
@@ -70,7 +71,7 @@ std::optional<Bytes> gunzip(std::span<const std::uint8_t> bytes, std::size_t lim
 std::optional<Bytes> inflate(std::span<const std::uint8_t> bytes, std::size_t size) {
     Bytes inflated(size);
     const libdeflate_result result = libdeflate_deflate_decompress(
-        new_inflater().get(), bytes.data(), bytes.size(), inflated.data(), size, nullptr);
+        inflater(), bytes.data(), bytes.size(), inflated.data(), size, nullptr);
     return result == LIBDEFLATE_SUCCESS ? std::optional(std::move(inflated)) : std::nullopt;
 }
 
