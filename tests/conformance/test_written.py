@@ -78,19 +78,28 @@ def test_meshes_are_well_formed(both_formats):
     assert_well_formed(*both_formats[1:])
 
 
-@pytest.mark.parametrize("projection", ["EPSG:4326", "EPSG:3857"])
-def test_ground_so_rough_that_most_pixels_stay(tmp_path, projection):
+@pytest.mark.parametrize(
+    ("west", "north", "step", "epsg", "projection"),
+    [
+        (10.4, 47.1, 0.002, 4326, "EPSG:4326"),
+        (10.4, 47.1, 0.002, 4326, "EPSG:3857"),
+        (280_000, 5_300_000, 200, 32632, "EPSG:4326"),  # These rows tilt, one way or the other.
+        (700_000, 5_300_000, 200, 32632, "EPSG:4326"),
+    ],
+)
+def test_ground_so_rough_that_most_pixels_stay(tmp_path, west, north, step, epsg, projection):
     # Each tile's relief is under 100 m, so the default error is at its least, 0.25 m.
     heights = hills(150, 40) + np.random.default_rng(1).normal(0, 0.5, (150, 150))
-    step = 0.002
-    dem = write_dem(tmp_path / "dem.tif", heights, 10.4, 47.1, step, 4326)
+    dem = write_dem(tmp_path / "dem.tif", heights, west, north, step, epsg)
     meshes = write_checked(dem, tmp_path / "meshes", FORMAT="MESH", PROJECTION=projection)
     assert_well_formed(meshes, projection == "EPSG:3857")
 
-    level = manifest_of(meshes)["maxzoom"]
-    rows, columns = np.mgrid[1:149, 1:149]
-    lon, lat = 10.4 + (columns + 0.5) * step, 47.1 - (rows + 0.5) * step
-    errors = np.abs(cesium_heights(meshes, lon, lat, level) - heights[rows, columns])
+    rows, columns = np.mgrid[1:149, 1:149].reshape(2, -1)
+    centres = np.c_[west + (columns + 0.5) * step, north - (rows + 0.5) * step]
+    to_degrees = osr.CoordinateTransformation(crs_of(epsg), crs_of(4326))
+    lon, lat, _ = np.array(to_degrees.TransformPoints(centres.tolist())).T
+    drawn = cesium_heights(meshes, lon, lat, manifest_of(meshes)["maxzoom"])
+    errors = np.abs(drawn - heights[rows, columns])
     assert errors.max() <= 0.25
     assert 0.05 < (errors > 0.05).mean() < 0.4  # Those are the pixels that were left out.
 
