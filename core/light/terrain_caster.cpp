@@ -7,6 +7,7 @@
 
 #include "core/base/vectorize.hpp"
 #include "core/light/ray_stencil.hpp"
+#include "core/light/scattered_shadows.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -276,17 +277,6 @@ void add_far_shadows(int level, int first_step, int end_step, LevelTops& fine) {
     update_lowest(fine.blocks);
 }
 
-/// The highest of the tops that are above their ground.
-VECTORIZED float highest_shadow_m(const Grid<float>& top_m, const Grid<float>& ground_m) {
-    float highest_m = -infinity;
-#pragma omp simd reduction(max : highest_m)
-    for (std::size_t i = 0; i < top_m.size(); ++i) {
-        const float own_m = top_m.data()[i] > ground_m.data()[i] ? top_m.data()[i] : -infinity;
-        highest_m = own_m > highest_m ? own_m : highest_m;
-    }
-    return highest_m;
-}
-
 class TerrainCaster final : public Caster {
 public:
     TerrainCaster(const HeightField& terrain, const Context& context)
@@ -296,7 +286,7 @@ public:
                    GridView<float> light) const override {
         const Vec3& to_light = ray.to_light;
         if (receivers.grid == nullptr) {
-            return attenuate_scattered(receivers, to_light, light);
+            return attenuate_scattered(*this, pyramid_, receivers, to_light, light);
         }
         ShadowTops tops(light.width, light.height);
         tops.cover(receivers.z, 0);
@@ -351,47 +341,6 @@ public:
     }
 
 private:
-    /// Finds the shadow tops on a grid around the receivers, and interpolates. Its samples are the
-    /// centres of pixels, and of every one unless the terrain's posts are far apart.
-    bool attenuate_scattered(const Receivers& receivers, const Vec3& to_light,
-                             GridView<float> light) const {
-        const Box box = receivers.bounds();
-        if (box.empty() || box.low.z >= terrain_.highest_m() || terrain_.bounds().empty()) {
-            return false;
-        }
-        const double step =
-            std::exp2(std::clamp(std::floor(std::log2(terrain_.post_spacing() / 1.99)), 0.0, 4.0));
-        const glm::ivec2 first = glm::floor(Vec2(box.low) / step - 1.0);
-        const ReceiverGrid grid{
-            {Vec2(0.5), Vec2(step)}, first, {glm::dmat2(receivers.metres_per_unit) * step}};
-        const glm::ivec2 size =
-            (glm::ivec2(Vec2(box.size()) / step + 3.0) / block_side + 1) * block_side;
-        const SampleWindow window = grid.samples.part(first.x, first.y, size.x, size.y);
-        auto ground_m = Grid<float>::unfilled(size.x, size.y);
-        pyramid_.read(grid.samples, first, ground_m.view());
-        std::ranges::replace_if(
-            ground_m, [](float h) { return std::isnan(h); }, float(box.low.z));
-        ShadowTops tops(size.x, size.y);
-        tops.cover(ground_m.view().read_only(), infinity);
-        raise_shadow_tops(grid, to_light, tops);
-        const float highest_m = highest_shadow_m(tops.top_m, ground_m);
-        if (std::isinf(highest_m)) {
-            return false;
-        }
-        for (int y = 0; y < light.height; ++y) {
-            for (int x = 0; x < light.width; ++x) {
-                const Vec3 point = receivers.at(x, y);
-                if (light.at(x, y) == 0 || !(point.z < highest_m)) {
-                    continue;
-                }
-                const Vec2 place = (Vec2(point) - window.origin) / step;
-                const double height_m = std::max<double>(point.z, height_between(ground_m, place));
-                light.at(x, y) *= height_between(tops.top_m, place) > height_m ? 0 : 1;
-            }
-        }
-        return true;
-    }
-
     const HeightField& terrain_;
     HeightPyramid pyramid_;
 };
