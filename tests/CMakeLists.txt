@@ -8,7 +8,7 @@ target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework
 target_precompile_headers(core_tests PRIVATE ${common_headers})
 
 # The fuzzer's targets, on seeded mutations. Some need GDAL, which the core's tests do without.
-add_library(parsers OBJECT fuzz/parsers.cpp fuzz/gdal_parsers.cpp)
+add_library(parsers OBJECT fuzz/tileset_parsers.cpp fuzz/scene_parsers.cpp fuzz/gdal_parsers.cpp)
 target_link_libraries(parsers PUBLIC terrain_gdal)
 add_executable(parser_tests fuzz/parsers_test.cpp)
 target_link_libraries(parser_tests PRIVATE parsers Boost::unit_test_framework)

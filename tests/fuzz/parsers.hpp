@@ -19,13 +19,14 @@ struct Parser {
     void (*exercise)(std::span<const std::uint8_t>);
 };
 
-std::vector<Parser> core_parsers();
+std::vector<Parser> tileset_parsers();
+std::vector<Parser> scene_parsers();
 std::vector<Parser> gdal_parsers();
 
 inline std::vector<Parser> all_parsers() {
-    std::vector<Parser> parsers = core_parsers();
-    for (const Parser& parser : gdal_parsers()) {
-        parsers.push_back(parser);
+    std::vector<Parser> parsers;
+    for (const auto& group : {tileset_parsers(), scene_parsers(), gdal_parsers()}) {
+        parsers.insert(parsers.end(), group.begin(), group.end());
     }
     return parsers;
 }

@@ -1,4 +1,4 @@
-#include "tests/fuzz/parsers.hpp"
+// The parsers of tiles, and of the files that hold and describe them.
 
 #include <algorithm>
 #include <array>
@@ -6,9 +6,6 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
-#include "core/city/cityjson.hpp"
-#include "core/city/height_text.hpp"
-#include "core/city/triangulate.hpp"
 #include "core/formats/lerc1.hpp"
 #include "core/formats/lerc_format.hpp"
 #include "core/formats/manifest.hpp"
@@ -17,12 +14,13 @@
 #include "core/formats/path_template.hpp"
 #include "core/formats/picture.hpp"
 #include "core/formats/zip_directory.hpp"
-#include "core/light/weather.hpp"
 #include "core/stores/coverage.hpp"
 #include "core/stores/pmtiles_archive.hpp"
 #include "core/terrain/availability.hpp"
 #include "core/terrain/data_extent.hpp"
+#include "core/tiler/checkpoint.hpp"
 #include "core/tiler/tile_encoder.hpp"
+#include "tests/fuzz/parsers.hpp"
 
 using namespace cesium_terrain;
 
@@ -204,37 +202,20 @@ void exercise_rgb(Input input) {
            tile_cells);
 }
 
-void exercise_cityjson(Input input) {
-    for (const CityModel::Object& building : parse_cityjson(text_of(input), 2).buildings) {
-        forms_solid(building.faces, false);
-        Mesh mesh;
-        for (const Face& face : building.faces) {
-            add_triangles(face, main_axis(face), mesh);
-        }
-        for (const TriangleIndices& corners : mesh.triangles) {
-            require(*std::max_element(corners.begin(), corners.end()) < mesh.vertices.size(),
-                    "a triangle names no vertex");
-        }
+std::vector<Bytes> checkpoint_seeds() {
+    Checkpoint part;
+    part.top.posts = Posts::outside(3);
+    part.files = {{.key = {2, 5, 1}, .size = 3, .bytes = {1, 2, 3}}};
+    return {part.encode(false), part.encode(true)};
+}
+
+void exercise_checkpoint(Input input) {
+    const auto part = Checkpoint::decode(Bytes(input.begin(), input.end()));
+    if (!part) {
+        throw Error("is damaged");
     }
-}
-
-void exercise_height_text(Input input) {
-    for (const auto& value :
-         {parse_length_m(text_of(input)), parse_length_m(text_of(input), metres_per_foot),
-          parse_levels(text_of(input))}) {
-        require(!value || std::isfinite(*value), "a length is not finite");
-    }
-}
-
-void exercise_weather(Input input) {
-    const Irradiance watts = Weather(text_of(input)).at(0);
-    require(watts.direct_normal >= 0 && watts.diffuse_horizontal >= 0, "light is negative");
-}
-
-std::vector<Bytes> weather_seeds() {
-    return bytes_of(
-        {"LOCATION,a,-,b,c,d,43.3,-2.9,1,5\nDATA PERIODS,1\n"
-         "2016,1,1,2,0,?,8,5,81,993,0,0,285,118,173.8,84,0\n"});
+    const auto again = Checkpoint::decode(part->encode(true));
+    require(again && again->files.size() == part->files.size(), "a checkpoint loses its files");
 }
 
 std::vector<Bytes> heightmap_seeds() {
@@ -299,23 +280,9 @@ std::vector<Bytes> zip_seeds() {
     return seeds;
 }
 
-std::vector<Bytes> cityjson_seeds() {
-    return bytes_of(
-        {R"({"type":"CityJSON","transform":{"scale":[1,1,0.5],"translate":[5,6,7]},"CityObjects":{
-        "a":{"type":"Building","attributes":{"h":3},"children":["b"],"geometry":[{"type":"GeometryInstance",
-        "template":0,"boundaries":[1],"transformationMatrix":[2,0,0,0,0,2,0,0,0,0,2,0,0,0,0,1]}]},"b":{"type":"BuildingPart","parents":["a"],
-        "geometry":[{"type":"Solid","lod":"2.2","boundaries":[[[[0,1,2,3],[4,5,6]],[[0,1,7]]]]}]}},
-        "vertices":[[0,0,0],[9,0,0],[9,9,0],[0,9,0],[2,2,0],[4,2,0],[3,4,0],[0,0,8]],"geometry-templates":{
-        "templates":[{"type":"MultiSurface","lod":3,"boundaries":[[[0,1,2]]]}],"vertices-templates":[[0,0,0],[1,0,0],[0,1,1]]}})",
-         R"({"type":"CityJSON","CityObjects":{},"vertices":[],"metadata":{"referenceSystem":"EPSG:7415"}})"
-         "\n"
-         R"({"type":"CityJSONFeature","CityObjects":{"a":{"type":"Building","geometry":[{"type":"MultiSurface",)"
-         R"("lod":1,"boundaries":[[[0,2,1,3]]]}]}},"vertices":[[0,0,0],[4,0,0],[4,4,1],[0,4,1]]})"});
-}
-
 }  // namespace
 
-std::vector<Parser> core_parsers() {
+std::vector<Parser> tileset_parsers() {
     return {
         {"heightmap", heightmap_seeds, exercise_heightmap},
         {"mesh", [] { return tile_seeds(mesh_codec); }, exercise_mesh},
@@ -325,12 +292,6 @@ std::vector<Parser> core_parsers() {
         {"zip", zip_seeds, exercise_zip},
         {"pmtiles", pmtiles_seeds, exercise_pmtiles},
         {"rgb", rgb_seeds, exercise_rgb},
-        {"cityjson", cityjson_seeds, exercise_cityjson},
-        {"weather", weather_seeds, exercise_weather},
-        {"height_text",
-         [] {
-             return bytes_of({"12,5 m", "11'4\"", "1;6", "1,250 ft", "3-5", "1e3"});
-         },
-         exercise_height_text},
+        {"checkpoint", checkpoint_seeds, exercise_checkpoint},
     };
 }
