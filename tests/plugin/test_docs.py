@@ -58,7 +58,7 @@ def output_of(language, script, folder):
 @pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(text_of(page))])
 def test_examples(tmp_path, sample_tiles, example_com, page):
     """In a result, an ellipsis stands for any part of one line."""
-    if page in ("docs/rgb.md", "docs/serving.md"):
+    if page == "docs/rgb.md":
         require_geoid()
     (tmp_path / "sample_tiles").symlink_to(sample_tiles)
     for language, script, result in EXAMPLE.findall(text_of(page)):

@@ -1,8 +1,10 @@
 import gzip
 import json
+import os
 
 import numpy as np
 import pytest
+from osgeo import gdal, osr
 
 import cesium_terrain
 from support import rgb
@@ -82,3 +84,14 @@ def test_a_dem_becomes_tiles_of_both_kinds_on_request(tmp_path):
         for name, within_m in [("cesium/layer.json", 0.5), ("maplibre/tiles.json", 0.05)]:
             found = cesium_terrain.sample(f"CesiumTerrain:{own}/{name}", lon, lat)
             assert np.abs(found - rgb.plane(*rgb.to_mercator(lon, lat))).max() < within_m
+
+
+def test_without_a_geoid_the_viewer_that_needs_none_is_served(tmp_path, monkeypatch, sample_tiles):
+    dem = tmp_path / "dem.tif"
+    gdal.Translate(str(dem), str(sample_tiles))
+    own = [p for p in osr.GetPROJSearchPaths() if os.path.exists(f"{p}/proj.db")]
+    (tmp_path / "proj.db").symlink_to(f"{own[0]}/proj.db")
+    monkeypatch.setenv("PROJ_DATA", str(tmp_path))
+    with serving(dem) as address:
+        assert get(address, "/cesium/0/0/0.terrain").status == 200
+        assert get(address, "/maplibre/tiles.json").status == 404

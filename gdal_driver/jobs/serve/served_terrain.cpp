@@ -75,7 +75,8 @@ ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context
         }
     }
     named = with_tilesets_as_sheets(named, true, context);
-    const bool has_stored = for_cesium || for_maplibre;
+    // One viewer's tiles may need a geoid that is not installed, and the other's none.
+    std::optional<Error> failure;
     const auto make = [&](std::unique_ptr<ServedTiles>& tiles, TileSettings settings) {
         try {
             if (!tiles) {
@@ -84,16 +85,20 @@ ServedTerrain::ServedTerrain(const ServeRequest& request, const Context& context
                 tiles->manifest.attribution = credit.attribution;
             }
         } catch (const Error& error) {
-            if (!has_stored) {
-                throw;
+            if (failure) {
+                throw Error(*failure);
             }
-            context.warn("The tiles are served only as they are stored: ", error.what());
+            failure = error;
         }
     };
     make(for_cesium, {.codec = &mesh_codec, .normals = true});
     make(
         for_maplibre,
         {.tiling = Tiling(Projection::web_mercator), .codec = &mapbox_codec, .rgb = {.side = 256}});
+    if (failure) {
+        context.warn("The terrain is served only for ", for_cesium ? "CesiumJS" : "MapLibre", ": ",
+                     failure->what());
+    }
     for (ServedTiles* tiles : {for_cesium.get(), for_maplibre.get()}) {
         if (tiles != nullptr && !tiles->manifest.bounds) {
             tiles->manifest.bounds = finest;
