@@ -33,6 +33,9 @@ std::vector<double> SunRequest::sweep(Vec2 lon_lat_deg, int count) const {
         }
         first_s = clock().unix_s(time->begin, lon_lat_deg.x);
         last_s = clock().unix_s(*time->end, lon_lat_deg.x);
+        if (last_s < first_s) {
+            throw bad_value("TIME", time->text, "a period that ends after it begins");
+        }
     } else {
         const auto is_up = [axes = axes_at(lon_lat_deg.x, lon_lat_deg.y)](double unix_s) {
             return SkyAngles::of(Sun::at_time(unix_s).seen_from(axes)).altitude_deg > 1;

@@ -150,6 +150,7 @@ def test_mp4_goes_through_ffmpeg(tmp_path, dem, monkeypatch, script, message):
     [
         ({"layer": "sun-hours", "time": "2027-03-20", "frames": 2}, "move its sun"),
         ({"time": "2027-03-20/2027-03-22"}, "time of day"),
+        ({"time": "2027-03-20T15:00Z/2027-03-20T09:00Z"}, "ends after it begins"),
         ({"layer": "surface", "figure": True}, "no colours"),
     ],
 )
