@@ -60,7 +60,7 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary);
     if (const auto& all = command.operands; all.front().repeats) {
         parser
-            .add_option(concat(all.front().name, "...", all.size() > 1 ? all.back().name : ""),
+            .add_option(all.front().name + (all.size() > 1 ? "..." + all.back().name : ""),
                         given.operands,
                         all.size() > 1
                             ? concat(all.front().help, ". Last comes the result: ", all.back().help)

@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <map>
 
+#include "gdal_driver/drivers/shade/shade_file.hpp"
 #include "gdal_driver/inputs/tilesets/tile_options.hpp"
 #include "gdal_driver/jobs/check/check_tileset.hpp"
 #include "gdal_driver/jobs/copy/copy_job.hpp"
@@ -71,8 +72,8 @@ from ._keywords import Option, Settings, Text
                   python_class("OpenOptions", option_table<TileOptions>()),
                   python_class("DrapeOptions", option_table<SampleRequest>()),
                   python_class("ShadeOptions", option_table<ShadeRequest>()),
-                  python_class("ShadeFileOptions",
-                               joined(option_table<ShadeRequest>(), option_table<PictureOutput>())),
+                  python_class("ShadeFileOptions", joined(option_table("", shade_file_defaults()),
+                                                          option_table<PictureOutput>())),
                   python_class("ViewOptions",
                                joined(option_table<ViewRequest>(), option_table<PictureOutput>())),
                   python_class("StudyOptions", option_table<StudyRequest>()),

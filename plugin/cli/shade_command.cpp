@@ -24,13 +24,11 @@ int run_shade(const Invocation& given) {
 }  // namespace
 
 Command shade_command() {
-    ShadeRequest defaults;
-    defaults.grid.is_full_size = false;
     return {
         .name = "shade",
         .summary = "A map of terrain and buildings, with sun and shadows",
         .operands = scene_operands(),
-        .options = joined(option_table<PictureOutput>(), option_table("", defaults)),
+        .options = joined(option_table<PictureOutput>(), option_table("", shade_file_defaults())),
         .examples = {"tiles town.png --buildings buildings.gpkg",
                      "dem.tif shadow.tif --layer shadow --time 2027-03-21T15:00+01:00",
                      "flat hours.tif --buildings city.osm.pbf --layer sun-hours --time 2027-06-21",

@@ -10,7 +10,8 @@ INTRODUCTION = """\
 An option has one name everywhere. `HEIGHT_FIELD` is `-oo HEIGHT_FIELD=roof` in GDAL's programs,
 `--height-field roof` in `cesium-terrain`, and `height_field="roof"` in Python. `NO` for one that is on
 by default is a flag such as `--no-outlines`. `cesium-terrain COMMAND --help` lists a command's own.
-Those of `shade`, but for its output's, are also the open options of `TerrainShade:`.
+Those of `shade`, but for its output's, are also the open options of `TerrainShade:`, and `sample` also
+takes those for opening a tileset. The options of `serve` are on [its page](serving.md).
 
 `plugin/packaging/option_tables.py` prints this page from the options' declarations."""
 
@@ -34,7 +35,7 @@ def row(option: Option) -> str:
         (words for kind, words in takes.items() if option.type is kind), "Text"
     )
     if option.range:
-        values += " from {:g} to {:g}".format(*option.range)
+        values += " from {:.9g} to {:.9g}".format(*option.range)
     meaning = option.help.replace("|", "\\|")
     return f"| `{option.name}` | {values} | {meaning} |"
 

@@ -41,12 +41,16 @@ Picture frame_of(ShadedMap map, const ShadeRequest& request, int frame, int coun
 
 }  // namespace
 
+ShadeRequest shade_file_defaults() {
+    ShadeRequest request;
+    request.grid.is_full_size = false;
+    return request;
+}
+
 std::string shade_to_file(const std::string& terrain, const std::string& path, CSLConstList options,
                           const std::function<Progress()>& start_progress) {
-    // These differ from a dataset's defaults, which must suit stored VRTs and projects too.
-    ShadeRequest request;
+    ShadeRequest request = shade_file_defaults();
     request.buildings.stops_at_unknown_fields = true;
-    request.grid.is_full_size = false;
     request = parse_request(options, request);
     request.terrain = without_prefix(terrain, ShadeDataset::driver_name).value_or(terrain);
     auto output = parse_request(options, PictureOutput{{path}});
