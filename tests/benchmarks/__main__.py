@@ -17,7 +17,9 @@ GROUPS = [
     "web",
     "viewing",
     "commands",
+    "real_files",
     "interfaces",
+    "scaling",
 ]
 
 gdal.UseExceptions()
@@ -28,5 +30,5 @@ print("| Job | Ours | Peer | Peer's time | Ratio | Target |\n|---|---|---|---|--
 for group in sys.argv[1:] or GROUPS:
     if group not in GROUPS:
         sys.exit(f"There is no group {group}, only {', '.join(GROUPS)}.")
-    print(end="\n" * (group == "interfaces"))  # It has a table of its own.
+    print(end="\n" * (group in ("interfaces", "scaling")))  # Each has a table of its own.
     importlib.import_module(f"benchmarks.{group}").run(work)

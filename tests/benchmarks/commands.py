@@ -137,7 +137,7 @@ def drawing(work):
             together(
                 shading.rasterize(work, dem, buildings), shading.gdaldem(work, work / "burnt.tif")
             ),
-            1,
+            3 if "million" in kind else 1,
         )
         view = process("cesium-terrain", "view", dem, out, "--buildings", buildings, fresh=[out])
         state(f"`view` with {kind}", view, runs=1, most_s=2 if "million" in kind else None)

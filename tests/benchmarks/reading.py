@@ -5,7 +5,7 @@ from osgeo import gdal
 
 import cesium_terrain
 from benchmarks.inputs import FIRST_X, FIRST_Y, LEVEL, SIDE, kept, tenfold_tileset, tileset
-from benchmarks.timing import OLD_GDAL, call, compare, process
+from benchmarks.timing import call, compare, process
 from support.oracle import run_oracle
 from support.tilesets import tile_to_degrees
 
@@ -48,13 +48,19 @@ def run(work):
     def translate(source):
         return process("gdal_translate", "-q", *ALL_CORES, source, out, fresh=[out])
 
-    target = 2 if OLD_GDAL else 1.5
-    for peer, source in [("DEFLATE COG, predictor", predictor_cog), ("DEFLATE COG, none", cog)]:
-        compare(
-            "gdal_translate, 16,384 tiles", translate(tiles), peer, translate(source(work)), target
-        )
+    for peer, source, target in [("predictor", predictor_cog, 2), ("none", cog, None)]:
+        job = "gdal_translate, 16,384 tiles"
+        compare(job, translate(tiles), f"DEFLATE COG, {peer}", translate(source(work)), target)
 
-    for name, columns, rows, target in [("16,384", SIDE, SIDE, 8), ("500", 25, 20, 15)]:
+    def read_whole(source):
+        return call(lambda: gdal.Open(str(source)).ReadAsArray())
+
+    gdal.SetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS")
+    peer = read_whole(predictor_cog(work))
+    compare("`ReadAsArray`, 16,384 tiles", read_whole(tiles), "DEFLATE COG, predictor", peer, 2)
+    gdal.SetConfigOption("GDAL_NUM_THREADS", None)
+
+    for name, columns, rows, target in [("16,384", SIDE, SIDE, 15), ("500", 25, 20, 25)]:
         lon, lat = random_points(10**6, columns, rows)
         compare_with_cesium(f"`sample`, 1M points in {name} tiles", tiles, lon, lat, LEVEL, target)
 

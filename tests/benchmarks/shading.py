@@ -94,7 +94,7 @@ def run(work):
         shade(work, dem(work), "--layer", "hillshade"),
         "gdaldem",
         gdaldem(work, dem(work)),
-        2 if OLD_GDAL else 1.5,
+        2,
     )
     compare(
         "the same with buildings",

@@ -58,18 +58,16 @@ def tile(*words):
     return ["cesium-terrain", "tile", "-q", "--maxzoom", "13", "--vertical-crs", "none", *words]
 
 
+def write_cog(source, work):
+    out = work / "out.tif"
+    options = ["-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=YES", "-co", "RESAMPLING=AVERAGE"]
+    return process(
+        "gdal_translate", "-q", "-of", "COG", *options, *ALL_CORES, source, out, fresh=[out]
+    )
+
+
 def compare_with_cogs(work):
-    out, tiles = work / "out.tif", work / "written"
-    cog = [
-        "-of",
-        "COG",
-        "-co",
-        "COMPRESS=DEFLATE",
-        "-co",
-        "PREDICTOR=YES",
-        "-co",
-        "RESAMPLING=AVERAGE",
-    ]
+    tiles = work / "written"
 
     def translate(kind):
         options = ["-co", f"FORMAT={kind}", "-co", "MAXZOOM=13", "-co", "COMPRESS=GZIP"]
@@ -91,15 +89,8 @@ def compare_with_cogs(work):
         ("`tile`, meshes with normals", tile(dem(work), tiles), dem, 1),
         ("the same on a fractal that keeps most pixels", tile(fractal(work), tiles), fractal, 1),
     ]:
-        baseline = process("gdal_translate", "-q", *cog, *ALL_CORES, source(work), out, fresh=[out])
-        compare(
-            name,
-            process(*words, fresh=[tiles]),
-            "writing a COG",
-            baseline,
-            target if OLD_GDAL else None,
-            runs=1,
-        )
+        ours, cog = process(*words, fresh=[tiles]), write_cog(source(work), work)
+        compare(name, ours, "writing a COG", cog, target if OLD_GDAL else None, runs=1)
 
 
 def update_and_copy(work):
