@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "core/base/native_path.hpp"
+
 namespace cesium_terrain {
 
 /// Whether only the host can open the path, and the operating system cannot.
@@ -31,11 +33,11 @@ inline std::string absolute_path(const std::string& path) {
         return path;
     }
     std::filesystem::path whole;
-    for (const std::filesystem::path& part : std::filesystem::absolute(path)) {
+    for (const std::filesystem::path& part : std::filesystem::absolute(native_path(path))) {
         // After a link, ".." is the parent of the link's target.
         whole = part == ".." ? std::filesystem::weakly_canonical(whole / part) : whole / part;
     }
-    return whole.lexically_normal().generic_string();
+    return path_text(whole.lexically_normal());
 }
 
 }  // namespace cesium_terrain

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "core/base/json.hpp"
+#include "core/base/native_path.hpp"
 #include "core/formats/pmtiles_writer.hpp"
 #include "core/stores/pmtiles_archive.hpp"
 #include "core/stores/rgb_layer.hpp"
@@ -113,7 +114,7 @@ public:
     void publish(const Manifest& manifest, const std::string& layer_json,
                  const std::function<void(const VisitFile&)>& for_each_file) const override {
         const std::string draft = join_path(work_folder(), "draft.pmtiles");
-        std::fstream scratch(std::filesystem::path(join_path(work_folder(), "tiles.bin")),
+        std::fstream scratch(native_path(join_path(work_folder(), "tiles.bin")),
                              std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc);
         PmtilesWriter writer(scratch);
         for_each_file([&](const StoredFile& file) {
@@ -134,7 +135,7 @@ public:
         // A client makes its own addresses, and would take these for them.
         Json metadata = parse_json(layer_json);
         metadata.erase("tiles");
-        std::ofstream out(std::filesystem::path(draft), std::ios::binary);
+        std::ofstream out(native_path(draft), std::ios::binary);
         writer.finish(header, metadata.dump(), out);
         scratch.close();
         if (out.close(); !out || !scratch) {

@@ -1,6 +1,7 @@
 // Keeps two writers off one destination, and lets the shards of one write work side by side.
 #pragma once
 
+#include "core/stores/lock_file.hpp"
 #include "core/stores/store_host.hpp"
 
 namespace cesium_terrain {
@@ -30,7 +31,7 @@ private:
     std::shared_ptr<const FileSystem> files_;
     std::string folder_;
     bool made_parent_;
-    int file_ = -1;
+    std::unique_ptr<LockFile> file_;
 };
 
 }  // namespace cesium_terrain

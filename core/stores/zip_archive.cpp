@@ -4,6 +4,7 @@
 #include "core/stores/zip_archive.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/native_path.hpp"
 #include "core/formats/zip_directory.hpp"
 #include "core/stores/file_handles.hpp"
 #include "core/stores/paths.hpp"
@@ -58,8 +59,8 @@ private:
         if (!join_path(path, "").starts_with(root_)) {
             return std::nullopt;
         }
-        const std::filesystem::path given = "./" + path.substr(std::min(root_.size(), path.size()));
-        const std::string name = given.lexically_normal().generic_string();
+        const auto given = native_path("./" + path.substr(std::min(root_.size(), path.size())));
+        const std::string name = path_text(given.lexically_normal());
         return name.starts_with("..") ? std::nullopt : std::optional(name == "." ? "" : name);
     }
 

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <utility>
 
+#include "core/base/native_path.hpp"
 #include "core/formats/zip_writer.hpp"
 #include "core/stores/layer_json.hpp"
 #include "core/stores/layout.hpp"
@@ -109,7 +110,7 @@ public:
     void publish(const Manifest& /*manifest*/, const std::string& layer_json,
                  const std::function<void(const VisitFile&)>& for_each_file) const override {
         const std::string draft = join_path(work_folder(), "draft.zip");
-        std::ofstream out(std::filesystem::path(draft), std::ios::binary);
+        std::ofstream out(native_path(draft), std::ios::binary);
         ZipWriter zip(out);
         zip.add(manifest_name, gzip(Bytes(layer_json.begin(), layer_json.end())));
         for_each_file(

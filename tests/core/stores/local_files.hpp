@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/base/error.hpp"
+#include "core/base/native_path.hpp"
 #include "core/stores/store_host.hpp"
 
 namespace cesium_terrain {
@@ -26,7 +27,7 @@ public:
         std::vector<std::string> names;
         std::error_code absent;
         for (const auto& entry : std::filesystem::directory_iterator(real(folder), absent)) {
-            names.push_back(entry.path().filename().string());
+            names.push_back(path_text(entry.path().filename()));
         }
         return names;
     }
@@ -71,7 +72,8 @@ public:
 
 private:
     static std::filesystem::path real(const std::string& path) {
-        return path.substr(path.starts_with(virtual_prefix) ? virtual_prefix.size() : 0);
+        return native_path(
+            path.substr(path.starts_with(virtual_prefix) ? virtual_prefix.size() : 0));
     }
 };
 

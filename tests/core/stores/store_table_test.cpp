@@ -54,9 +54,9 @@ std::vector<TileKey> keys_in(const FilesByKey& files) {
 struct StoreFixture {
     StoreHost host{.files = std::make_shared<LocalFiles>(),
                    .file_extensions = [] { return std::string("tif"); }};
-    std::string folder =
-        (std::filesystem::temp_directory_path() / concat("stores-", std::random_device()()))
-            .string();
+    // No single code page of Windows has all the letters of this name.
+    std::string folder = concat(path_text(std::filesystem::temp_directory_path() / "stores"),
+                                "-höhe-高さ-", std::random_device()());
 
     ~StoreFixture() { host.files->remove_tree(folder); }
 
@@ -150,6 +150,28 @@ BOOST_FIXTURE_TEST_CASE(a_store_lists_and_reads_what_it_was_last_given, StoreFix
         }
     }
     BOOST_TEST(writable >= 2);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_shard_has_one_writer_and_the_last_to_leave_tidies_up, StoreFixture) {
+    const std::string work = folder + "/work";
+    const auto is_refused = [&](std::size_t index, std::size_t count) {
+        return contains(error_of([&] { WorkLock(host.files, work, index, count); }),
+                        "another writer");
+    };
+    {
+        const WorkLock middle(host.files, work, 1, 3);
+        BOOST_TEST(is_refused(0, 1));
+        BOOST_TEST(is_refused(1, 3));
+        {
+            const WorkLock last(host.files, work, 2, 3);
+            BOOST_TEST(contains(error_of([&] { middle.claim_all(); }), "another writer"));
+            BOOST_TEST(!is_refused(0, 3));
+        }
+        middle.claim_all();
+        BOOST_TEST(is_refused(0, 3));
+        BOOST_TEST(is_refused(2, 3));
+    }
+    BOOST_TEST(!host.files->has(folder));
 }
 
 BOOST_FIXTURE_TEST_CASE(names_go_to_their_stores, StoreFixture) {
