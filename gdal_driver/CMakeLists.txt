@@ -7,9 +7,14 @@ unite_by_folder(terrain_gdal)
 
 # Assimp is not linked but loaded by its name, and only for a mesh: every GDAL program loads the
 # driver, which must also work where it was copied without Assimp.
+if(WIN32)
+  set(assimp_library $<TARGET_FILE_NAME:assimp::assimp>)
+else()
+  set(assimp_library $<TARGET_SONAME_FILE_NAME:assimp::assimp>)
+endif()
 set_source_files_properties(inputs/buildings/assimp_scene.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_DEFINITIONS "ASSIMP_LIBRARY=\"$<TARGET_SONAME_FILE_NAME:assimp::assimp>\"")
+  COMPILE_DEFINITIONS "ASSIMP_LIBRARY=\"${assimp_library}\"")
 target_include_directories(terrain_gdal SYSTEM
   PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
 

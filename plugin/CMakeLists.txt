@@ -8,6 +8,10 @@ set_target_properties(gdal_CesiumTerrain PROPERTIES
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(gdal_CesiumTerrain PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/gdal/exports.map LINKER:--no-undefined)
+elseif(APPLE)
+  set_target_properties(gdal_CesiumTerrain PROPERTIES INSTALL_RPATH @loader_path)
+  target_link_options(gdal_CesiumTerrain PRIVATE
+    LINKER:-exported_symbol,_GDALRegister_CesiumTerrain LINKER:-exported_symbol,_CesiumTerrain*)
 endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -15,6 +19,10 @@ add_executable(cesium-terrain ${cli_sources})
 target_link_libraries(cesium-terrain PRIVATE terrain_gdal CLI11::CLI11 httplib::httplib nlohmann_json::nlohmann_json)
 set_target_properties(cesium-terrain PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+if(WIN32)
+  target_sources(cesium-terrain PRIVATE cli/windows.rc)
+  target_link_options(cesium-terrain PRIVATE $<$<BOOL:${MSVC}>:/MANIFEST:NO>)
+endif()
 add_custom_command(TARGET cesium-terrain POST_BUILD BYPRODUCTS cesium-terrain.1 options.py
   COMMAND cesium-terrain --manual > cesium-terrain.1
   COMMAND cesium-terrain --python-options > options.py)
@@ -31,7 +39,7 @@ list(APPEND qgis_files ${qgis_metadata})
 set(qgis_plugin ${PROJECT_BINARY_DIR}/qgis/cesium_terrain_qgis)
 # QGIS brings every other library that the module needs. conda's build of this one finds the zones
 # by its own place, so it cannot be copied.
-if(NOT DEFINED ENV{CONDA_PREFIX})
+if(NOT DEFINED ENV{CONDA_PREFIX} AND NOT WIN32)
   set(bundle_time_zones COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_SONAME_FILE:date::date-tz>
                         ${python_package}/gdalplugins/${gdal_series})
 endif()

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "core/base/native_path.hpp"
 #include "gdal_driver/host/errors.hpp"
 
 namespace cesium_terrain {
@@ -27,6 +28,17 @@ void confirm_absent(const std::string& path, int error_number) {
     if (server_refused || exists(path)) {
         throw Error(path, ": ", message.empty() ? "cannot be opened" : message);
     }
+}
+
+/// On Windows, GDAL's function refuses to replace an ordinary file.
+std::error_code try_rename(const std::string& from, const std::string& to) {
+    std::error_code error;
+    if (!is_virtual(from) && !is_virtual(to)) {
+        std::filesystem::rename(native_path(from), native_path(to), error);
+    } else if (VSIRename(from.c_str(), to.c_str()) != 0) {
+        error.assign(errno != 0 ? errno : EIO, std::generic_category());
+    }
+    return error;
 }
 
 }  // namespace
@@ -78,12 +90,12 @@ void write_file(const std::string& path, std::span<const std::uint8_t> bytes) {
 }
 
 void move_file(const std::string& from, const std::string& to) {
-    if (VSIRename(from.c_str(), to.c_str()) == 0) {
+    if (try_rename(from, to) == std::error_code()) {
         return;
     }
     make_folders(folder_of(to));
-    if (VSIRename(from.c_str(), to.c_str()) != 0) {
-        throw Error(to, ": cannot be written: ", VSIStrerror(errno));
+    if (const std::error_code error = try_rename(from, to)) {
+        throw Error(to, ": cannot be written: ", error.message());
     }
 }
 
@@ -102,7 +114,8 @@ void make_folders(const std::string& path) {
         return;
     }
     // Unlike GDAL's, this does not mind another thread making the same folders.
-    if (std::error_code error; !std::filesystem::create_directories(path, error) && error) {
+    if (std::error_code error;
+        !std::filesystem::create_directories(native_path(path), error) && error) {
         throw Error(path, ": cannot be made: ", error.message());
     }
 }

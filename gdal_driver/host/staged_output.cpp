@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "core/base/native_path.hpp"
 #include "gdal_driver/host/datasets.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
@@ -37,7 +38,8 @@ std::set<std::string> with_sources(std::set<std::string> files) {
 /// Whether the path is a pipe or a device, which must be written to and never replaced.
 bool is_stream(const std::string& path) {
     std::error_code absent;
-    return fs::is_other(path, absent) || path == "/dev/stdout" || path.starts_with("/dev/fd/");
+    return fs::is_other(native_path(path), absent) || path == "/dev/stdout" ||
+           path.starts_with("/dev/fd/");
 }
 
 /// netCDF only reads virtual files. Like the other libraries that cannot, it checks its own writes.
@@ -49,7 +51,7 @@ bool writes_virtual_files(GDALDriver& driver) {
 /// Newer GDALs seek in every file that they write, which a pipe does not allow.
 bool copy_to_stream(const fs::path& from, const std::string& to) {
     std::ifstream in(from, std::ios::binary);
-    std::ofstream out(to, std::ios::binary);
+    std::ofstream out(native_path(to), std::ios::binary);
     if (in.peek() != EOF) {
         out << in.rdbuf();
     }
@@ -58,15 +60,15 @@ bool copy_to_stream(const fs::path& from, const std::string& to) {
 
 void copy_out(const fs::path& from, const std::string& to) {
     if (fs::is_directory(from)) {
-        for (const std::string& name : list_folder(from.string())) {
-            copy_out(from / name, join_path(to, name));
+        for (const std::string& name : list_folder(path_text(from))) {
+            copy_out(from / native_path(name), join_path(to, name));
         }
         return;
     }
     const ErrorTrap trap;
     errno = 0;
     const bool is_copied = is_stream(to) ? copy_to_stream(from, to)
-                                         : CPLCopyFile(to.c_str(), from.string().c_str()) == 0;
+                                         : CPLCopyFile(to.c_str(), path_text(from).c_str()) == 0;
     if (!is_copied || trap.failed()) {
         throw Error(to, ": cannot be written: ", trap.cause(VSIStrerror(errno != 0 ? errno : EIO)));
     }
@@ -92,11 +94,12 @@ StagedOutput::StagedOutput(std::string path, Writer writer, bool overwrite,
         return;
     }
     is_copied_ = is_virtual(path_) || is_stream(path_);
-    working_name_ = fs::path(path_).filename().string();
-    const fs::path stage = (is_copied_ ? fs::temp_directory_path() : fs::path(folder_of(path_))) /
-                           concat(".partial-", std::random_device()());
+    working_name_ = path_text(native_path(path_).filename());
+    const fs::path stage =
+        (is_copied_ ? fs::temp_directory_path() : native_path(folder_of(path_))) /
+        concat(".partial-", std::random_device()());
     working_folder_ =
-        writer == Writer::gdal ? watch_.emplace(stage.string()).path() : stage.string();
+        writer == Writer::gdal ? watch_.emplace(path_text(stage)).path() : path_text(stage);
     if (std::error_code error; !fs::create_directory(stage, error)) {
         throw Error(path_, ": cannot be written: ", error.message());
     }
@@ -114,7 +117,8 @@ void refuse_to_replace(const std::string& path, bool overwrite,
         return;
     }
     for (const std::string& input : with_sources({inputs.begin(), inputs.end()})) {
-        if (std::error_code ignored; input == path || fs::equivalent(input, path, ignored)) {
+        if (std::error_code ignored;
+            input == path || fs::equivalent(native_path(input), native_path(path), ignored)) {
             throw Error(path, ": is an input too; choose another name for the output");
         }
     }
@@ -152,7 +156,7 @@ void StagedOutput::check() const {
     }
     if (watch_ && watch_->error_number() != 0) {
         throw Error(path_, ": cannot be written",
-                    is_copied_ ? " by way of " + stage_.parent_path().string() : "", ": ",
+                    is_copied_ ? " by way of " + path_text(stage_.parent_path()) : "", ": ",
                     VSIStrerror(watch_->error_number()));
     }
 }
@@ -172,9 +176,9 @@ std::string StagedOutput::place_of(const std::string& name) const {
 
 void StagedOutput::commit() const {
     if (is_stream(path_)) {
-        return copy_out(stage_ / working_name_, path_);
+        return copy_out(stage_ / native_path(working_name_), path_);
     }
-    const std::vector<std::string> names = list_folder(stage_.string());
+    const std::vector<std::string> names = list_folder(path_text(stage_));
     for (const std::string& name : names) {
         if (!name.ends_with(".aux.xml")) {
             refuse_to_replace(place_of(name), overwrite_, inputs_);
@@ -184,7 +188,7 @@ void StagedOutput::commit() const {
     std::vector<std::string> stale = {path_ + ".aux.xml", path_ + ".ovr", path_ + ".msk"};
     if (lower_case(path_).ends_with(".shp")) {
         for (const char* extension : {"prj", "cpg", "qix", "sbn", "sbx"}) {
-            stale.push_back(fs::path(path_).replace_extension(extension).string());
+            stale.push_back(path_text(native_path(path_).replace_extension(extension)));
         }
     }
     for (const std::string& file : stale) {
@@ -194,9 +198,9 @@ void StagedOutput::commit() const {
     }
     for (const std::string& name : names) {
         if (is_copied_) {
-            copy_out(stage_ / name, place_of(name));
+            copy_out(stage_ / native_path(name), place_of(name));
         } else {
-            move_file((stage_ / name).string(), place_of(name));
+            move_file(path_text(stage_ / native_path(name)), place_of(name));
         }
     }
 }

@@ -37,12 +37,21 @@ void note_failure(const Record& record) {
     record->compare_exchange_strong(none, errno != 0 ? errno : EIO);
 }
 
+bool is_lost_write(int error_number) {
+#ifdef EDQUOT  // Windows reports a full quota as a full disk.
+    if (error_number == EDQUOT) {
+        return true;
+    }
+#endif
+    return error_number == ENOSPC || error_number == EFBIG || error_number == EIO;
+}
+
 /// Any call may meet the failure of an earlier write that was buffered, without returning it.
 template <class Call>
 auto watched(const Record& record, Call&& call) {
     errno = 0;
     const auto result = call();
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO) {
+    if (is_lost_write(errno)) {
         note_failure(record);
     }
     return result;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/base/native_path.hpp"
 #include "plugin/cli/help_text.hpp"
 
 namespace cesium_terrain {
@@ -23,7 +24,7 @@ bool takes_value(const Command& command, const std::string& flag) {
 
 std::vector<Positional> positionals(const std::vector<std::string>& words, const Command& command) {
     const auto extension = [](const std::string& name) {
-        return lower_case(std::filesystem::path(name).extension().string());
+        return lower_case(path_text(native_path(name).extension()));
     };
     std::vector<Positional> found;
     std::string flag;
@@ -64,7 +65,7 @@ std::vector<std::string> with_a_flag_for_each_file(const std::vector<std::string
     // With the output forgotten, --overwrite would replace the pattern's last file.
     std::error_code unreadable_is_absent;
     if (!operands.empty() && operands.back().same_extension &&
-        std::filesystem::exists(words[operands.back().place], unreadable_is_absent)) {
+        std::filesystem::exists(native_path(words[operands.back().place]), unreadable_is_absent)) {
         throw Error(words[operands.back().place], ": may be one of the files of ",
                     operands.back().flag,
                     ", so it is not taken for the output; name the output before that flag");

@@ -10,6 +10,7 @@
 
 #include "gdal_driver/drivers/drivers.hpp"
 #include "gdal_driver/host/write_watch.hpp"
+#include "plugin/cli/console.hpp"
 #include "plugin/cli/file_lists.hpp"
 #include "plugin/cli/help_text.hpp"
 #include "plugin/cli/manual.hpp"
@@ -139,6 +140,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     using namespace cesium_terrain;
     try {
+        prepare_console();
         fail_on_file_size_limit();
         const int status = run(argc, argv);
         if (!std::cout.flush()) {

@@ -1,14 +1,10 @@
 #include "plugin/cli/progress.hpp"
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include <chrono>
 #include <csignal>
 #include <iostream>
+
+#include "plugin/cli/console.hpp"
 
 namespace cesium_terrain {
 namespace {
@@ -42,7 +38,7 @@ int CPL_STDCALL bar(double done, const char* message, void* data) {
 int CPL_STDCALL bar_with_time(double done, const char* message, void* data) {
     using Clock = std::chrono::steady_clock;
     constexpr int ticks = 40;
-    static const bool is_terminal = isatty(fileno(stderr)) != 0;
+    static const bool is_terminal = is_a_terminal(stderr);
     static Clock::time_point start = Clock::now();
     static Clock::time_point last_shown;
     static int last_tenth = 0;

@@ -6,7 +6,6 @@
 #include "plugin/gdal/entry_point.hpp"
 
 #ifdef _WIN32
-#define NOMINMAX
 #include <windows.h>
 #else
 #include <dlfcn.h>

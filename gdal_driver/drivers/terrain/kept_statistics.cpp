@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/base/native_path.hpp"
 #include "gdal_driver/host/files.hpp"
 
 namespace cesium_terrain {
@@ -50,7 +51,7 @@ std::string size_and_time(const std::string& path) {
     }
     // GDAL has the time only in seconds, and a small tileset is written in less.
     std::error_code not_an_ordinary_file;
-    const auto time = std::filesystem::last_write_time(path, not_an_ordinary_file);
+    const auto time = std::filesystem::last_write_time(native_path(path), not_an_ordinary_file);
     return concat(status.st_size, ' ', status.st_mtime, ' ',
                   std::int64_t(time.time_since_epoch().count()));
 }

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/base/error.hpp"
+#include "core/base/native_path.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
 
@@ -47,7 +48,8 @@ void note(NotedVrt vrt) {
 
 std::string real_path(const std::string& name) {
     std::error_code failure;
-    const std::string path = std::filesystem::weakly_canonical(name, failure).string();
+    const std::string path =
+        path_text(std::filesystem::weakly_canonical(native_path(name), failure));
     return failure ? name : path;
 }
 

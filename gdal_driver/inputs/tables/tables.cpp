@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/base/native_path.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/errors.hpp"
 #include "gdal_driver/host/files.hpp"
@@ -18,7 +19,7 @@ namespace {
 using File = std::unique_ptr<VSILFILE, decltype(&VSIFCloseL)>;
 
 std::string with_extension(const std::string& path, const char* extension) {
-    return std::filesystem::path(path).replace_extension(extension).string();
+    return path_text(native_path(path).replace_extension(extension));
 }
 
 /// Gives the file's first lines to `head`, and returns where each of them begins.

@@ -1,9 +1,9 @@
 #include "gdal_driver/jobs/picture/picture_output.hpp"
 
-#include <filesystem>
 #include <iomanip>
 
 #include "core/base/error.hpp"
+#include "core/base/native_path.hpp"
 
 namespace cesium_terrain {
 
@@ -49,13 +49,11 @@ std::vector<std::string> PictureOutput::paths() const {
         return {path};
     }
     // town.png becomes town_0001.png.
-    const std::filesystem::path whole(path);
+    const std::string extension = path_text(native_path(path).extension());
+    const std::string stem = path.substr(0, path.size() - extension.size());
     std::vector<std::string> numbered(*frame_count);
     for (int i = 0; i < *frame_count; ++i) {
-        numbered[i] =
-            (whole.parent_path() / concat(whole.stem().string(), '_', std::setw(4),
-                                          std::setfill('0'), i + 1, whole.extension().string()))
-                .string();
+        numbered[i] = concat(stem, '_', std::setw(4), std::setfill('0'), i + 1, extension);
     }
     return numbered;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <random>
 
+#include "core/base/native_path.hpp"
 #include "core/stores/paths.hpp"
 #include "core/stores/url.hpp"
 #include "core/tiler/checkpoint.hpp"
@@ -53,13 +54,14 @@ std::uint32_t stamp_of_files(GDALDataset& dem, int nestings_left) {
     std::string text;
     for (const std::string& file : files_of(dem)) {
         std::error_code is_virtual;
-        const auto exact_time = std::filesystem::last_write_time(file, is_virtual);
+        const auto exact_time = std::filesystem::last_write_time(native_path(file), is_virtual);
         // GDAL and QGIS keep statistics in an .aux.xml file, which its other contents outlast.
         if (VSIStatBufL status;
             !file.ends_with(".aux.xml") && VSIStatL(file.c_str(), &status) == 0) {
-            text +=
-                concat(file_name_of(without_secrets(file)), ' ', status.st_size, ' ',
-                       is_virtual ? status.st_mtime : exact_time.time_since_epoch().count(), '\n');
+            text += concat(
+                file_name_of(without_secrets(file)), ' ', status.st_size, ' ',
+                is_virtual ? status.st_mtime : std::int64_t(exact_time.time_since_epoch().count()),
+                '\n');
         }
         if (lower_case(file).ends_with(".vrt") && file != dem.GetDescription() &&
             nestings_left > 0) {

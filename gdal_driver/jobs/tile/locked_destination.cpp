@@ -1,5 +1,6 @@
 #include "gdal_driver/jobs/tile/locked_destination.hpp"
 
+#include "core/base/native_path.hpp"
 #include "core/stores/layout.hpp"
 #include "core/stores/store_table.hpp"
 
@@ -7,12 +8,13 @@ namespace cesium_terrain {
 
 bool has_file_of(const std::vector<std::string>& files, const std::string& path) {
     const std::string target = without_manifest_name(path);
-    return std::ranges::any_of(files, [&](const std::string& file) {
+    const auto is_target = [&](const std::string& folder) {
         std::error_code absent;
-        return without_manifest_name(file) == target ||
-               std::filesystem::equivalent(without_manifest_name(file), target, absent) ||
-               (file.ends_with(".terrain") &&
-                std::filesystem::equivalent(folder_of(file) + "/../..", target, absent));
+        return std::filesystem::equivalent(native_path(folder), native_path(target), absent);
+    };
+    return std::ranges::any_of(files, [&](const std::string& file) {
+        return without_manifest_name(file) == target || is_target(without_manifest_name(file)) ||
+               (file.ends_with(".terrain") && is_target(folder_of(file) + "/../.."));
     });
 }
 

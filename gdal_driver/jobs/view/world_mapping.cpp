@@ -120,12 +120,13 @@ std::vector<VertexPair> cut_foundations(const LoadedScene& loaded, double pixel_
         loaded.scene.terrain->heights_at(std::move(probes), workers);
     std::vector<VertexPair> feet;
     for (const float* probe_m = ground_m.data(); const Solid* solid : near) {
-        double lowest_m = no_value;
+        float probed_m = no_value;  // With a double, GCC 12 for ARM crashes on such a loop.
         bool overhangs = false;
         for (int i = 0; i < probes_per_side * probes_per_side; ++i, ++probe_m) {
-            lowest_m = std::fmin(lowest_m, *probe_m);
+            probed_m = std::fmin(probed_m, *probe_m);
             overhangs = overhangs || std::isnan(*probe_m);
         }
+        double lowest_m = probed_m;
         // The probes may have missed the little ground that it stands on.
         if (const double bottom_m = buildings.box_of(*solid).low.z;
             overhangs && has_foundation(buildings, *solid)) {
