@@ -1,11 +1,22 @@
 #include "core/base/text.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 namespace cesium_terrain {
 namespace {
+
+/// Apple's standard library reads only integers, and older releases of fast_float only floats.
+auto from_chars(const char* begin, const char* end, double& value) {
+    return fast_float::from_chars(begin, end, value);
+}
+
+auto from_chars(const char* begin, const char* end, std::int64_t& value) {
+    return std::from_chars(begin, end, value);
+}
 
 template <class Number>
 std::optional<Number> parse_whole(std::string_view text) {
@@ -14,7 +25,7 @@ std::optional<Number> parse_whole(std::string_view text) {
         text.remove_prefix(1);
     }
     Number value{};
-    const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [stop, status] = from_chars(text.data(), text.data() + text.size(), value);
     if (status != std::errc() || stop != text.data() + text.size()) {
         return std::nullopt;
     }

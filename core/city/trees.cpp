@@ -101,7 +101,7 @@ LooseSolid slab_of(const Face& piece, const Tree& stand, const HeightField& terr
     const LooseSolid plan = flat_solid({piece});
     const LargeVector<float> ground_m =
         terrain.heights_at({plan.vertices.begin(), plan.vertices.end()}, workers);
-    double known_m = no_value;
+    float known_m = no_value;  // With a double, GCC 12 for ARM crashes on this loop.
     for (const float height_m : ground_m) {
         known_m = std::fmin(known_m, height_m);
     }

@@ -333,7 +333,8 @@ std::optional<Bytes> ArcgisTiles::read(const TileKey& key, std::size_t limit_byt
     }
     auto file = resource_of(key).read_tile(key.level, limit_bytes);
     if (file && !file->empty() && file->front() == '{') {
-        const Json reply = Json::parse(*file, nullptr, /*allow_exceptions=*/false);
+        const std::string text(file->begin(), file->end());
+        const Json reply = Json::parse(text, nullptr, /*allow_exceptions=*/false);
         if (error_code_of(reply) == "404") {
             return std::nullopt;
         }
