@@ -1,5 +1,4 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
 add_executable(core_tests ${core_tests})
@@ -8,11 +7,23 @@ target_link_libraries(core_tests PRIVATE terrain_core Boost::unit_test_framework
 target_precompile_headers(core_tests PRIVATE ${common_headers})
 
 # The fuzzer's targets, on seeded mutations. Some need GDAL, which the core's tests do without.
-add_library(parsers OBJECT fuzz/parsers.cpp fuzz/gdal_parsers.cpp)
-target_link_libraries(parsers PUBLIC terrain_gdal)
+add_library(parsers OBJECT fuzz/parsers.cpp)
+target_link_libraries(parsers PUBLIC terrain_core)
 add_executable(parser_tests fuzz/parsers_test.cpp)
 target_link_libraries(parser_tests PRIVATE parsers Boost::unit_test_framework)
+if(CORE_ONLY)
+  target_compile_definitions(parsers PUBLIC CORE_ONLY)
+  add_test(NAME core COMMAND core_tests)
+  add_test(NAME parsers COMMAND parser_tests)
+  if(TARGET_ROOT)
+    add_subdirectory(portability)
+  endif()
+  return()
+endif()
+target_sources(parsers PRIVATE fuzz/gdal_parsers.cpp)
+target_link_libraries(parsers PUBLIC terrain_gdal)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(TEST_PRELOAD "" CACHE STRING "Libraries to load before any other in the tests, for a sanitizer")
 set(environment
   GDAL_DRIVER_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/gdalplugins

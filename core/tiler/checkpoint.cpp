@@ -59,7 +59,8 @@ auto from_cbor(const std::optional<Bytes>& file, Read&& read)
     try {
         const auto inflated = file ? gunzip(*file, Destination::limit_bytes) : std::nullopt;
         const ByteSpan bytes = inflated ? *inflated : file ? ByteSpan(*file) : ByteSpan();
-        return read(Json::from_cbor(bytes.begin(), bytes.end(), /*strict=*/false), bytes);
+        const auto* begin = reinterpret_cast<const char*>(bytes.data());
+        return read(Json::from_cbor(begin, begin + bytes.size(), /*strict=*/false), bytes);
     } catch (const Json::exception&) {
         return std::nullopt;
     } catch (const Error&) {

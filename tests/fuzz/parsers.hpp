@@ -24,9 +24,11 @@ std::vector<Parser> gdal_parsers();
 
 inline std::vector<Parser> all_parsers() {
     std::vector<Parser> parsers = core_parsers();
+#ifndef CORE_ONLY
     for (const Parser& parser : gdal_parsers()) {
         parsers.push_back(parser);
     }
+#endif
     return parsers;
 }
 

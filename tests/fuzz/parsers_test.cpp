@@ -3,13 +3,20 @@
 #include "tests/fuzz/parsers.hpp"
 
 #include <random>
+#include <set>
 
 #include "tests/core/checks.hpp"
 
 using namespace cesium_terrain;
 
 BOOST_AUTO_TEST_CASE(take_their_seeds_and_keep_their_promises_on_mutations) {
+    // The program's arguments after "--" name parsers to leave out.
+    const auto& program = boost::unit_test::framework::master_test_suite();
+    const std::set<std::string_view> left_out(program.argv + 1, program.argv + program.argc);
     for (const Parser& parser : all_parsers()) {
+        if (left_out.contains(parser.name)) {
+            continue;
+        }
         std::mt19937 random(1);
         for (const Bytes& seed : parser.seeds()) {
             BOOST_TEST_CONTEXT(parser.name) {

@@ -1,0 +1,10 @@
+# The toolchain that is most like Apple's: Clang, with the libc++ that is unpacked in TARGET_ROOT.
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES TARGET_ROOT)
+set(CMAKE_C_COMPILER clang-19)
+set(CMAKE_CXX_COMPILER clang++-19)
+set(llvm ${TARGET_ROOT}/usr/lib/llvm-19)
+set(CMAKE_CXX_FLAGS_INIT "-nostdinc++ -isystem ${llvm}/include/c++/v1")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-nostdlib++")
+set(CMAKE_CXX_STANDARD_LIBRARIES "${llvm}/lib/libc++.a ${llvm}/lib/libc++abi.a")
+set(date_DIR ${CMAKE_CURRENT_LIST_DIR}/packages)
+set(Boost_DIR ${CMAKE_CURRENT_LIST_DIR}/packages)
