@@ -8,16 +8,29 @@ source:
   path: ../..
 
 build:
-  skip: win
   script:
-    - >-
-      cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX=$PREFIX
-      -DCMAKE_PREFIX_PATH=$PREFIX -DPYTHON_PACKAGE_DIR=$SP_DIR -DCMAKE_UNITY_BUILD=ON
+    # conda brings its own libc++, whose std::to_chars takes floats on any version of macOS.
+    - if: osx
+      then: export CXXFLAGS="$CXXFLAGS -D_LIBCPP_DISABLE_AVAILABILITY"
+    - if: unix
+      then: >-
+        cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX=$PREFIX
+        -DCMAKE_PREFIX_PATH=$PREFIX -DPYTHON_PACKAGE_DIR=$SP_DIR -DCMAKE_UNITY_BUILD=ON
+      else: >-
+        cmake -S . -B build -G Ninja -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="%LIBRARY_PREFIX%"
+        -DCMAKE_PREFIX_PATH="%LIBRARY_PREFIX%" -DPYTHON_PACKAGE_DIR:PATH="%SP_DIR%" -DCMAKE_UNITY_BUILD=ON
+        -DGDAL_PLUGIN_DIR=lib/gdalplugins -DCMAKE_C_COMPILER=clang-cl -DCMAKE_CXX_COMPILER=clang-cl
     - cmake --build build
     - cmake --install build
 
 requirements:
-  build: [cxx-compiler, cmake, ninja, pkg-config]
+  build:
+    - cxx-compiler
+    - cmake
+    - ninja
+    - pkg-config
+    - if: win
+      then: clang
   host:
     - python
     - gdal  # So that Python and PROJ are versions that the bindings exist for.
@@ -31,6 +44,7 @@ requirements:
     - nlohmann_json
     - cli11
     - glm
+    - fast_float
     - assimp
     - howardhinnant_date
     - libpng
