@@ -1,6 +1,8 @@
 // The parsers of untrusted bytes, as targets for libFuzzer and for parsers_test.cpp.
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -24,10 +26,11 @@ std::vector<Parser> scene_parsers();
 std::vector<Parser> gdal_parsers();
 
 inline std::vector<Parser> all_parsers() {
-    std::vector<Parser> parsers;
-    for (const auto& group : {tileset_parsers(), scene_parsers(), gdal_parsers()}) {
-        parsers.insert(parsers.end(), group.begin(), group.end());
-    }
+    std::vector<Parser> parsers = tileset_parsers();
+    std::ranges::copy(scene_parsers(), std::back_inserter(parsers));
+#ifndef CORE_ONLY
+    std::ranges::copy(gdal_parsers(), std::back_inserter(parsers));
+#endif
     return parsers;
 }
 
