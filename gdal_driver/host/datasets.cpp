@@ -220,4 +220,11 @@ int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& nam
     return -1;
 }
 
+int find_field_by_words(const OGRFeatureDefn& fields, const std::string& name) {
+    std::vector<std::string> spellings(3, name);
+    std::ranges::replace(spellings[1], '_', ' ');
+    std::ranges::replace(spellings[2], '_', '-');
+    return find_field(fields, spellings);
+}
+
 }  // namespace cesium_terrain

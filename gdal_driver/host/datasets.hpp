@@ -65,4 +65,7 @@ bool takes_condition(OGRLayer& layer, const std::string& where);
 /// The first field that has one of `names`, in any letter case and with any spaces around; or -1.
 int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& names);
 
+/// The same, but a name's underscores may also be spaces or hyphens, as in "Crown Diameter".
+int find_field_by_words(const OGRFeatureDefn& fields, const std::string& name);
+
 }  // namespace cesium_terrain

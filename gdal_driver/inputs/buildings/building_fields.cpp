@@ -36,7 +36,7 @@ bool affirms(const std::string& value) {
 /// From degrees, or from a point of the compass such as NNE.
 std::optional<double> parse_direction_deg(const std::string& text) {
     const auto point_deg = compass_point_deg(lower_case(text));
-    return point_deg ? point_deg : parse_number(text);
+    return point_deg ? point_deg : parse_number_with_any_decimal_mark(text);
 }
 
 /// A hash will do, since a part must also touch its outline.
@@ -77,7 +77,7 @@ BuildingFields::Source BuildingFields::usual(const std::vector<std::string>& nam
                                              bool may_be_tags) {
     Source source;
     for (const std::string& name : names) {
-        if (const int field = find_field(fields_, {name}); field >= 0) {
+        if (const int field = find_field_by_words(fields_, name); field >= 0) {
             source.push_back({.field = field, .unit_m = unit_m});
             used_.insert(field);
         } else if (other_tags_ >= 0 && may_be_tags) {

@@ -118,7 +118,7 @@ Box Feature::box() const {
 std::string Feature::text(const std::vector<std::string>& names) const {
     const int tags = row->GetFieldIndex("other_tags");
     for (const std::string& name : names) {
-        const int field = find_field(*row->GetDefnRef(), {name});
+        const int field = find_field_by_words(*row->GetDefnRef(), name);
         std::string_view value = field >= 0 ? row->GetFieldAsString(field) : "";
         if (field < 0 && tags >= 0) {
             const std::string opening = '"' + name + "\"=>\"";

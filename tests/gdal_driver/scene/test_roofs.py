@@ -31,6 +31,7 @@ def house(tmp_path):
         ({"roof:shape": "pyramidal"}, 1 - np.maximum(ACROSS / 10, ALONG / 20)),
         ({"roof:shape": "skillion", "roof:direction": "S"}, (10 - SOUTH) / 20),
         ({"roof:shape": "skillion", "roof:direction": "W"}, (20 + EAST) / 40),
+        ({"Roof Shape": "skillion", "roof-direction": "270,0"}, (20 + EAST) / 40),
         ({"roof:shape": "flat"}, 1 + 0 * ACROSS),
         ({"roof:shape": "9.0"}, 1 + 0 * ACROSS),
     ],

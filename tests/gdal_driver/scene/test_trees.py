@@ -61,11 +61,12 @@ def test_a_year_under_trees_weighs_each_day_by_its_own_leaves(tmp_path):
     assert under == pytest.approx(0.03 * in_leaf + 0.5 * (in_all - in_leaf), rel=0.002)
 
 
-def test_a_tree_at_a_point_has_a_round_crown(dem, tmp_path):
+@pytest.mark.parametrize("field", ["crown_diameter", "Crown Diameter"])
+def test_a_tree_at_a_point_has_a_round_crown(dem, tmp_path, field):
     trees = write_points(
         tmp_path / "trees.geojson",
-        (30, 50, {"height": 20, "crown_diameter": 16}),
-        (70, 50, {"height": 20, "crown_diameter": 16, "leaf_type": "needleleaved"}),
+        (30, 50, {"height": 20, field: 16}),
+        (70, 50, {"height": 20, field: 16, "leaf_type": "needleleaved"}),
     )
     shadow = draw(dem, "shadow", TREES=trees, ALTITUDE=90, RESOLUTION=0.25)
     assert shadow.sum() / 16 == pytest.approx(2 * np.pi * 8**2, rel=0.02)
