@@ -221,6 +221,9 @@ int find_field(const OGRFeatureDefn& fields, const std::vector<std::string>& nam
 }
 
 int find_field_by_words(const OGRFeatureDefn& fields, const std::string& name) {
+    if (name.find('_') == std::string::npos) {
+        return find_field(fields, {name});
+    }
     std::vector<std::string> spellings(3, name);
     std::ranges::replace(spellings[1], '_', ' ');
     std::ranges::replace(spellings[2], '_', '-');

@@ -14,7 +14,7 @@ build_for() {
     fi
     cmake -S . -B "$build/build" -G Ninja --log-level=WARNING -Wno-dev --no-warn-unused-cli \
         --toolchain "$PWD/tests/portability/$1.cmake" -DTARGET_ROOT="$root" \
-        -DCORE_ONLY=ON -DQUICK_BUILD=ON -DCMAKE_UNITY_BUILD=ON -DWARNINGS_AS_ERRORS=ON
+        -DCORE_ONLY=ON -DQUICK_BUILD="${QUICK_BUILD:-ON}" -DCMAKE_UNITY_BUILD=ON -DWARNINGS_AS_ERRORS=ON
     ninja -C "$build/build" -j "$(cores)" -k 0 all "${@:2}"
 }
 
@@ -31,7 +31,7 @@ check_libc++() {
 
 check_aarch64() {
     need build emulator aarch64
-    build_for aarch64
+    QUICK_BUILD=OFF build_for aarch64  # Emulation is slow, so the tests are optimized too.
     run_all_tests
     "$python" tests/portability/vector_code.py "$build/build"
 }
