@@ -18,8 +18,9 @@ std::size_t declared_size(std::span<const std::uint8_t> bytes) {
 
 /// Each thread keeps one.
 libdeflate_decompressor* inflater() {
-    thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> own(
-        libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+    thread_local const std::unique_ptr<libdeflate_decompressor,
+                                       decltype(&libdeflate_free_decompressor)>
+        own(libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
     if (!own) {
         throw std::bad_alloc();
     }

@@ -215,7 +215,7 @@ std::optional<Roof> shape_roof(MeshView footprint, const Appearance& tags, doubl
     const double usual_m =
         std::min(tags.roof_shape->usual_pitch * std::ranges::min(eaves, {}, &Eave::run_m).run_m,
                  tags.roof_shape->eaves == RoofShape::Eaves::all_around ? 30.0 : 6.0);
-    roof.height_m = std::min(tags.roof_height_m.value_or(usual_m), most_m);
+    roof.height_m = std::min(tags.roof_height_m >= 0.0 ? *tags.roof_height_m : usual_m, most_m);
     for (Vec3& corner : roof.mesh.vertices) {
         corner = {origin + glm::inverse(metres_per_pixel) * Vec2(corner),
                   (corner.z / ridge - 1) * roof.height_m};

@@ -23,8 +23,18 @@ bool restore(const Json& record, Grid<T>& values) {
     return true;
 }
 
+/// To convert a float that is out of range would be undefined.
+template <class Whole>
+Whole whole(const Json& value) {
+    if (!value.is_number_integer()) {
+        throw Error("has no whole number");
+    }
+    return value.get<Whole>();
+}
+
 TileKey key_in(const Json& row) {
-    const TileKey key{row.at(0), row.at(1), row.at(2)};
+    const TileKey key{whole<int>(row.at(0)), whole<std::int64_t>(row.at(1)),
+                      whole<std::int64_t>(row.at(2))};
     if (!Tiling().contains(key)) {
         throw Error("names no tile");
     }
@@ -44,9 +54,9 @@ std::vector<StoredFile> files_in(const Json& listed) {
     std::vector<StoredFile> files;
     for (const Json& row : listed) {
         files.push_back({.key = key_in(row),
-                         .kind = StoredKind(row.at(3).get<unsigned>() % stored_templates.size()),
-                         .size = row.at(5),
-                         .checksum = row.at(4),
+                         .kind = StoredKind(whole<unsigned>(row.at(3)) % stored_templates.size()),
+                         .size = whole<std::size_t>(row.at(5)),
+                         .checksum = whole<std::uint32_t>(row.at(4)),
                          .is_kept = row.at(6)});
     }
     return files;
@@ -96,7 +106,7 @@ Bytes Checkpoint::encode(bool is_record) const {
 std::optional<Checkpoint> Checkpoint::decode(const std::optional<Bytes>& file) {
     return from_cbor(file, [](const Json& record, ByteSpan all) -> std::optional<Checkpoint> {
         Checkpoint loaded;
-        loaded.source_checksum = record.at(0);
+        loaded.source_checksum = whole<std::uint32_t>(record.at(0));
         Posts& posts = loaded.top.posts;
         posts = Posts::outside(int(std::sqrt(record.at(2).get_binary().size())));
         if (!restore(record.at(1), posts.heights_m) || !restore(record.at(2), posts.kinds) ||
@@ -106,7 +116,8 @@ std::optional<Checkpoint> Checkpoint::decode(const std::optional<Bytes>& file) {
         loaded.top.has_tile = record.at(4);
         loaded.has_voids = record.at(5);
         loaded.has_water = record.at(6);
-        loaded.errors = {record.at(7).at(0), record.at(7).at(1), record.at(7).at(2)};
+        loaded.errors = {record.at(7).at(0), record.at(7).at(1),
+                         whole<std::int64_t>(record.at(7).at(2))};
         loaded.files = files_in(record.at(8));
         for (auto stored = loaded.files.rbegin();
              record.at(9) == true && stored != loaded.files.rend(); ++stored) {
@@ -134,17 +145,17 @@ Bytes UpdateIndex::encode() const {
 }
 
 std::optional<UpdateIndex> UpdateIndex::of(const Destination& destination) {
-    return from_cbor(destination.old_file(key, StoredKind::record),
-                     [](const Json& record, ByteSpan) {
-                         UpdateIndex index{record.at(0), record.at(1)};
-                         for (const Json& row : record.at(2)) {
-                             index.stamps[key_in(row)] = row.at(3);
-                         }
-                         for (const Json& row : record.at(3)) {
-                             index.top[key_in(row)] = {row.at(3), files_in(row.at(4))};
-                         }
-                         return std::optional(std::move(index));
-                     });
+    return from_cbor(
+        destination.old_file(key, StoredKind::record), [](const Json& record, ByteSpan) {
+            UpdateIndex index{record.at(0), record.at(1)};
+            for (const Json& row : record.at(2)) {
+                index.stamps[key_in(row)] = whole<std::uint32_t>(row.at(3));
+            }
+            for (const Json& row : record.at(3)) {
+                index.top[key_in(row)] = {whole<std::uint32_t>(row.at(3)), files_in(row.at(4))};
+            }
+            return std::optional(std::move(index));
+        });
 }
 
 }  // namespace cesium_terrain

@@ -96,7 +96,7 @@ void exercise_roof(Input input) {
 
 std::vector<Bytes> roof_seeds() {
     return bytes_of({"gabled 3m 90 0 0 12 0 12 7 0 7", "dome - - 0 0 9 -1 11 6 4 9 -2 5",
-                     "mansard 9' - 0 0 20 0 20 8 8 8 8 15 0 15", "skillion 2 200 0 0 5 0 5 5"});
+                     "mansard 9' - 0 0 20 0 20 8 8 8 8 15 0 15", "skillion -20 200 0 0 5 0 5 5"});
 }
 
 /// The words are a time, and perhaps its zone.
