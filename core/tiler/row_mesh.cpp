@@ -20,15 +20,20 @@ std::vector<Points> rows_of(Points points) {
     return rows;
 }
 
-/// Whether no point is further to the side of its row's line than rounding would put it.
-bool is_straight(Points row) {
+/// Whether the row has no gap, and no point is further to its side than rounding would put it.
+bool is_even(Points row) {
     const int east = row.back().u - row[0].u;
     const int north = row.back().v - row[0].v;
     int furthest = 0;
-    for (const MeshVertex& p : row) {
-        furthest = std::max(furthest, std::abs((p.v - row[0].v) * east - (p.u - row[0].u) * north));
+    int longest = 0;
+    int shortest = mesh_scale;
+    for (std::size_t x = 1; x < row.size(); ++x) {
+        const int aside = (row[x].v - row[0].v) * east - (row[x].u - row[0].u) * north;
+        furthest = std::max(furthest, std::abs(aside));
+        longest = std::max(longest, row[x].u - row[x - 1].u);
+        shortest = std::min(shortest, row[x].u - row[x - 1].u);
     }
-    return 2 * furthest <= 3 * east;
+    return 2 * furthest <= 3 * east && 2 * longest < 3 * shortest;
 }
 
 /// Thins a row as a line.
@@ -249,7 +254,7 @@ std::optional<Simplified> mesh_by_rows(Points border, Points candidates, int lon
                                        const SimplifyOptions& options) {
     const Thinning thinning{options.max_error_m, longest_step};
     const std::vector<Points> rows = rows_of(candidates);
-    if (!thinning.keeps_half(rows) || !std::ranges::all_of(rows, is_straight)) {
+    if (!thinning.keeps_half(rows) || !std::ranges::all_of(rows, is_even)) {
         return std::nullopt;
     }
     RowMesher mesher(border, candidates.size());

@@ -9,7 +9,7 @@
 namespace cesium_terrain {
 
 /// Keeps all of `border`, and a vertex at least every `longest_step` along each row. Returns
-/// nothing unless the candidates come in straight rows from the north-west, and half of
+/// nothing unless the candidates come in even rows from the north-west, and half of
 /// them stay.
 std::optional<Simplified> mesh_by_rows(std::span<const MeshVertex> border,
                                        std::span<const MeshVertex> candidates, int longest_step,

@@ -117,7 +117,8 @@ public:
         }
         const std::size_t border_count = kept.size();
         // Rows follow the Earth's curve by themselves, but not a seam or the data's edge.
-        bool may_go_by_rows = curvature_posts_ >= 4 && !settings_.max_error_m;
+        bool may_go_by_rows = curvature_posts_ >= 4 && !settings_.max_error_m &&
+                              std::ranges::count(roles_, Role::seam) == 0;
         for (int y = 1; y < tile_cells; ++y) {
             for (int x = 1; x < tile_cells; ++x) {
                 if (roles_.at(x, y) >= Role::seam) {
