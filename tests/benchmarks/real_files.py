@@ -45,7 +45,7 @@ def run(work):
         return
     data = Path(os.environ["CESIUM_TERRAIN_TEST_DATA"])
     beside = partial(beside_the_program, work)
-    beside("tile", tiling(data, work), "srtm.pmtiles")
+    beside("tile", tiling(data, work), "srtm.mbtiles", vertical_crs="none")
     monaco, bilbao = data / "scenes/monaco", data / "scenes/bilbao"
     town = {"buildings": str(monaco / "buildings.geojson")}
     beside("shade", monaco / "tiles", "monaco-map.png", **town)
