@@ -1,6 +1,6 @@
 #include "core/tiler/checkpoint.hpp"
 
-#include <cstring>
+#include <algorithm>
 
 #include "core/base/json.hpp"
 
@@ -19,7 +19,7 @@ bool restore(const Json& record, Grid<T>& values) {
     if (bytes.size() != bytes_of(values).size()) {
         return false;
     }
-    std::memcpy(values.data(), bytes.data(), bytes.size());
+    std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(values.data()));
     return true;
 }
 
