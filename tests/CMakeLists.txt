@@ -46,7 +46,10 @@ endfunction()
 if(TEST_PRELOAD MATCHES tsan)
   add_test(NAME core COMMAND core_tests --run_test=cache,workers,view_pipeline)
   add_pytest(threads --capture=sys -k "not fork" gdal_driver/test_concurrency.py gdal_driver/test_reading.py)
-  add_pytest(shared_work --capture=sys -k "threads or lone or closing or crowded" gdal_driver/scene gdal_driver/test_http.py)
+  # The layers that sum the whole sky share their threads with sun-hours, and take many minutes here.
+  add_pytest(shared_work --capture=sys
+    -k "(threads or lone or closing or crowded) and not (sky-view or irradiation)"
+    gdal_driver/scene gdal_driver/test_http.py)
 else()
   add_test(NAME core COMMAND core_tests)
   add_test(NAME parsers COMMAND parser_tests)

@@ -16,25 +16,25 @@ std::size_t declared_size(std::span<const std::uint8_t> bytes) {
     return size[0] | size[1] << 8 | size[2] << 16 | std::size_t{size[3]} << 24;
 }
 
-/// Each thread keeps one.
-libdeflate_decompressor* inflater() {
-    thread_local const std::unique_ptr<libdeflate_decompressor,
-                                       decltype(&libdeflate_free_decompressor)>
-        own(libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-    if (!own) {
+template <class Coder>
+auto checked(Coder* coder, void (*free)(Coder*)) {
+    if (coder == nullptr) {
         throw std::bad_alloc();
     }
+    return std::unique_ptr<Coder, void (*)(Coder*)>(coder, free);
+}
+
+/// Each thread keeps its coders, since they are slow to make.
+libdeflate_decompressor* inflater() {
+    thread_local const auto own =
+        checked(libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
     return own.get();
 }
 
-/// Each thread keeps one for each level, since they are slow to make.
 template <int level>
 libdeflate_compressor* deflater() {
-    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)>
-        own(libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
-    if (!own) {
-        throw std::bad_alloc();
-    }
+    thread_local const auto own =
+        checked(libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
     return own.get();
 }
 

@@ -73,16 +73,28 @@ std::optional<double> parse_sum(std::string_view text, double& unit_m, bool take
     return sum;
 }
 
+/// East Asian keyboards type digits and letters in full width. Unicode has those in ASCII's order.
+std::string with_plain_characters(std::string_view text) {
+    std::string plain;
+    while (!text.empty()) {
+        const std::string_view three = text.substr(0, 3);
+        const bool is_wide = three.size() == 3 && three >= "\uFF01" && three <= "\uFF5E";
+        const std::size_t space_bytes = text.starts_with("\u00A0")               ? 2
+                                        : three == "\u202F" || three == "\u3000" ? 3
+                                                                                 : 0;
+        plain += is_wide           ? char(' ' + (three[1] & 1) * 64 + (three[2] & 63))
+                 : space_bytes > 0 ? ' '
+                                   : text.front();
+        text.remove_prefix(is_wide ? 3 : std::max<std::size_t>(space_bytes, 1));
+    }
+    return plain;
+}
+
 std::optional<double> parse_largest(std::string_view text, double unit_m, bool takes_units) {
     if (const auto plain = parse_number(text)) {
         return *plain * unit_m;
     }
-    std::string lowered = lower_case(trim(text));
-    for (const std::string_view no_break_space : {"\u00A0", "\u202F"}) {
-        if (const std::size_t at = lowered.find(no_break_space); at != std::string::npos) {
-            lowered.replace(at, no_break_space.size(), " ");
-        }
-    }
+    const std::string lowered = lower_case(trim(with_plain_characters(text)));
     if (lowered.starts_with('-')) {
         return std::nullopt;
     }

@@ -31,6 +31,11 @@ struct MeshVertex {
     float height_m = 0;
 };
 
+/// In plan. Positive if the three run counter-clockwise.
+inline int twice_area(const MeshVertex& a, const MeshVertex& b, const MeshVertex& c) {
+    return (b.u - a.u) * (c.v - a.v) - (b.v - a.v) * (c.u - a.u);
+}
+
 /// Triangles that cover a tile.
 struct TileMesh {
     std::vector<MeshVertex> vertices;    ///< In the order of their first use.

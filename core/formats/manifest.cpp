@@ -241,6 +241,9 @@ Manifest parse_manifest(std::string_view text) {
     manifest.has_max_zoom = root.contains("maxzoom");
     manifest.metadata_interval = manifest.format.codec->is_mesh ? level("metadataAvailability") : 0;
     manifest.checksum = optional_text_of(root, "checksum");
+    if (const Json& code = member(root, "sea_level_epsg"); code.is_number_unsigned()) {
+        manifest.sea_level_epsg = code.get<int>();
+    }
     manifest.coverage = about("\"coverage\"", [&] {
         return parse_available(member(root, "coverage"), manifest.tiling, 0);
     });
@@ -277,6 +280,9 @@ std::string write_manifest(const Manifest& manifest, double fill_m) {
         {"available", ranges_of(manifest.available)},
         {"coverage", {{"available", ranges_of(manifest.coverage)}}},
     };
+    if (manifest.sea_level_epsg) {
+        root["sea_level_epsg"] = *manifest.sea_level_epsg;
+    }
     if (manifest.format.codec->is_rgb) {
         root.update({{"tilejson", "3.0.0"},
                      {"format", extension_of(manifest.format.rgb.picture)},

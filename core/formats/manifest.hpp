@@ -41,6 +41,9 @@ struct Manifest {
 
     /// Our writer's checksum of its source and options.
     std::string checksum;
+
+    /// Our writer's note of the vertical CRS from which it raised the heights to the ellipsoid.
+    std::optional<int> sea_level_epsg;
 };
 
 /// Whether `json` is a terrain manifest, if perhaps a damaged one, and not another program's file.

@@ -58,7 +58,7 @@ public:
     void shade_few(const Vec3& to_light, GridView<float> light) const {
         std::vector<Placed> open;
         for_each_lit(light, infinity, [&](const Placed& receiver) { open.push_back(receiver); });
-        const ShadowTops rough = tops_around(open, to_light, false);
+        const ShadowTops rough = rough_tops(open, to_light);
         std::erase_if(open, [&](const Placed& receiver) {
             const auto corners = corners_of(receiver);
             const auto above = std::ranges::count_if(corners, [&](glm::ivec2 at) {
@@ -68,7 +68,7 @@ public:
             return above % 4 == 0;
         });
         if (!open.empty()) {
-            const ShadowTops exact = tops_around(open, to_light, true);
+            const ShadowTops exact = exact_tops(open, to_light);
             std::ranges::for_each(open, [&](const Placed& receiver) { shade(receiver, exact); });
         }
     }
@@ -100,18 +100,28 @@ private:
         return {first, first + glm::ivec2(1, 0), first + glm::ivec2(0, 1), first + 1};
     }
 
-    /// Unless they are exact, tops are told apart only between the heights of their receivers.
+    /// These tops are told apart only between the heights of their receivers.
+    ShadowTops rough_tops(std::span<const Placed> receivers, const Vec3& to_light) const {
+        return tops_around(receivers, to_light, [](float ground_m, float receiver_m) {
+            return std::pair(std::max(ground_m, receiver_m), std::max(ground_m, receiver_m));
+        });
+    }
+
+    ShadowTops exact_tops(std::span<const Placed> receivers, const Vec3& to_light) const {
+        return tops_around(receivers, to_light,
+                           [](float ground_m, float) { return std::pair(ground_m, infinity); });
+    }
+
+    /// `range_of(ground_m, receiver_m)` gives the heights between which a corner's top matters.
+    template <class RangeOf>
     ShadowTops tops_around(std::span<const Placed> receivers, const Vec3& to_light,
-                           bool are_exact) const {
+                           RangeOf&& range_of) const {
         ShadowTops tops(ground_m_.width(), ground_m_.height());
         for (const Placed& receiver : receivers) {
             for (const glm::ivec2 at : corners_of(receiver)) {
-                float& top_m = tops.top_m.at(at.x, at.y);
-                float& ceiling_m = tops.ceiling_m.at(at.x, at.y);
-                const float ground_m = ground_m_.at(at.x, at.y);
-                const float own_m = std::max(ground_m, receiver.height_m);
-                top_m = are_exact ? ground_m : std::min(top_m, own_m);
-                ceiling_m = are_exact ? infinity : std::max(ceiling_m, own_m);
+                const auto [low_m, high_m] = range_of(ground_m_.at(at.x, at.y), receiver.height_m);
+                tops.top_m.at(at.x, at.y) = std::min(tops.top_m.at(at.x, at.y), low_m);
+                tops.ceiling_m.at(at.x, at.y) = std::max(tops.ceiling_m.at(at.x, at.y), high_m);
             }
         }
         caster_.raise_shadow_tops(grid_, to_light, tops);

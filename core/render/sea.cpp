@@ -1,39 +1,51 @@
 #include "core/render/sea.hpp"
 
+#include <cassert>
+
 #include "core/render/blur.hpp"
 #include "core/terrain/source_window.hpp"
 
 namespace cesium_terrain {
 namespace {
 
-/// A mesh's heights are rounded, so its sea is level only to within this.
-constexpr float level_within_m = 0.05F;
+/// A heightmap rounds to 0.2 m, so a sea that follows the geoid is level only to within this.
+constexpr float level_within_m = 0.125F;
 
 class FloodedGround final : public HeightField {
 public:
-    FloodedGround(std::unique_ptr<const HeightField> ground, float level_m)
-        : ground_(std::move(ground)), level_m_(level_m) {}
+    FloodedGround(std::unique_ptr<const HeightField> ground, const Sea& sea)
+        : ground_(std::move(ground)),
+          above_sea_(sea.ground_above),
+          level_m_(sea.level_m.value_or(0)) {}
 
     LargeVector<double> precise_heights_at(LargeVector<Vec2> points,
                                            const Workers& workers) const override {
+        const LargeVector<double> above_m =
+            above_sea_ ? above_sea_->precise_heights_at(points, workers) : LargeVector<double>();
         LargeVector<double> heights_m = ground_->precise_heights_at(std::move(points), workers);
-        for (double& height_m : heights_m) {
-            height_m = std::max<double>(height_m, level_m_);  // In this order, NaN stays.
+        for (std::size_t i = 0; i < heights_m.size(); ++i) {
+            const double water_m = above_sea_ ? heights_m[i] - above_m[i] : level_m_;
+            heights_m[i] = std::max(heights_m[i], water_m);  // In this order, NaN stays.
         }
         return heights_m;
     }
 
     SourceWindow source_window(const SampleWindow& window) const override {
         SourceWindow posts = ground_->source_window(window);
-        if (!posts.bands.empty()) {
-            Grid<float> depths_m = posts.bands.front();
-            for (float* height_m = posts.bands.front().data(); float& depth_m : depths_m) {
-                depth_m = level_m_ - *height_m;
-                *height_m = std::max(*height_m, level_m_);
-                ++height_m;
-            }
-            posts.bands.push_back(std::move(depths_m));
+        if (posts.bands.empty()) {
+            return posts;
         }
+        Grid<float> depths_m = above_sea_
+                                   ? std::move(above_sea_->source_window(window).bands.front())
+                                   : posts.bands.front();
+        assert(depths_m.size() == posts.bands.front().size());
+        for (float* height_m = posts.bands.front().data(); float& depth_m : depths_m) {
+            const float water_m = above_sea_ ? *height_m - depth_m : level_m_;
+            depth_m = water_m - *height_m;
+            *height_m = std::max(*height_m, water_m);
+            ++height_m;
+        }
+        posts.bands.push_back(std::move(depths_m));
         return posts;
     }
 
@@ -47,6 +59,7 @@ public:
 
 private:
     std::unique_ptr<const HeightField> ground_;
+    std::shared_ptr<const HeightField> above_sea_;
     float level_m_;
 };
 
@@ -105,13 +118,16 @@ float Sea::offshore_at(Vec2 place) const {
                     std::min(1.0F, beyond));
 }
 
+bool is_at_sea_level(float height_m) {
+    return std::abs(height_m) <= level_within_m;
+}
+
 bool has_sea(const Grid<float>& heights_m, double spacing_m) {
     // The bed of the Dead Sea, which DEMs of the land may hold, is at -730 m.
     constexpr float deepest_land_m = -800;
     // A smaller plain at 0 m is more likely the floor of a model, or a raster of building heights.
     constexpr double least_area_m2 = 3e5;
     const auto count = [&](auto&& test) { return double(std::ranges::count_if(heights_m, test)); };
-    const auto is_level = [](float height_m) { return std::abs(height_m) <= level_within_m; };
     const double all = count([](float height_m) { return !std::isnan(height_m); });
     // What is deeper than any trench is nodata that was not declared.
     if (count([](float h) { return h < deepest_land_m && h > -9000; }) > 0.01 * all) {
@@ -125,8 +141,8 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
         for (int x = 1; x + 1 < heights_m.width(); ++x) {
             const std::array around{heights_m.at(x - 1, y), heights_m.at(x + 1, y),
                                     heights_m.at(x, y - 1), heights_m.at(x, y + 1)};
-            const auto level = std::ranges::count_if(around, is_level);
-            open += int(level == 4 && is_level(heights_m.at(x, y)));
+            const auto level = std::ranges::count_if(around, is_at_sea_level);
+            open += int(level == 4 && is_at_sea_level(heights_m.at(x, y)));
             if (level > 0 && heights_m.at(x, y) > level_within_m) {
                 shore_m.push_back(heights_m.at(x, y));
                 inland_m.push_back(highest_near(heights_m, {x, y}));
@@ -146,8 +162,8 @@ bool has_sea(const Grid<float>& heights_m, double spacing_m) {
 }
 
 std::unique_ptr<const HeightField> flooded(std::unique_ptr<const HeightField> ground,
-                                           float level_m) {
-    return std::make_unique<FloodedGround>(std::move(ground), level_m);
+                                           const Sea& sea) {
+    return std::make_unique<FloodedGround>(std::move(ground), sea);
 }
 
 Grid<float> under_sea(const Sea& sea, const SourceWindow& ground, Grid<float>& depths_m) {

@@ -80,6 +80,11 @@ public:
 
     /// The heights on a grid. `heights_m` has the window's size.
     void heights_on(const SampleWindow& window, GridView<float> heights_m) const;
+    Grid<float> heights_on(const SampleWindow& window) const {
+        auto heights_m = Grid<float>::unfilled(window.width, window.height);
+        heights_on(window, heights_m.view());
+        return heights_m;
+    }
 };
 
 }  // namespace cesium_terrain

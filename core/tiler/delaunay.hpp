@@ -98,9 +98,7 @@ private:
 
     /// Positive to the left of the half-edge.
     int side_of(int edge, const MeshVertex& p) const {
-        const MeshVertex& a = vertices_[edges_[edge].start];
-        const MeshVertex& b = vertices_[edges_[next(edge)].start];
-        return (b.u - a.u) * (p.v - a.v) - (b.v - a.v) * (p.u - a.u);
+        return twice_area(vertices_[edges_[edge].start], vertices_[edges_[next(edge)].start], p);
     }
 
     static bool is_in_circle(const MeshVertex& a, const MeshVertex& b, const MeshVertex& c,

@@ -144,7 +144,7 @@ private:
     static int dot(glm::ivec2 a, glm::ivec2 b) { return a.x * b.x + a.y * b.y; }
 
     int twice_area(int a, int b, int c) const {
-        return step(a, b).x * step(a, c).y - step(a, b).y * step(a, c).x;
+        return cesium_terrain::twice_area(vertices_[a], vertices_[b], vertices_[c]);
     }
 
     int squared_distance(int a, int b) const { return dot(step(a, b), step(a, b)); }

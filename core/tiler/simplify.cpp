@@ -52,7 +52,7 @@ std::vector<std::uint16_t> counting_sort(std::size_t count, std::span<std::uint1
 /// one run of memory.
 class Candidates {
 public:
-    explicit Candidates(std::span<const MeshVertex> points)
+    Candidates(std::span<const MeshVertex> points, std::span<const float> weights)
         : places_(counting_sort(points.size(), starts_,
                                 [&](std::size_t i) {
                                     return (points[i].v >> row_bits) * columns +
@@ -60,18 +60,28 @@ public:
                                 })),
           u_(points.size() + lanes),
           v_(u_.size()),
-          heights_m_(u_.size(), no_value) {
+          heights_m_(u_.size(), no_value),
+          weights_(weights.empty() ? 0 : u_.size()) {
         for (std::size_t i = 0; i < points.size(); ++i) {
             u_[places_[i]] = points[i].u;
             v_[places_[i]] = points[i].v;
             heights_m_[places_[i]] = points[i].height_m;
+        }
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+            weights_[places_[i]] = weights[i];
         }
     }
 
     /// The rank of the worst candidate in a triangle, or 0 if none is past `max_error_m`.
     std::int32_t worst_in(const Triangle& corners, float max_error_m) const {
         Ints worst{};
-        scan(corners, {}, [&](const Ints& index, const Ints& inside, const Floats& error_m, int) {
+        scan(corners, {}, [&](const Ints& index, const Ints& inside, const Floats& off_m, int) {
+            Floats error_m = off_m;
+            if (!weights_.empty()) {
+                Floats weights;
+                std::memcpy(&weights, &weights_[index[0]], sizeof(weights));
+                error_m *= weights;
+            }
             const Ints rank =
                 ((Ints(error_m) & ~index_mask) | index) & inside & (error_m > max_error_m);
             worst = rank > worst ? rank : worst;
@@ -176,6 +186,7 @@ private:
     std::vector<std::int32_t> u_;
     std::vector<std::int32_t> v_;
     std::vector<float> heights_m_;
+    std::vector<float> weights_;
 };
 
 /// A strict order would measure each triangle at once, though most are soon replaced. So points go
@@ -273,7 +284,7 @@ VECTORIZED ErrorSums measure(const Triangles& mesh, const Candidates& candidates
 }
 
 /// Triangles go row by row, so that the steps between vertices are short and compress well.
-TileMesh in_order(const Triangles& given) {
+TileMesh in_order(Triangles given) {
     constexpr int bits = 10;
     constexpr int side = (mesh_scale >> bits) + 1;
     std::array<std::uint16_t, side * side + 1> starts{};
@@ -281,7 +292,7 @@ TileMesh in_order(const Triangles& given) {
         const MeshVertex& corner = given.vertices[given.indices[t][0]];
         return (corner.v >> bits) * side + (corner.u >> bits);
     });
-    TileMesh mesh{given.vertices, std::vector<std::uint32_t>(3 * places.size())};
+    TileMesh mesh{std::move(given.vertices), std::vector<std::uint32_t>(3 * places.size())};
     for (int t = 0; t < std::ssize(places); ++t) {
         std::ranges::copy(given.indices[t], &mesh.indices[3 * places[t]]);
     }
@@ -300,7 +311,7 @@ Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex
         mesh.insert(point, mesh.triangle_count() - 1);
     }
     const int first_chosen = int(mesh.vertices().size());
-    Candidates rest(candidates);
+    Candidates rest(candidates, options.weights);
     refine(mesh, rest, max_error_m, 2 * most_vertices);
     Triangles found{mesh.vertices(), std::vector<std::array<int, 3>>(mesh.triangle_count())};
     for (int t = 0; t < mesh.triangle_count(); ++t) {
@@ -309,7 +320,8 @@ Simplified simplify(std::span<const MeshVertex> kept, std::span<const MeshVertex
     if (options.prunes) {
         prune(found, rest, first_chosen, max_error_m);
     }
-    return {in_order(found), measure(found, rest, options.measured)};
+    const ErrorSums errors = measure(found, rest, options.measured);
+    return {in_order(std::move(found)), errors};
 }
 
 }  // namespace cesium_terrain

@@ -16,6 +16,8 @@ struct SimplifyOptions {
     float max_error_m = 0;
     bool prunes = false;       ///< It takes twice as long, for a third fewer triangles.
     std::size_t measured = 0;  ///< The errors are those of so many of the first candidates.
+    /// How many times each candidate's error counts towards `max_error_m`. Empty for once.
+    std::span<const float> weights;
 };
 
 struct Simplified {

@@ -34,7 +34,15 @@ struct TileSettings {
     /// north-west corner. It is empty where the two are the same.
     std::function<Grid<double>(const TileKey&, int)> datum_heights_m;
 
+    /// That datum's code, if it has one and no source is above the ellipsoid.
+    std::optional<int> sea_level_epsg;
+
     RgbFormat rgb;
+
+    Grid<double> datum_on_posts_m(const TileKey& key) const {
+        return datum_heights_m ? datum_heights_m(key, tile_posts)
+                               : Grid<double>(tile_posts, tile_posts);
+    }
 
     TileFormat format() const { return {.codec = codec, .rgb = rgb}; }
 

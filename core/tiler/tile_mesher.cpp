@@ -5,6 +5,7 @@
 #include "core/base/vectorize.hpp"
 #include "core/formats/mesh_codec.hpp"
 #include "core/tiler/row_mesh.hpp"
+#include "core/tiler/sea_level.hpp"
 #include "core/tiler/simplify.hpp"
 
 namespace cesium_terrain {
@@ -116,27 +117,27 @@ public:
             keep_on(side, kept);
         }
         const std::size_t border_count = kept.size();
-        // Rows follow the Earth's curve by themselves, but not a seam or the data's edge.
-        bool may_go_by_rows = curvature_posts_ >= 4 && !settings_.max_error_m &&
-                              std::ranges::count(roles_, Role::seam) == 0;
+        const bool suits_rows = keeps_only_curvature();
         for (int y = 1; y < tile_cells; ++y) {
             for (int x = 1; x < tile_cells; ++x) {
                 if (roles_.at(x, y) >= Role::seam) {
                     kept.push_back(post({x, y}));
-                    may_go_by_rows &= x % curvature_posts_ == 0 && y % curvature_posts_ == 0;
                 }
-                if ((roles_.at(x, y) < Role::seam || may_go_by_rows) && !has_pixel_near({x, y})) {
-                    candidates.push_back(post({x, y}));
+                if ((roles_.at(x, y) < Role::seam || suits_rows) && !has_pixel_near({x, y})) {
+                    add_candidate(post({x, y}), {x, y}, candidates);
                 }
             }
         }
-        const SimplifyOptions options{
-            .max_error_m = allowed_m({0, 0}, glm::ivec2(tile_posts), true),
-            .prunes = settings_.max_error_m.has_value(),
-            .measured = settings_.measures_errors ? pixel_count : 0};
-        auto by_rows = may_go_by_rows ? mesh_by_rows(std::span(kept).first(border_count),
-                                                     candidates, post_u_[curvature_posts_], options)
-                                      : std::nullopt;
+        const float error_m = allowed_m({0, 0}, glm::ivec2(tile_posts), true);
+        const std::vector<float> weights = weights_for(candidates.size(), error_m);
+        const SimplifyOptions options{.max_error_m = error_m,
+                                      .prunes = settings_.max_error_m.has_value(),
+                                      .measured = settings_.measures_errors ? pixel_count : 0,
+                                      .weights = weights};
+        auto by_rows = suits_rows && weights.empty()
+                           ? mesh_by_rows(std::span(kept).first(border_count), candidates,
+                                          post_u_[curvature_posts_], options)
+                           : std::nullopt;
         Simplified simple = by_rows ? std::move(*by_rows) : simplify(kept, candidates, options);
         errors = simple.errors;
         number_by_first_use(simple.mesh);
@@ -163,6 +164,40 @@ private:
 
     MeshVertex post(glm::ivec2 at) const {
         return {post_u_[at.x], post_v_[at.y], heights_m_.at(at.x, at.y)};
+    }
+
+    /// Rows follow the Earth's curve by themselves, but not a seam or the data's edge.
+    bool keeps_only_curvature() const {
+        for (int y = 1; y < tile_cells; ++y) {
+            for (int x = 1; x < tile_cells; ++x) {
+                if (roles_.at(x, y) != Role::optional &&
+                    (x % curvature_posts_ != 0 || y % curvature_posts_ != 0)) {
+                    return false;
+                }
+            }
+        }
+        return curvature_posts_ >= 4 && !settings_.max_error_m &&
+               std::ranges::count(roles_, Role::seam) == 0;
+    }
+
+    void add_candidate(const MeshVertex& vertex, glm::ivec2 nearest_post,
+                       std::vector<MeshVertex>& candidates) {
+        if (sea_.holds(nearest_post, vertex.height_m)) {
+            at_sea_.push_back(int(candidates.size()));
+        }
+        candidates.push_back(vertex);
+    }
+
+    /// Empty unless there is a sea. Ground that only passes through its level has few points on it.
+    std::vector<float> weights_for(std::size_t count, float error_m) const {
+        if (at_sea_.size() < tile_cells / 2 || error_m <= SeaLevel::error_m) {
+            return {};
+        }
+        std::vector<float> weights(count, 1);
+        for (const int candidate : at_sea_) {
+            weights[candidate] = error_m / SeaLevel::error_m;
+        }
+        return weights;
     }
 
     /// Flat ground curves with the Earth, and Cesium joins vertices with straight lines. At its own
@@ -234,7 +269,7 @@ private:
             has_pixel_[nearest.y] |= std::uint64_t{1} << std::min(nearest.x, tile_cells - 1);
             const MeshVertex vertex{u_at(std::max(pixel.x, 0.0F)), v_at(pixel.y), pixel.z};
             if (std::min(vertex.u, vertex.v) > 0 && std::max(vertex.u, vertex.v) < mesh_scale) {
-                inside.push_back(vertex);
+                add_candidate(vertex, nearest, inside);
             }
             if (std::min(pixel.x, pixel.y) <= border_reach ||
                 std::max(pixel.x, pixel.y) >= tile_cells - border_reach) {
@@ -280,20 +315,24 @@ private:
         const float error_m =
             allowed_m(first, is_vertical ? glm::ivec2(1, tile_posts) : glm::ivec2(tile_posts, 1),
                       draft_.shares_relief[side]);
+        const auto error_at = [&](glm::ivec2 nearest_post, float height_m) {
+            return sea_.holds(nearest_post, height_m) ? std::min(error_m, SeaLevel::error_m)
+                                                      : error_m;
+        };
         std::vector<SidePoint> points;
         for (auto [pixel, vertex] : near_sides_) {
             const float off = is_vertical ? pixel.x - float(first.x) : pixel.y - float(first.y);
             const int along = is_vertical ? vertex.v : vertex.u;
             if (std::abs(off) <= border_reach && along > 0 && along < mesh_scale) {
                 (is_vertical ? vertex.u : vertex.v) = is_vertical ? post(first).u : post(first).v;
-                points.push_back({along, vertex, error_m});
+                points.push_back({along, vertex, error_at(glm::vec2(pixel) + 0.5F, pixel.z)});
             }
         }
         for (int i = 0; i < tile_posts; ++i) {
             const glm::ivec2 at = Border::post(side, i, tile_cells);
             const Role role = roles_.at(at.x, at.y);
             points.push_back({is_vertical ? post(at).v : post(at).u, post(at),
-                              role == Role::optional ? error_m
+                              role == Role::optional ? error_at(at, post(at).height_m)
                               : role == Role::seam   ? seam_error_m
                                                      : 0});
         }
@@ -348,6 +387,8 @@ private:
     const TileSettings& settings_;
     const TileDraft& draft_;
     const PostGrid& heights_m_;
+    SeaLevel sea_{settings_, draft_};
+    std::vector<int> at_sea_;                          ///< Indices of candidates.
     bool is_even_ = settings_.tiling.is_geographic();  ///< Rows of posts are even in latitude.
     std::array<int, tile_posts> post_u_{};
     std::array<int, tile_posts> post_v_{};

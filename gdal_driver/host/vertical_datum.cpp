@@ -85,6 +85,10 @@ VerticalDatum::VerticalDatum(const std::string& definition) {
     }
     name_ = crs.GetName();
     unit_m_ = crs.GetTargetLinearUnits("VERT_CS");
+    if (const char* authority = crs.GetAuthorityName("VERT_CS");
+        authority != nullptr && EQUAL(authority, "EPSG")) {
+        epsg_code_ = int(parse_number(crs.GetAuthorityCode("VERT_CS")).value_or(0));
+    }
     if (crs.IsCompound() == 0) {
         const OGRSpatialReference vertical = crs;
         const OGRSpatialReference horizontal = crs_from_epsg(4326);

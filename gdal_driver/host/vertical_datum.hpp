@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -21,6 +22,7 @@ public:
     explicit VerticalDatum(const std::string& definition);
 
     const std::string& name() const { return name_; }
+    std::optional<int> epsg_code() const { return epsg_code_; }
 
     /// The CRS's own unit, and whether it counts downwards. Neither changes the offsets.
     double unit_m() const { return unit_m_; }
@@ -42,6 +44,7 @@ public:
 private:
     std::string name_;
     std::string wkt_;
+    std::optional<int> epsg_code_;
     double unit_m_ = 1;
     bool is_depth_ = false;
     std::unique_ptr<OGRCoordinateTransformation> from_ellipsoid_;

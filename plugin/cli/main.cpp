@@ -88,6 +88,7 @@ void add_command(CLI::App& app, const Command& command, Invocation& given) {
 
 void start_gdal() {
     CPLSetErrorHandler([](CPLErr severity, CPLErrorNum number, const char* message) {
+        end_progress_line();
         CPLDefaultErrorHandler(severity, number, with_flags(message).c_str());
     });
     register_drivers();  // Ours first: a driver that is registered late is asked last.
@@ -149,6 +150,7 @@ int main(int argc, char** argv) {
         return status;
     } catch (const std::exception& error) {
         end_if_interrupted();
+        end_progress_line();
         std::cerr << program_name << ": " << with_flags(error.what()) << '\n';
         return exit_failure;
     }

@@ -1,5 +1,6 @@
 #include "plugin/cli/progress.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <iostream>
@@ -10,6 +11,7 @@ namespace cesium_terrain {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
+std::atomic<bool> is_line_open = false;
 
 /// Only Ctrl-C is repeated on purpose. A closing terminal and `timeout` each send their signal
 /// twice.
@@ -30,6 +32,7 @@ int CPL_STDCALL bar(double done, const char* message, void* data) {
         ++shown;
         std::cerr << (shown % 4 == 0 ? std::to_string(shown / 4 * 10) : ".")
                   << (shown == ticks ? " - done.\n" : "");
+        is_line_open = shown < ticks;
     }
     return silent(done, message, data);
 }
@@ -59,6 +62,7 @@ int CPL_STDCALL bar_with_time(double done, const char* message, void* data) {
                             std::string(ticks - filled.size(), ' '), "] ", int(done * 100), "%, ",
                             left, " left", is_terminal ? "\033[K" : "",
                             is_terminal && done < 1 ? "" : "\n");
+        is_line_open = is_terminal && done < 1;
     }
     return silent(done, message, data);
 }
@@ -77,6 +81,12 @@ Progress start_progress(bool quiet, ProgressStyle style) {
     }
 #endif
     return gdal_progress(quiet ? silent : style == ProgressStyle::as_in_gdal ? bar : bar_with_time);
+}
+
+void end_progress_line() {
+    if (is_line_open.exchange(false)) {
+        std::cerr << '\n';
+    }
 }
 
 void fail_on_file_size_limit() {

@@ -12,6 +12,9 @@ enum class ProgressStyle { as_in_gdal, time_left };
 /// once.
 Progress start_progress(bool quiet, ProgressStyle style = ProgressStyle::as_in_gdal);
 
+/// Gives the next message a line of its own.
+void end_progress_line();
+
 /// Makes a write past the limit on a file's size fail as on a full disk, and not end the program.
 void fail_on_file_size_limit();
 

@@ -37,8 +37,14 @@ def test_the_vertical_sky_component_before_an_endless_obstruction(measure, tmp_p
 
 def test_an_east_window_has_the_morning(measure, tmp_path):
     house = write_buildings(tmp_path / "b.geojson", ([box(90, 90, 10, 10)], {"height": 8}))
-    windows = write_points(tmp_path / "w.geojson", (99.6, 95, {}), (100.9, 95, {}), (120, 95, {}))
-    inside, outside, lost = measure(
+    windows = write_points(
+        tmp_path / "w.geojson",
+        (99.6, 95, {}),
+        (100.9, 95, {}),
+        (120, 95, {}),
+        (100.9, 95, {"height": 300}),
+    )
+    inside, outside, lost, high = measure(
         windows=windows, buildings=house, time="2027-03-20", zone="solar", step=2
     )
     for row in (inside, outside):
@@ -48,6 +54,7 @@ def test_an_east_window_has_the_morning(measure, tmp_path):
         assert "11:59" <= row["last_sun"] <= "12:01"
     assert lost["sun_h"] is None
     assert "not beside a wall" in lost["note"]
+    assert high["note"] == "higher than the wall beside it"
 
 
 def test_a_grid_covers_what_is_open_to_the_air(measure, tmp_path):

@@ -150,6 +150,21 @@ std::unique_ptr<TilesetDataset> TerrainDataset::widened() const {
     return wide;
 }
 
+std::unique_ptr<TilesetDataset> TerrainDataset::above(
+    std::shared_ptr<const VerticalDatum> datum) const {
+    const auto twin_of = [&](const TerrainDataset& original) {
+        SurfaceView view = original.view_;
+        view.datum = datum;
+        return std::unique_ptr<TerrainDataset>(new TerrainDataset(view, content_, is_placed_));
+    };
+    std::unique_ptr<TerrainDataset> twin = twin_of(*this);
+    twin->SetDescription(GetDescription());
+    for (const auto& overview : overviews_) {
+        twin->band().add_overview(twin->overviews_.emplace_back(twin_of(*overview))->band());
+    }
+    return twin;
+}
+
 TerrainDataset::TerrainDataset(SurfaceView view, Content content, bool is_placed)
     : view_(std::move(view)), content_(content), is_placed_(is_placed) {
     nRasterXSize = view_.frame.x.size;
@@ -200,6 +215,7 @@ void TerrainDataset::describe(const Manifest& manifest) {
         set("LEVEL", std::to_string(level()));
     }
     extensions_ = manifest.extensions;
+    sea_level_epsg_ = view_.datum ? std::nullopt : manifest.sea_level_epsg;
 }
 
 bool TerrainDataset::declares(std::string_view extension) const {

@@ -30,6 +30,9 @@ public:
     bool has_given_extent() const override { return has_given_extent_; }
     bool depends_on_grid_version() const override { return depends_on_grid_version_; }
     bool declares(std::string_view extension) const override;
+    std::optional<int> sea_level_epsg() const override { return sea_level_epsg_; }
+    std::unique_ptr<TilesetDataset> above(
+        std::shared_ptr<const VerticalDatum> datum) const override;
     std::unique_ptr<TilesetDataset> water_mask() const override;
     std::unique_ptr<TilesetDataset> widened() const override;
     void read_heights(const PixelWindow& window, GridView<float> heights_m) const override {
@@ -69,6 +72,7 @@ private:
     bool is_placed_;
     bool has_given_extent_ = false;
     std::vector<std::string> extensions_;
+    std::optional<int> sea_level_epsg_;
     bool depends_on_grid_version_ = false;
     bool lists_only_first_file_ = false;
     bool has_listed_subdatasets_ = false;

@@ -77,9 +77,14 @@ PointSensor sensor_at(const Feature& feature, double ground_m, PointKind kind, c
             return own;
         }
     }
-    own.note = is_inside(town.solids, own.sensor->place) ? "inside a building"
-               : !facing && tilt_deg > 0 ? "without a facing, and not beside a wall at its height"
-                                         : "";
+    if (is_inside(town.solids, own.sensor->place)) {
+        own.note = "inside a building";
+    } else if (!facing && tilt_deg > 0) {
+        const Vec3 foot(Vec2(place), ground_m + window_height_m);
+        own.note = tilt_deg > 80 && town.on_nearest_wall(foot, wall_reach_m, std::nullopt)
+                       ? "higher than the wall beside it"
+                       : "without a facing, and not beside a wall";
+    }
     own.sensor = own.note.empty() ? own.sensor : std::nullopt;
     return own;
 }

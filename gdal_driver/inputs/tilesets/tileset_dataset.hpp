@@ -4,6 +4,7 @@
 #include "core/terrain/raster_frame.hpp"
 #include "gdal_driver/host/compat.hpp"
 #include "gdal_driver/host/datasets.hpp"
+#include "gdal_driver/host/vertical_datum.hpp"
 
 namespace cesium_terrain {
 
@@ -23,6 +24,13 @@ public:
 
     /// Whether layer.json lists this extension of the tiles.
     virtual bool declares(std::string_view extension) const = 0;
+
+    /// The vertical CRS that the tiles were made from, if they say and VERTICAL_CRS was not given.
+    virtual std::optional<int> sea_level_epsg() const = 0;
+
+    /// The same raster with its heights above a datum.
+    virtual std::unique_ptr<TilesetDataset> above(
+        std::shared_ptr<const VerticalDatum> datum) const = 0;
 
     /// The water mask of the same tiles, which it shares with this dataset.
     virtual std::unique_ptr<TilesetDataset> water_mask() const = 0;

@@ -21,8 +21,8 @@ Report check_tileset(const CheckRequest& request, const Context& context) {
     if (request.dem) {
         TileOptions options;
         static_cast<StoreOptions&>(options) = request.access;
-        report.accuracy = compare_with_dem(*open_tileset(path, options, context).surface,
-                                           *request.dem, request.dem_heights, context);
+        report.accuracy = compare_with_dem(open_tileset(path, options, context), *request.dem,
+                                           request.dem_heights, context);
     }
     return report;
 }

@@ -37,9 +37,14 @@ Pixels read_pixels(GDALRasterBand& band, const VrtSources& sources, double unit_
 
 }  // namespace
 
-Report::Accuracy compare_with_dem(const Surface& surface, const std::string& dem_name,
+Report::Accuracy compare_with_dem(const Tileset& tileset, const std::string& dem_name,
                                   const HeightOptions& given, const Context& context) {
     constexpr int side = 1024;
+    const Surface& surface = *tileset.surface;
+    HeightOptions usual;
+    if (const auto code = tileset.manifest.sea_level_epsg) {
+        usual.vertical_crs = concat("EPSG:", *code);
+    }
     const std::shared_ptr<GDALDataset> dem = open_raster(dem_name);
     Report::Accuracy found{without_secrets(dem_name)};
     about(found.dem, [&] {
@@ -47,7 +52,7 @@ Report::Accuracy compare_with_dem(const Surface& surface, const std::string& dem
         const SharedMapping to_degrees(grid, coordinates_of(crs_from_epsg(4326)));
         const VrtSources sources(*dem);
         Datums datums;
-        const SourceHeights meaning = SourceHeights::of(*dem, sources, given, {}, datums);
+        const SourceHeights meaning = SourceHeights::of(*dem, sources, given, usual, datums);
         // RGB terrain is above sea level, as a DEM is unless it says otherwise.
         const bool is_rgb = surface.options().format.codec->is_rgb;
         const auto datum =

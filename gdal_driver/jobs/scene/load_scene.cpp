@@ -84,6 +84,22 @@ TerrainInput open_terrain(const SceneRequest& request, const Context& context) {
     return terrain;
 }
 
+/// The geoid that a tileset was made from, if a picture will look for a sea on it.
+std::shared_ptr<const VerticalDatum> sea_level_of(const TerrainInput& terrain,
+                                                  const SceneRequest& request,
+                                                  const Context& context) {
+    const auto code = terrain.tiles() != nullptr ? terrain.tiles()->sea_level_epsg() : std::nullopt;
+    if (!code || !request.seeks_sea || !request.product->is_in_colour()) {
+        return nullptr;
+    }
+    try {
+        return std::make_shared<VerticalDatum>(concat("EPSG:", *code));
+    } catch (const Error& error) {
+        context.warn("A sea may be drawn as land, since ", error.what());
+        return nullptr;
+    }
+}
+
 void lay_ground(const MapGrid& grid, const SceneRequest& request, const Context& context,
                 LoadedScene& loaded) {
     Scene& scene = loaded.scene;
@@ -93,6 +109,10 @@ void lay_ground(const MapGrid& grid, const SceneRequest& request, const Context&
     }
     if (const TilesetDataset* tiles = loaded.terrain.tiles()) {
         scene.water = std::make_unique<RasterField>(tiles->water_mask(), grid);
+        if (loaded.sea_level) {
+            const TerrainInput above{tiles->above(loaded.sea_level), loaded.terrain.unit_m};
+            scene.sea.ground_above = above.height_field(grid, context);
+        }
     }
     if (const auto& name = request.drape) {
         // The name must still hold after the host has changed its working folder.
@@ -123,6 +143,7 @@ void set_grid(const MapGrid& grid, const SceneRequest& request, const Context& c
 LoadedScene load_scene(const SceneRequest& request, const Context& context, Contents contents) {
     LoadedScene loaded;
     loaded.terrain = open_terrain(request, context);
+    loaded.sea_level = sea_level_of(loaded.terrain, request, context);
     GDALDataset* const dem = loaded.terrain.dataset.get();
     const auto terrain_grid = dem != nullptr ? std::optional(MapGrid::of(*dem)) : std::nullopt;
     SceneSolids solids(request, contents, terrain_grid, context);

@@ -14,6 +14,7 @@ struct LoadedScene {
     std::map<std::string, std::string> metadata;  ///< The sun used, and the count of buildings.
     std::vector<std::string> files;
     TerrainInput terrain;
+    std::shared_ptr<const VerticalDatum> sea_level;  ///< Null unless a sea would follow a geoid.
     std::shared_ptr<GDALDataset> drape;
     Solids removed;                  ///< The buildings that make way for the proposal.
     bool is_on_raster_grid = false;  ///< The grid is that of a raster of buildings.
@@ -35,9 +36,7 @@ struct LoadedScene {
     }
 
     Grid<float> ground_m(const SampleWindow& window) const {
-        auto heights_m = Grid<float>::unfilled(window.width, window.height);
-        scene.terrain->heights_on(window, heights_m.view());
-        return heights_m;
+        return scene.terrain->heights_on(window);
     }
 };
 

@@ -180,6 +180,13 @@ FeatureFile read_points(const std::string& name, SunlightRequest& request, const
     return file;
 }
 
+/// A CSV cannot say so itself.
+std::string crs_note(GDALDriver& driver, const OGRSpatialReference& crs) {
+    return EQUAL(driver.GetDescription(), "CSV") && crs.GetName() != nullptr
+               ? concat("; X and Y are in ", crs.GetName())
+               : "";
+}
+
 }  // namespace
 
 void SunlightRequest::declare(OptionSet& options) {
@@ -245,7 +252,7 @@ std::string measure_sunlight(SunlightRequest request, const Context& context) {
     const std::string contents =
         contents_summary([&](const char* name) { return loaded.metadata[name]; });
     return concat(contents, contents.empty() ? "" : "\n", count, count == 1 ? " point" : " points",
-                  " measured", meter.clock_note());
+                  " measured", meter.clock_note(), crs_note(driver, loaded.grid.crs));
 }
 
 }  // namespace cesium_terrain

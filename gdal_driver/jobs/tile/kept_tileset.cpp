@@ -110,6 +110,7 @@ Manifest KeptTileset::passed_on() const {
     passed.name = manifest().name.empty() ? "terrain" : manifest().name;
     passed.description = manifest().description;
     passed.attribution = manifest().attribution;
+    passed.sea_level_epsg = manifest().sea_level_epsg;
     for (const char* extension : {"vertexnormals", "octvertexnormals", "watermask"}) {
         passed.extensions.insert(
             passed.extensions.end(),

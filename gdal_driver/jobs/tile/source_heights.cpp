@@ -179,6 +179,7 @@ void SourceHeights::set_sea_level(TileSettings& settings) const {
         std::once_flag found;
         std::shared_ptr<const VerticalDatum> geoid;
     };
+    settings.sea_level_epsg = datum->epsg_code();
     settings.datum_heights_m = [own = datum, tiling = settings.tiling,
                                 fallback = std::make_shared<Fallback>()](const TileKey& first,
                                                                          int side) {

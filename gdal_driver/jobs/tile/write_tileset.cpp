@@ -47,19 +47,30 @@ TileResult write_dem(GDALDataset& dem, const LockedDestination& destination,
 std::string fit_to(const DemSources& sources, TileSettings& settings) {
     settings.deepest_level =
         std::max(settings.deepest_level, sources.sources().back()->level - settings.extra_levels());
-    for (std::size_t i = 0; i < sources.sources().size() && !settings.codec->is_rgb; ++i) {
-        if (const SourceHeights& heights = sources.dems_of(i).front()->heights; heights.datum) {
-            heights.set_sea_level(settings);
-            return heights.vertical_crs;
-        }
+    if (settings.codec->is_rgb) {
+        return "";
     }
-    return "";
+    const SourceHeights* first = nullptr;
+    bool all_have_datums = true;
+    for (std::size_t i = 0; i < sources.sources().size(); ++i) {
+        const SourceHeights& heights = sources.dems_of(i).front()->heights;
+        first = first == nullptr && heights.datum ? &heights : first;
+        all_have_datums = all_have_datums && heights.datum;
+    }
+    if (first == nullptr) {
+        return "";
+    }
+    first->set_sea_level(settings);
+    if (!all_have_datums) {
+        settings.sea_level_epsg.reset();
+    }
+    return first->vertical_crs;
 }
 
 std::string describe(const TileSettings& settings, const std::string& sea_level) {
     // Unfinished writes and records store this text. Raise the version when tiles come out
     // otherwise.
-    constexpr int writer_version = 3;
+    constexpr int writer_version = 4;
     return concat(
         "version ", writer_version, '\n', settings.tiling.epsg_code(), ' ', settings.codec->name,
         ' ', settings.gzip, ' ', settings.normals, ' ', settings.max_error_m.value_or(-1), ' ',
@@ -73,6 +84,9 @@ WriteRun run_for(const TileMaker& maker, const TileRequest& request, const std::
                  const std::string& sea_level, Manifest manifest) {
     manifest.name = request.name.value_or(manifest.name.empty() ? "terrain" : manifest.name);
     manifest.attribution = request.attribution.value_or(manifest.attribution);
+    if (!sea_level.empty()) {
+        manifest.sea_level_epsg = maker.settings().sea_level_epsg;
+    }
     if (request.water && maker.settings().codec->is_mesh &&
         std::ranges::count(manifest.extensions, "watermask") == 0) {
         manifest.extensions.emplace_back("watermask");
@@ -126,9 +140,11 @@ TilesetRewrite::TilesetRewrite(GDALDataset& dem, const TilesetDataset& terrain,
     is_datum_known = !codec.is_above_sea_level || request.vertical_crs;
     maker = copy_tileset(source, std::move(settings));
     const LonLatBox& box = maker->bounds();
+    Manifest passed_on = credit_of(dem);
+    passed_on.sea_level_epsg = terrain.sea_level_epsg();
     run = run_for(*maker, request,
                   concat(box.west_deg, ' ', box.south_deg, ' ', box.east_deg, ' ', box.north_deg),
-                  heights.vertical_crs, credit_of(dem));
+                  heights.vertical_crs, std::move(passed_on));
 }
 
 TileResult write_tileset(GDALDataset& dem, const std::string& path, TileRequest request,

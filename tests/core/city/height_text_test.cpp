@@ -15,8 +15,9 @@ BOOST_AUTO_TEST_CASE(reads_lengths_as_a_person_means_them) {
                                                   {"11'4\"", 3.4544},     {"11' 4", 3.4544},
                                                   {"40 ft", 12.192},      {"1;6", 6},
                                                   {"30-40 feet", 12.192}, {"1,250 ft", 381},
-                                                  {"12,500", 12.5},       {"12\u00A0metres", 12},
-                                                  {"12m50", 12.5},        {"950 cm", 9.5}};
+                                                  {"12,500", 12.5},       {"１２．５　ｍ", 12.5},
+                                                  {"12\u00A0metres", 12}, {"12m50", 12.5},
+                                                  {"950 cm", 9.5}};
     for (const auto& [text, expected] : metres) {
         BOOST_TEST(std::abs(parse_length_m(text).value_or(-1) - expected) < 1e-9, text);
     }

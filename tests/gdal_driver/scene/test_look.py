@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from osgeo import gdal
 
 from support.scenes import box, draw, hills, open_scene, write_buildings, write_dem
 
@@ -102,6 +103,14 @@ def test_where_the_sea_is(tmp_path, heights, step, options, shore):
     assert is_water(picture)[50].sum() == pytest.approx(shore, abs=1)
     if shore:
         assert picture[0, 50, 2] + 25 < picture[0, 50, shore - 3]
+
+
+def test_a_close_map_of_a_harbour_has_its_water(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", np.maximum(RAMP, 0), step=30)
+    west, north = gdal.Open(str(dem)).GetGeoTransform()[::3]
+    extent = f"{west + 1050},{north - 1650},{west + 1350},{north - 1350}"
+    water = is_water(draw(dem, "picture", EXTENT=extent, RESOLUTION=3))
+    assert water[50].sum() == pytest.approx(60, abs=5)  # Between the last wet post and the next.
 
 
 def test_a_town_on_level_ground_is_not_flooded(tmp_path):
