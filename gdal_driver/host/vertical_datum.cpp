@@ -154,13 +154,9 @@ Grid<double> VerticalDatum::offsets_on_lattice_m(std::span<const double> lon_deg
     return offsets;
 }
 
-double VerticalDatum::shifted(double height_m, double offset_m, double lon_deg,
-                              double lat_deg) const {
-    if (std::isnan(offset_m) && !std::isnan(height_m)) {
-        throw Error("PROJ has no ", name_, " at longitude ", lon_deg, ", latitude ", lat_deg,
-                    missing_grids(wkt_));
-    }
-    return height_m + offset_m;
+void VerticalDatum::refuse_place(double lon_deg, double lat_deg) const {
+    throw Error("PROJ has no ", name_, " at longitude ", lon_deg, ", latitude ", lat_deg,
+                missing_grids(wkt_));
 }
 
 }  // namespace cesium_terrain

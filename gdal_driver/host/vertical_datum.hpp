@@ -3,6 +3,7 @@
 
 #include <ogr_spatialref.h>
 
+#include <cmath>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,6 +18,10 @@ namespace cesium_terrain {
 /// use from several threads.
 class VerticalDatum {
 public:
+    /// Geoids bend so gently that a line over the coarse step stays within a centimetre of them.
+    static constexpr double coarse_step_deg = 0.005;
+    static constexpr double fine_step_deg = 0.001;
+
     /// `definition` is a vertical or compound CRS, "EGM96" or "EGM2008". Throws, naming the grid,
     /// unless PROJ can really convert to it.
     explicit VerticalDatum(const std::string& definition);
@@ -35,13 +40,19 @@ public:
     /// At every crossing of the longitudes and latitudes. Geoids are smooth, so PROJ is asked
     /// only every `step_deg`.
     Grid<double> offsets_on_lattice_m(std::span<const double> lon_deg,
-                                      std::span<const double> lat_deg,
-                                      double step_deg = 0.001) const;
+                                      std::span<const double> lat_deg, double step_deg) const;
 
     /// `height_m` plus `offset_m`. Throws if the offset is NaN and the height is not.
-    double shifted(double height_m, double offset_m, double lon_deg, double lat_deg) const;
+    double shifted(double height_m, double offset_m, double lon_deg, double lat_deg) const {
+        if (std::isnan(offset_m) && !std::isnan(height_m)) {
+            refuse_place(lon_deg, lat_deg);
+        }
+        return height_m + offset_m;
+    }
 
 private:
+    [[noreturn]] void refuse_place(double lon_deg, double lat_deg) const;
+
     std::string name_;
     std::string wkt_;
     std::optional<int> epsg_code_;

@@ -7,13 +7,14 @@ namespace cesium_terrain {
 namespace {
 
 template <class Real>
-void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice lattice,
-                    GridView<Real> heights_m) {
+void lower_to_datum(const SurfaceView& view, Lattice lattice, GridView<Real> heights_m) {
+    const VerticalDatum& datum = *view.datum;
+    const Tiling& tiling = view.surface->tiling();
     // The geoid is interpolated between columns, so each side of 180 degrees is done by itself.
     std::vector<double>& easts = lattice.easts;
     if (const auto seam = std::is_sorted_until(easts.begin(), easts.end()); seam != easts.end()) {
         const int count = int(seam - easts.begin());
-        lower_to_datum(datum, tiling, {{seam, easts.end()}, lattice.souths},
+        lower_to_datum(view, {{seam, easts.end()}, lattice.souths},
                        heights_m.part(count, 0, heights_m.width - count, heights_m.height));
         easts.resize(count);
         heights_m = heights_m.part(0, 0, count, heights_m.height);
@@ -26,7 +27,7 @@ void lower_to_datum(const VerticalDatum& datum, const Tiling& tiling, Lattice la
     std::ranges::transform(lats, lats.begin(), [&](double south) {
         return std::clamp(tiling.lat_deg(south), -90.0, 90.0);
     });
-    const Grid<double> offsets_m = datum.offsets_on_lattice_m(lons, lats);
+    const Grid<double> offsets_m = datum.offsets_on_lattice_m(lons, lats, view.datum_step_deg);
     for (int y = 0; y < heights_m.height; ++y) {
         for (int x = 0; x < heights_m.width; ++x) {
             if (Real& height_m = heights_m.at(x, y); height_m != Real(HeightBand::nodata)) {
@@ -105,7 +106,7 @@ void HeightBand::sample_as(const Lattice& lattice, Detail detail, Real* values,
         }
     }
     if (view().datum) {
-        lower_to_datum(*view().datum, surface.tiling(), lattice, out);
+        lower_to_datum(view(), lattice, out);
     }
 }
 

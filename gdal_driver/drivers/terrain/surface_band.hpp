@@ -21,6 +21,7 @@ struct SurfaceView {
     RasterFrame frame;
     Detail detail;
     std::shared_ptr<const VerticalDatum> datum;  ///< Null for heights above the ellipsoid.
+    double datum_step_deg = VerticalDatum::fine_step_deg;
     std::shared_ptr<SizeGuard> guard = std::make_shared<SizeGuard>(
         "narrow it with the open option EXTENT=west,south,east,north or a lower LEVEL");
 };

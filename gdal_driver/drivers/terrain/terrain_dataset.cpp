@@ -155,6 +155,7 @@ std::unique_ptr<TilesetDataset> TerrainDataset::above(
     const auto twin_of = [&](const TerrainDataset& original) {
         SurfaceView view = original.view_;
         view.datum = datum;
+        view.datum_step_deg = VerticalDatum::coarse_step_deg;
         return std::unique_ptr<TerrainDataset>(new TerrainDataset(view, content_, is_placed_));
     };
     std::unique_ptr<TerrainDataset> twin = twin_of(*this);

@@ -104,8 +104,9 @@ public:
         }
         // Pixels are placed between nodes whose numbers do not depend on the tile.
         const double pixel_deg = first().extent.pixel_m / earth_radius_m / radians_per_degree;
-        const int bits =
-            std::bit_width(unsigned(std::clamp(datum_step_deg / pixel_deg, 1.0, 16.0))) - 1;
+        const int bits = std::bit_width(unsigned(
+                             std::clamp(VerticalDatum::coarse_step_deg / pixel_deg, 1.0, 16.0))) -
+                         1;
         const Grid<float>& heights_m = window.bands.front();
         const glm::ivec2 first_node = *window.first_post >> bits;
         const glm::ivec2 last =

@@ -25,7 +25,7 @@ struct PostDegrees {
     }
 
     Grid<double> heights_of(const VerticalDatum& datum) const {
-        return datum.offsets_on_lattice_m(lons, lats, datum_step_deg);
+        return datum.offsets_on_lattice_m(lons, lats, VerticalDatum::coarse_step_deg);
     }
 };
 

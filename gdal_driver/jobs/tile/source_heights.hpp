@@ -9,9 +9,6 @@
 
 namespace cesium_terrain {
 
-/// Geoids bend so gently that a line over this distance stays within a centimetre of them.
-inline constexpr double datum_step_deg = 0.005;
-
 /// Opens each vertical datum once. Safe to use from several threads.
 class Datums {
 public:
