@@ -2,12 +2,15 @@
 
 #include <numeric>
 
+#include "core/base/large_vector.hpp"
+#include "core/geo/geometry.hpp"
+
 namespace cesium_terrain {
 namespace {
 
 /// Bounds the memory for sorting, whatever the number of points.
 constexpr std::size_t batch_size = std::size_t{1} << 23;
-constexpr std::size_t points_per_task = 4096;
+constexpr std::size_t points_per_task = 16384;
 
 /// Points are gathered by tile, so that each tile is decoded once even when they do not all fit in
 /// the cache. A bucket is a tile's column and row modulo 256: neighbours never share one, and far
@@ -28,7 +31,7 @@ public:
           heights_m_(heights_m) {}
 
     void sample() const {
-        std::vector<std::uint32_t> order(heights_m_.size());
+        LargeVector<std::uint32_t> order(heights_m_.size());
         std::vector<std::uint32_t> ends;
         if (order.size() < 64) {
             std::iota(order.begin(), order.end(), 0);
@@ -48,38 +51,56 @@ private:
                 surface_.tiling().south_of(lat_deg_[index])};
     }
 
-    /// A counting sort. Returns where each task ends in `order`.
-    std::vector<std::uint32_t> sort_into_buckets(std::vector<std::uint32_t>& order) const {
-        std::vector<Bucket> buckets(order.size());
-        const std::size_t tasks = (order.size() + points_per_task - 1) / points_per_task;
-        surface_.workers().for_each(tasks, [&](std::size_t task) {
+    Bucket bucket_of(std::size_t index, double tiles) const {
+        const Position p = position_of(index);
+        return surface_.is_on_map(p) ? Bucket(std::uint8_t(std::int64_t(p.south * tiles)) << 8 |
+                                              std::uint8_t(std::int64_t(p.east * tiles)))
+                                     : 0;
+    }
+
+    /// A counting sort, in which each thread counts and moves a share of the points. Returns where
+    /// each task ends in `order`.
+    std::vector<std::uint32_t> sort_into_buckets(std::span<std::uint32_t> order) const {
+        const std::size_t shares =
+            std::min<std::size_t>(surface_.workers().threads(), order.size() / bucket_count + 1);
+        const auto begin_of = [&](std::size_t share) {
+            return std::uint32_t(order.size() * share / shares);
+        };
+        LargeVector<Bucket> buckets(order.size());
+        std::vector<std::vector<std::uint32_t>> next(shares);
+        surface_.workers().for_each(shares, [&](std::size_t share) {
             const double tiles = tiles_per_root(level_);
-            const std::size_t end = std::min(order.size(), (task + 1) * points_per_task);
-            for (std::size_t i = task * points_per_task; i < end; ++i) {
-                if (const Position p = position_of(i); surface_.is_on_map(p)) {
-                    buckets[i] = Bucket(std::uint8_t(std::int64_t(p.south * tiles)) << 8 |
-                                        std::uint8_t(std::int64_t(p.east * tiles)));
-                }
+            next[share].resize(bucket_count);
+            for (std::uint32_t i = begin_of(share), end = begin_of(share + 1); i < end; ++i) {
+                buckets[i] = bucket_of(i, tiles);
+                ++next[share][buckets[i]];
             }
         });
-        std::vector<std::uint32_t> next(bucket_count);
-        for (const Bucket bucket : buckets) {
-            ++next[bucket];
-        }
         std::vector<std::uint32_t> ends;
         std::uint32_t end = 0;
-        for (std::uint32_t& slot : next) {
-            const std::uint32_t begin = end;
-            end += std::exchange(slot, begin);
-            for (std::uint32_t cut = begin; cut < end;) {
-                cut = std::min<std::uint32_t>(end, cut + 4 * points_per_task);
+        for (std::size_t bucket = 0; bucket < bucket_count; ++bucket) {
+            std::uint32_t cut = end;
+            for (std::vector<std::uint32_t>& own : next) {
+                end += std::exchange(own[bucket], end);
+            }
+            while (cut < end) {
+                cut = std::min<std::uint32_t>(end, cut + points_per_task);
                 ends.push_back(cut);
             }
         }
-        for (std::uint32_t i = 0; i < order.size(); ++i) {
-            order[next[buckets[i]]++] = i;
-        }
+        surface_.workers().for_each(shares, [&](std::size_t share) {
+            for (std::uint32_t i = begin_of(share), last = begin_of(share + 1); i < last; ++i) {
+                order[next[share][buckets[i]]++] = i;
+            }
+        });
         return ends;
+    }
+
+    /// The positions that touch no other tile, which are far quicker to test for.
+    Box well_inside(std::int64_t column, std::int64_t row) const {
+        const double tiles = tiles_per_root(level_);
+        return {Vec3(Vec2(column, row) / tiles + 2 * position_tolerance, 0),
+                Vec3(Vec2(column + 1, row + 1) / tiles - 2 * position_tolerance, 0)};
     }
 
     /// Each step has a loop of its own, which lets the points' cache misses and divisions overlap.
@@ -102,7 +123,15 @@ private:
         std::vector<double> found_m(indices.size());
         for (std::size_t begin = 0, end = 0; begin < indices.size(); begin = end) {
             const std::pair<TouchedTiles, TouchedTiles> own = touched(positions[begin]);
-            for (++end; end < indices.size() && touched(positions[end]) == own;) {
+            const Box inside = well_inside(own.first.own, own.second.own);
+            const bool is_plain =
+                own != off_map && !own.first.on_border() && !own.second.on_border();
+            const auto is_alike = [&](Position p) {
+                return (is_plain && p.east > inside.low.x && p.east < inside.high.x &&
+                        p.south > inside.low.y && p.south < inside.high.y) ||
+                       touched(p) == own;
+            };
+            for (++end; end < indices.size() && is_alike(positions[end]);) {
                 ++end;
             }
             surface_.heights_m(own == off_map

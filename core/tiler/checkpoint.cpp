@@ -7,19 +7,15 @@
 namespace cesium_terrain {
 namespace {
 
-template <class T>
-Json binary_of(const Grid<T>& values) {
-    return Json::binary({bytes_of(values).begin(), bytes_of(values).end()});
-}
-
-/// False unless the record has just as many values.
-template <class T>
-bool restore(const Json& record, Grid<T>& values) {
-    const Bytes& bytes = record.get_binary();
-    if (bytes.size() != bytes_of(values).size()) {
+/// Takes as many bytes from the end of `rest` as the values have. False if there are too few.
+template <class Values>
+bool take_last(ByteSpan& rest, Values& values) {
+    const std::size_t size = bytes_of(values).size();
+    if (size > rest.size()) {
         return false;
     }
-    std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(values.data()));
+    std::ranges::copy(rest.last(size), reinterpret_cast<std::uint8_t*>(values.data()));
+    rest = rest.first(rest.size() - size);
     return true;
 }
 
@@ -81,53 +77,58 @@ auto from_cbor(const std::optional<Bytes>& file, Read&& read)
 }  // namespace
 
 Bytes Checkpoint::encode(bool is_record) const {
+    const bool has_bytes = !is_record && std::ranges::any_of(files, [](const StoredFile& stored) {
+        return !stored.bytes.empty();
+    });
     Bytes file = Json::to_cbor({source_checksum,
-                                binary_of(top.posts.heights_m),
-                                binary_of(top.posts.kinds),
-                                binary_of(top.posts.depths),
+                                top.posts.heights_m.width(),
                                 top.has_tile,
                                 has_voids,
                                 has_water,
                                 {errors.worst_m, errors.squares_m2, errors.count},
                                 receipts_of(files, is_record),
-                                !is_record && std::ranges::any_of(files, [](const StoredFile& f) {
-                                    return !f.bytes.empty();
-                                })});
+                                has_bytes});
+    // The posts and an archive's files follow, where they are far quicker to read than as CBOR.
+    const auto append = [&file](ByteSpan more) {
+        file.insert(file.end(), more.begin(), more.end());
+    };
+    append(bytes_of(top.posts.heights_m));
+    append(bytes_of(top.posts.kinds));
+    append(bytes_of(top.posts.depths));
     if (is_record) {
         return gzip(file);
     }
-    // An archive's files follow, where they are far quicker to read than as CBOR.
-    for (const StoredFile& stored : files) {
-        file.insert(file.end(), stored.bytes.begin(), stored.bytes.end());
-    }
+    std::ranges::for_each(files, append, &StoredFile::bytes);
     return file;
 }
 
 std::optional<Checkpoint> Checkpoint::decode(const std::optional<Bytes>& file) {
-    return from_cbor(file, [](const Json& record, ByteSpan all) -> std::optional<Checkpoint> {
+    return from_cbor(file, [](const Json& record, ByteSpan rest) -> std::optional<Checkpoint> {
         Checkpoint loaded;
         loaded.source_checksum = whole<std::uint32_t>(record.at(0));
-        Posts& posts = loaded.top.posts;
-        posts = Posts::outside(int(std::sqrt(record.at(2).get_binary().size())));
-        if (!restore(record.at(1), posts.heights_m) || !restore(record.at(2), posts.kinds) ||
-            !restore(record.at(3), posts.depths)) {
-            return std::nullopt;
-        }
-        loaded.top.has_tile = record.at(4);
-        loaded.has_voids = record.at(5);
-        loaded.has_water = record.at(6);
-        loaded.errors = {record.at(7).at(0), record.at(7).at(1),
-                         whole<std::int64_t>(record.at(7).at(2))};
-        loaded.files = files_in(record.at(8));
+        const std::size_t side = whole<std::uint16_t>(record.at(1));
+        loaded.top.has_tile = record.at(2);
+        loaded.has_voids = record.at(3);
+        loaded.has_water = record.at(4);
+        loaded.errors = {record.at(5).at(0), record.at(5).at(1),
+                         whole<std::int64_t>(record.at(5).at(2))};
+        loaded.files = files_in(record.at(6));
         for (auto stored = loaded.files.rbegin();
-             record.at(9) == true && stored != loaded.files.rend(); ++stored) {
-            if (stored->size > all.size()) {
+             record.at(7) == true && stored != loaded.files.rend(); ++stored) {
+            if (stored->size > rest.size()) {
                 return std::nullopt;
             }
-            stored->bytes.assign(all.end() - std::ptrdiff_t(stored->size), all.end());
-            all = all.first(all.size() - stored->size);
+            stored->bytes.resize(stored->size);
+            take_last(rest, stored->bytes);
         }
-        const bool is_whole = record.at(9) != true || all.size() == Json::to_cbor(record).size();
+        if (side * side > rest.size()) {
+            return std::nullopt;
+        }
+        Posts& posts = loaded.top.posts;
+        posts = Posts::outside(int(side));
+        const bool is_whole = take_last(rest, posts.depths) && take_last(rest, posts.kinds) &&
+                              take_last(rest, posts.heights_m) &&
+                              rest.size() == Json::to_cbor(record).size();
         return is_whole ? std::optional(std::move(loaded)) : std::nullopt;
     });
 }

@@ -5,45 +5,10 @@
 
 #include "core/base/cache.hpp"
 #include "core/stores/coverage.hpp"
+#include "core/tiler/inventory.hpp"
 
 namespace cesium_terrain {
 namespace {
-
-/// What layer.json and the result need to know of the tileset's files.
-class Inventory {
-public:
-    void add(const std::vector<StoredFile>& files) {
-        std::array<std::vector<TileKey>, 3> keys;
-        for (const StoredFile& file : files) {
-            keys[int(file.kind)].push_back(file.key);
-            if (file.kind == StoredKind::tile) {
-                version += file.checksum * std::uint32_t(TileKeyHash()(file.key) >> 32 | 1);
-                ++result.tiles;
-                result.tiles_written += int(!file.is_kept);
-                result.bytes_written += std::int64_t(file.is_kept ? 0 : file.size);
-            }
-        }
-        for (std::size_t kind = 0; kind < keys.size(); ++kind) {
-            const std::vector<TileRegion> regions = regions_of(keys[kind]);
-            ranges_[kind].resize(std::max(ranges_[kind].size(), regions.size()));
-            for (std::size_t level = 0; level < regions.size(); ++level) {
-                std::ranges::copy(regions[level].ranges(),
-                                  std::back_inserter(ranges_[kind][level]));
-            }
-        }
-    }
-
-    std::vector<TileRegion> levels_of(StoredKind kind) const {
-        return {ranges_[int(kind)].begin(), ranges_[int(kind)].end()};
-    }
-
-    TileResult result{.is_finished = true, .was_published = true};
-    std::uint32_t version = 0;  ///< It changes with any tile, whatever their order.
-    bool has_water = false;
-
-private:
-    std::array<std::vector<std::vector<TileRange>>, 3> ranges_;
-};
 
 /// The files on the levels `old` that are not on the levels `kept`.
 void add_missing(const std::vector<TileRegion>& old, std::vector<TileRegion> kept, StoredKind kind,
@@ -388,7 +353,7 @@ private:
         UpdateIndex index = run_.index.value_or(UpdateIndex());
         std::map<TileKey, std::uint32_t> checksums;
         const std::vector<StoredFile> upper = write_top(inventory, index, checksums);
-        Manifest manifest = describe(inventory);
+        Manifest manifest = inventory.describe(maker_, run_.manifest);
         manifest.checksum = checksum_from(checksums);
         inventory.result.deepest_level = int(manifest.available.size()) - 1;
         if (settings_.deepest_level > 0 && manifest.available.size() == 1) {
@@ -436,32 +401,6 @@ private:
         return inventory.result;
     }
 
-    Manifest describe(const Inventory& inventory) const {
-        Manifest manifest = run_.manifest;
-        // A browser fetches the tiles anew when the version changes.
-        manifest.version = concat("1.0.", inventory.version);
-        manifest.format = settings_.format();
-        manifest.tiling = settings_.tiling;
-        manifest.url_templates = {concat(tile_template(manifest.format), "?v=",
-                                         settings_.codec->is_rgb ? manifest.version : "{version}")};
-        manifest.available = inventory.levels_of(StoredKind::tile);
-        manifest.min_zoom = int(std::ranges::find_if_not(manifest.available, &TileRegion::empty) -
-                                manifest.available.begin());
-        manifest.coverage = inventory.levels_of(StoredKind::coverage);
-        const double limit_deg = settings_.tiling.lat_deg(0);
-        manifest.bounds = maker_.bounds();
-        manifest.bounds->south_deg = std::max(manifest.bounds->south_deg, -limit_deg);
-        manifest.bounds->north_deg = std::min(manifest.bounds->north_deg, limit_deg);
-        const auto declare = [&](const char* extension, bool is_there) {
-            if (is_there && std::ranges::count(manifest.extensions, extension) == 0) {
-                manifest.extensions.emplace_back(extension);
-            }
-        };
-        declare("octvertexnormals", settings_.normals);
-        declare("watermask", settings_.codec->is_mesh && inventory.has_water);
-        return manifest;
-    }
-
     const TileMaker& maker_;
     const WriteRun& run_;
     Destination& destination_;
@@ -479,40 +418,6 @@ private:
 };
 
 }  // namespace
-
-TileResult estimate_tiles(const TileMaker& maker, const Context& context) {
-    constexpr std::size_t most_tries = 24;
-    std::map<int, std::vector<TileKey>> by_level;
-    std::set<TileKey> above;
-    for (TileKey key : maker.parts()) {
-        by_level[key.level].push_back(key);
-        while (key.level > 0 && above.insert(key.parent()).second) {
-            key = key.parent();
-        }
-    }
-    std::ranges::for_each(maker.parts(), [&](const TileKey& part) { above.erase(part); });
-    Vec2 total(0);  // Tiles and bytes.
-    std::mutex mutex;
-    for (const auto& level : by_level) {
-        const std::vector<TileKey>& parts = level.second;
-        const std::size_t tries = std::min(parts.size(), most_tries);
-        context.progress.for_each(context.workers(), tries, [&](std::size_t i) {
-            // Steps of the golden ratio fall into no pattern with the rows of parts.
-            const double place = std::fmod((double(i) + 0.5) * std::numbers::phi, 1);
-            const TileKey& part =
-                parts[tries == parts.size() ? i : std::size_t(place * double(parts.size()))];
-            maker.make_part(part, [&](const EncodedTile& tile) {
-                const std::lock_guard lock(mutex);
-                total += Vec2(1, tile.file.size()) * (double(parts.size()) / double(tries));
-            });
-        });
-    }
-    total *= 1 + double(above.size()) / std::max(1.0, total.x);
-    return {.deepest_level = maker.settings().deepest_level,
-            .tiles = std::llround(total.x),
-            .tiles_written = std::llround(total.x),
-            .bytes_written = std::llround(total.y)};
-}
 
 TileResult write_tiles(const TileMaker& maker, const WriteRun& run, Destination& destination,
                        const FileSystem& files, const Context& context) {

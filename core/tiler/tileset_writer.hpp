@@ -42,9 +42,6 @@ struct TileResult {
     ErrorSums errors;
 };
 
-/// What write_tiles() would give, judged by making a few parts of each size.
-TileResult estimate_tiles(const TileMaker& maker, const Context& context);
-
 /// The caller holds the destination's WorkLock. `files` reaches its work folder.
 TileResult write_tiles(const TileMaker& maker, const WriteRun& run, Destination& destination,
                        const FileSystem& files, const Context& context);

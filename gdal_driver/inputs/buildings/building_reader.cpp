@@ -259,11 +259,14 @@ private:
             where && source.SetAttributeFilter(where->c_str()) != OGRERR_NONE) {
             throw bad_value("WHERE", *where, "an SQL condition on this layer: " + trap.cause());
         }
-        const FeatureRanges parts(file, source,
-                                  where || is_narrowed ? 1 : context_.workers().threads(),
-                                  where ? std::vector<std::string>() : rules.fields.unused());
+        // Threads run at different speeds, and short ranges let them end together.
+        constexpr int ranges_per_thread = 7;
+        const FeatureRanges parts(
+            file, source,
+            where || is_narrowed ? 1 : ranges_per_thread * (context_.workers().threads() - 1) + 1,
+            where ? std::vector<std::string>() : rules.fields.unused());
         std::vector<ReadRange> ranges(parts.size());
-        context_.workers().for_each(ranges.size(), [&](std::size_t i) {
+        context_.workers().for_each_in_turn(ranges.size(), [&](std::size_t i) {
             ReadRange own;
             parts.read(i, [&](const OGRFeature& feature) {
                 if (rules.fields.is_building(feature)) {

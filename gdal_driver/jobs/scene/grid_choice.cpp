@@ -50,14 +50,19 @@ LargeVector<Vec2> corners_on_terrain(const BuildingLayer& layer,
         throw Error(
             "has a CRS, but the terrain has none; assign it one with gdal_translate -a_srs");
     }
-    LargeVector<Vec2> corners;
+    std::vector<std::size_t> starts = {0};
+    starts.reserve(layer.batches.size() + 1);
     for (const BuildingBatch& batch : layer.batches) {
-        for (std::size_t i = 0; i < batch.buildings().size(); ++i) {
-            const Box box = batch.box_of(i);
-            corners.emplace_back(box.low);
-            corners.emplace_back(box.high);
-        }
+        starts.push_back(starts.back() + 2 * batch.buildings().size());
     }
+    LargeVector<Vec2> corners(starts.back());
+    workers.for_each(layer.batches.size(), [&](std::size_t batch) {
+        for (std::size_t i = 0; i < layer.batches[batch].buildings().size(); ++i) {
+            const Box box = layer.batches[batch].box_of(i);
+            corners[starts[batch] + 2 * i] = box.low;
+            corners[starts[batch] + 2 * i + 1] = box.high;
+        }
+    });
     if (!terrain && layer.coordinates.crs.IsGeographic() != 0) {
         if (const Box own = box_of(corners);
             !own.empty() && std::min(std::abs(own.low.y), std::abs(own.high.y)) > 100) {

@@ -2,6 +2,7 @@
 
 #include "core/stores/store_table.hpp"
 #include "core/stores/url.hpp"
+#include "core/tiler/estimate.hpp"
 #include "core/tiler/steady_offsets.hpp"
 #include "gdal_driver/host/files.hpp"
 #include "gdal_driver/inputs/tables/open_dataset.hpp"

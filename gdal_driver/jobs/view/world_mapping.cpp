@@ -99,53 +99,77 @@ bool has_foundation(const Solids& solids, const Solid& solid) {
 
 using VertexPair = std::array<std::uint32_t, 2>;
 
+/// A probe about every two metres.
+SampleWindow probes_over(const Box& box, double pixel_m) {
+    const glm::ivec2 count = glm::clamp(Vec2(box.size()) * pixel_m / 2.0 + 2.0, 3.0, 8.0);
+    return {box.low, Vec2(box.size()) / Vec2(count - 1), count.x, count.y};
+}
+
+/// Cuts one building off at the lowest of the ground under it. Returns the cut edges if it
+/// overhangs.
+std::vector<VertexPair> cut_foundation(const Solids& buildings, const Solid& solid,
+                                       std::span<const float> ground_m, std::span<Vec3> vertices) {
+    float probed_m = no_value;  // With a double, GCC 12 for ARM crashes on such a loop.
+    bool overhangs = false;
+    for (const float probe_m : ground_m) {
+        probed_m = std::fmin(probed_m, probe_m);
+        overhangs = overhangs || std::isnan(probe_m);
+    }
+    double lowest_m = probed_m;
+    // The probes may have missed the little ground that it stands on.
+    if (overhangs && has_foundation(buildings, solid)) {
+        lowest_m = std::fmax(lowest_m, buildings.box_of(solid).low.z + foundation_m);
+    }
+    std::vector<VertexPair> feet;
+    for (const TriangleIndices& triangle : buildings.mesh_of(solid).triangles) {
+        TriangleIndices cut{};
+        int count = 0;
+        for (const std::uint32_t corner : triangle) {
+            if (vertices[corner].z <= lowest_m) {
+                vertices[corner].z = lowest_m;
+                cut[count++] = corner;
+            }
+        }
+        if (overhangs && count == 2) {
+            feet.push_back({cut[0], cut[1]});
+        }
+    }
+    return feet;
+}
+
 /// Where the ground ends, nothing hides what is under it, so buildings there are cut off at their
 /// lowest ground. `vertices` are those of the scene's buildings, still in its pixels. Returns the
 /// cut edges of those that overhang.
 std::vector<VertexPair> cut_foundations(const LoadedScene& loaded, double pixel_m,
                                         std::span<Vec3> vertices, const Workers& workers) {
     constexpr double seen_under_m = 500;
-    constexpr int probes_per_side = 8;
     const Solids& buildings = loaded.scene.solids;
     const std::vector<const Solid*> near = near_the_grounds_edge(loaded, seen_under_m / pixel_m);
-    LargeVector<Vec2> probes;
-    for (const Solid* solid : near) {
-        const Box& box = buildings.box_of(*solid);
-        const Grid<Vec2> own = SampleWindow{box.low, Vec2(box.size()) / (probes_per_side - 1.0),
-                                            probes_per_side, probes_per_side}
-                                   .places();
-        probes.insert(probes.end(), own.begin(), own.end());
+    const auto window_of = [&](std::size_t i) {
+        return probes_over(buildings.box_of(*near[i]), pixel_m);
+    };
+    std::vector<std::size_t> starts(near.size() + 1);
+    for (std::size_t i = 0; i < near.size(); ++i) {
+        const SampleWindow window = window_of(i);
+        starts[i + 1] = starts[i] + std::size_t(window.width) * window.height;
     }
+    LargeVector<Vec2> probes(starts.back());
+    workers.for_each(near.size(), [&](std::size_t i) {
+        std::ranges::copy(window_of(i).places(), &probes[starts[i]]);
+    });
     const LargeVector<float> ground_m =
         loaded.scene.terrain->heights_at(std::move(probes), workers);
-    std::vector<VertexPair> feet;
-    for (const float* probe_m = ground_m.data(); const Solid* solid : near) {
-        float probed_m = no_value;  // With a double, GCC 12 for ARM crashes on such a loop.
-        bool overhangs = false;
-        for (int i = 0; i < probes_per_side * probes_per_side; ++i, ++probe_m) {
-            probed_m = std::fmin(probed_m, *probe_m);
-            overhangs = overhangs || std::isnan(*probe_m);
-        }
-        double lowest_m = probed_m;
-        // The probes may have missed the little ground that it stands on.
-        if (const double bottom_m = buildings.box_of(*solid).low.z;
-            overhangs && has_foundation(buildings, *solid)) {
-            lowest_m = std::fmax(lowest_m, bottom_m + foundation_m);
-        }
-        for (const TriangleIndices& triangle : buildings.mesh_of(*solid).triangles) {
-            std::vector<std::uint32_t> cut;
-            for (const std::uint32_t corner : triangle) {
-                if (vertices[corner].z <= lowest_m) {
-                    vertices[corner].z = lowest_m;
-                    cut.push_back(corner);
-                }
-            }
-            if (overhangs && cut.size() == 2) {
-                feet.push_back({cut[0], cut[1]});
-            }
-        }
+    std::vector<std::vector<VertexPair>> feet(near.size());
+    workers.for_each(near.size(), [&](std::size_t i) {
+        feet[i] = cut_foundation(buildings, *near[i],
+                                 std::span(ground_m).subspan(starts[i], starts[i + 1] - starts[i]),
+                                 vertices);
+    });
+    std::vector<VertexPair> all;
+    for (const std::vector<VertexPair>& own : feet) {
+        all.insert(all.end(), own.begin(), own.end());
     }
-    return feet;
+    return all;
 }
 
 }  // namespace
