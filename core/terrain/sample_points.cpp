@@ -30,18 +30,30 @@ public:
           lat_deg_(lat_deg),
           heights_m_(heights_m) {}
 
+    /// Points are moved into their buckets, and heights back out of them. Both passes run through
+    /// each bucket in order, which misses the cache far less than looking points up would.
     void sample() const {
-        LargeVector<std::uint32_t> order(heights_m_.size());
-        std::vector<std::uint32_t> ends;
-        if (order.size() < 64) {
-            std::iota(order.begin(), order.end(), 0);
-            ends = {std::uint32_t(order.size())};
-        } else {
-            ends = sort_into_buckets(order);
+        LargeVector<Position> sorted(heights_m_.size());
+        if (sorted.size() < 64) {
+            for (std::size_t i = 0; i < sorted.size(); ++i) {
+                sorted[i] = position_of(i);
+            }
+            return sample_together(sorted, heights_m_.data());
         }
+        LargeVector<std::uint32_t> places(sorted.size());
+        const std::vector<std::uint32_t> ends = sort_into_buckets(sorted, places);
         surface_.workers().for_each(ends.size(), [&](std::size_t i) {
             const std::uint32_t begin = i == 0 ? 0 : ends[i - 1];
-            sample_together(std::span(order).subspan(begin, ends[i] - begin));
+            const std::span own = std::span(sorted).subspan(begin, ends[i] - begin);
+            LargeVector<double> found_m(own.size());
+            sample_together(own, found_m.data());
+            for (std::size_t j = 0; j < own.size(); ++j) {
+                own[j].east = found_m[j];
+            }
+        });
+        surface_.workers().for_each_run(heights_m_, [&](std::span<double> run) {
+            const std::uint32_t* place = &places[run.data() - heights_m_.data()];
+            std::ranges::generate(run, [&] { return sorted[*place++].east; });
         });
     }
 
@@ -59,21 +71,21 @@ private:
     }
 
     /// A counting sort, in which each thread counts and moves a share of the points. Returns where
-    /// each task ends in `order`.
-    std::vector<std::uint32_t> sort_into_buckets(std::span<std::uint32_t> order) const {
+    /// each task ends in `sorted`.
+    std::vector<std::uint32_t> sort_into_buckets(std::span<Position> sorted,
+                                                 std::span<std::uint32_t> places) const {
         const std::size_t shares =
-            std::min<std::size_t>(surface_.workers().threads(), order.size() / bucket_count + 1);
+            std::min<std::size_t>(surface_.workers().threads(), sorted.size() / bucket_count + 1);
         const auto begin_of = [&](std::size_t share) {
-            return std::uint32_t(order.size() * share / shares);
+            return std::uint32_t(sorted.size() * share / shares);
         };
-        LargeVector<Bucket> buckets(order.size());
         std::vector<std::vector<std::uint32_t>> next(shares);
         surface_.workers().for_each(shares, [&](std::size_t share) {
             const double tiles = tiles_per_root(level_);
             next[share].resize(bucket_count);
             for (std::uint32_t i = begin_of(share), end = begin_of(share + 1); i < end; ++i) {
-                buckets[i] = bucket_of(i, tiles);
-                ++next[share][buckets[i]];
+                places[i] = bucket_of(i, tiles);
+                ++next[share][places[i]];
             }
         });
         std::vector<std::uint32_t> ends;
@@ -90,7 +102,8 @@ private:
         }
         surface_.workers().for_each(shares, [&](std::size_t share) {
             for (std::uint32_t i = begin_of(share), last = begin_of(share + 1); i < last; ++i) {
-                order[next[share][buckets[i]]++] = i;
+                places[i] = next[share][places[i]]++;
+                sorted[places[i]] = position_of(i);
             }
         });
         return ends;
@@ -103,25 +116,15 @@ private:
                 Vec3(Vec2(column + 1, row + 1) / tiles - 2 * position_tolerance, 0)};
     }
 
-    /// Each step has a loop of its own, which lets the points' cache misses and divisions overlap.
-    void sample_together(std::span<const std::uint32_t> indices) const {
+    void sample_together(std::span<const Position> positions, double* found_m) const {
         const Tiling& tiling = surface_.tiling();
-        std::vector<std::pair<double, double>> lon_lat(indices.size());
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            lon_lat[i] = {lon_deg_[indices[i]], lat_deg_[indices[i]]};
-        }
-        std::vector<Position> positions(indices.size());
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            positions[i] = {tiling.east_of(lon_lat[i].first), tiling.south_of(lon_lat[i].second)};
-        }
         const auto touched = [&](Position p) {
             return surface_.is_on_map(p)
                        ? std::pair(TouchedTiles::at(p.east, level_, tiling.columns(level_)),
                                    TouchedTiles::at(p.south, level_, Tiling::rows(level_)))
                        : off_map;
         };
-        std::vector<double> found_m(indices.size());
-        for (std::size_t begin = 0, end = 0; begin < indices.size(); begin = end) {
+        for (std::size_t begin = 0, end = 0; begin < positions.size(); begin = end) {
             const std::pair<TouchedTiles, TouchedTiles> own = touched(positions[begin]);
             const Box inside = well_inside(own.first.own, own.second.own);
             const bool is_plain =
@@ -131,16 +134,13 @@ private:
                         p.south > inside.low.y && p.south < inside.high.y) ||
                        touched(p) == own;
             };
-            for (++end; end < indices.size() && is_alike(positions[end]);) {
+            for (++end; end < positions.size() && is_alike(positions[end]);) {
                 ++end;
             }
             surface_.heights_m(own == off_map
                                    ? PlacedTile()
                                    : surface_.deepest_touched(own.first, own.second, level_),
-                               std::span(positions).subspan(begin, end - begin), &found_m[begin]);
-        }
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            heights_m_[indices[i]] = found_m[i];
+                               positions.subspan(begin, end - begin), &found_m[begin]);
         }
     }
 
