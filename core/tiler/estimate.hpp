@@ -1,7 +1,9 @@
 // Foretells the size of a tileset without writing it.
 #pragma once
 
-#include "core/tiler/tileset_writer.hpp"
+#include "core/base/context.hpp"
+#include "core/tiler/tile_maker.hpp"
+#include "core/tiler/tile_result.hpp"
 
 namespace cesium_terrain {
 

@@ -1,7 +1,9 @@
 // What layer.json and the result of a write need to know of the tileset's files.
 #pragma once
 
-#include "core/tiler/tileset_writer.hpp"
+#include "core/stores/destination.hpp"
+#include "core/tiler/tile_maker.hpp"
+#include "core/tiler/tile_result.hpp"
 
 namespace cesium_terrain {
 

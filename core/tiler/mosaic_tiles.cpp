@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "core/tiler/border_slopes.hpp"
 #include "core/tiler/checkpoint.hpp"
 #include "core/tiler/mosaic.hpp"
 #include "core/tiler/tile_maker.hpp"
@@ -15,20 +16,6 @@ struct Node : SubtreeTop {
     std::uint8_t child_mask = 0;
     bool is_new = false;  ///< A source has a post in it, so the base's file will not do.
 };
-
-/// For each side of a tile, the posts that lie one step inside it.
-using InnerLines = std::array<std::array<float, tile_posts>, 4>;
-
-InnerLines inner_lines_of(const PostGrid& heights_m) {
-    InnerLines lines;
-    for (const Border::Side side : Border::sides) {
-        for (int i = 0; i < tile_posts; ++i) {
-            const glm::ivec2 post = Border::post(side, i, tile_cells) - Border::outward(side);
-            lines[side][i] = heights_m.at(post.x, post.y);
-        }
-    }
-    return lines;
-}
 
 class MosaicTiles final : public TileMaker {
 public:
@@ -63,7 +50,7 @@ public:
             layer != nullptr && layer->root_over(root) == root) {
             summary.has_voids = mosaic_.block(*layer, root)->has_voids;
         }
-        std::array<PostGrid, 4> strips;
+        PartStrips strips(mosaic_, settings_.tiling, root, deepest);
         std::map<TileKey, Node> below;
         for (int level = deepest; level >= root.level; --level) {
             std::map<TileKey, Node> nodes = gather_level(root, level, below);
@@ -88,7 +75,7 @@ public:
                 }
                 TileDraft draft = draft_of(key, node, lines);
                 if (draft.slopes) {
-                    slope_by_strips(root, deepest, strips, draft);
+                    strips.set_slopes(draft);
                 }
                 emit(encode_tile(settings_, draft));
             }
@@ -334,52 +321,9 @@ private:
             draft.is_near_deeper[side] = goes_deeper(key) || goes_deeper(neighbour_of(key, side));
         }
         if (settings_.normals) {
-            PostGrid wider(tile_posts + 2, tile_posts + 2, no_value);
-            draft.posts.heights_m.view().copy_to(wider.view().part(1, 1, tile_posts, tile_posts));
-            for (const Border::Side side : Border::sides) {
-                const auto beyond = lines.find(neighbour_of(key, side));
-                for (int i = 0; i < tile_posts && beyond != lines.end(); ++i) {
-                    const glm::ivec2 post =
-                        Border::post(side, i, tile_cells) + Border::outward(side) + 1;
-                    wider.at(post.x, post.y) = beyond->second[Border::opposite(side)][i];
-                }
-            }
-            draft.slopes = slopes_inside(std::as_const(wider).view());
+            draft.slopes = slopes_among(settings_.tiling, draft, lines);
         }
         return draft;
-    }
-
-    /// On a part's border the neighbour's posts are not at hand, so both sides take their slopes
-    /// from the same strip of the deepest level. `strips` keeps those that have been sampled.
-    void slope_by_strips(const TileKey& root, int deepest, std::array<PostGrid, 4>& strips,
-                         TileDraft& draft) const {
-        const int reach = 1 << (deepest - root.level);
-        const int cells = tile_cells * reach;
-        const int step = 1 << (deepest - draft.key.level);
-        const glm::ivec2 in_part = Vec2(draft.key.x, draft.key.y) * double(tile_cells * step) -
-                                   Vec2(root.x, root.y) * double(cells);
-        for (const Border::Side side : Border::sides) {
-            const int across = Border::is_vertical(side) ? 0 : 1;
-            if ((in_part + Border::post(side, 0, tile_cells * step))[across] % cells != 0) {
-                continue;
-            }
-            glm::ivec2 size(cells + 1);
-            size[across] = 2 * reach + 1;
-            if (strips[side].size() == 0) {
-                Vec2 first =
-                    Vec2(root.x, root.y) * double(cells) + Vec2(Border::post(side, 0, cells));
-                first.x =
-                    std::fmod(first.x, double(settings_.tiling.columns(deepest)) * tile_cells);
-                first[across] -= reach;
-                strips[side] = mosaic_.heights_m(deepest, {first, Vec2(1), size.x, size.y});
-            }
-            glm::ivec2 first = in_part;
-            first[across] = 0;
-            size[1 - across] = tile_cells * step + 1;
-            (*draft.slopes)[side] = slopes_across(
-                side, std::as_const(strips[side]).view().part(first.x, first.y, size.x, size.y),
-                step);
-        }
     }
 
     static std::uint32_t checksum_of_draft(const TileDraft& draft) {

@@ -4,6 +4,7 @@
 
 #include "core/stores/destination.hpp"
 #include "core/tiler/checkpoint.hpp"
+#include "core/tiler/tile_result.hpp"
 
 namespace cesium_terrain {
 
@@ -29,17 +30,6 @@ struct WriteRun {
     std::optional<UpdateIndex> index;
     /// If this is set, only what differs from the tileset that has this index is written.
     std::optional<UpdateIndex> old_index;
-};
-
-struct TileResult {
-    bool is_finished = false;    ///< False after one shard of many, which leaves no tileset yet.
-    bool was_published = false;  ///< False too if an earlier run had left nothing to do.
-    int deepest_level = 0;
-    std::int64_t tiles = 0;
-    std::int64_t tiles_written = 0;
-    std::int64_t tiles_removed = 0;
-    std::int64_t bytes_written = 0;
-    ErrorSums errors;
 };
 
 /// The caller holds the destination's WorkLock. `files` reaches its work folder.

@@ -6,7 +6,7 @@ from osgeo import gdal
 
 from benchmarks import shading
 from benchmarks.inputs import kept
-from benchmarks.timing import compare, process
+from benchmarks.timing import compare, from_debian
 
 
 @kept("surface.tif")
@@ -21,7 +21,7 @@ def irradiation(work, time):
 
 def run(work):
     if shutil.which("saga_cmd"):
-        saga = process(
+        saga = from_debian(
             "saga_cmd", "-f=s", "ta_lighting", 3, f"-DEM={surface(work)}", f"-SVF={work}/saga.sdat",
             f"-VISIBLE={work}/visible.sdat", "-RADIUS=500", "-NDIRS=32",
         )  # fmt: skip
@@ -30,7 +30,7 @@ def run(work):
     day = irradiation(work, "2027-03-20")
     if shutil.which("grass"):
         steps = f"r.in.gdal {surface(work)} out=d && r.sun d day=79 step=0.1667 glob_rad=g"
-        grass = process("grass", "--tmp-location", surface(work), "--exec", "sh", "-c", steps)
+        grass = from_debian("grass", "--tmp-location", surface(work), "--exec", "sh", "-c", steps)
         compare("`irradiation`, a day", day, "GRASS r.sun", grass, 30, runs=1)
     year = irradiation(work, "2027-01-01/2027-12-31")
     compare("`irradiation`, a year", year, "a day of it", day, 1 / 5, runs=3)

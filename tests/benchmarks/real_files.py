@@ -1,14 +1,16 @@
-"""Other producers' files, which nothing was tuned to, through the program and through Python."""
+"""Other producers' files, which nothing was tuned to, through the program, Python and QGIS."""
 
+import importlib.util
 import os
-import shutil
+import sys
 import zipfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from osgeo import gdal
 
 import cesium_terrain
+from benchmarks.interfaces import start_qgis
 from benchmarks.timing import call, compare, process, state
 from benchmarks.writing import write_cog
 
@@ -25,19 +27,47 @@ def tiling(data, work):
     return srtm
 
 
-def beside_the_program(work, command, terrain, name, **options):
-    """Python's function beside the program's command, which it should never trail."""
+def qgis_algorithm(name, values):
+    from qgis.core import QgsProcessingContext, QgsProcessingFeedback
+
+    _, is_done = (
+        provider().algorithm(name).run(values, QgsProcessingContext(), QgsProcessingFeedback())
+    )
+    assert is_done
+
+
+@cache
+def provider():
+    """The plugin's algorithms, from the build that the Python package is in."""
+    start_qgis()
+    sys.path.append(str(Path(cesium_terrain.__file__).parents[2] / "qgis"))
+    from cesium_terrain_qgis.provider import Provider
+    from qgis.core import QgsApplication
+    from qgis.PyQt.QtGui import QIcon
+
+    algorithms = Provider(QIcon())
+    QgsApplication.processingRegistry().addProvider(algorithms)
+    return algorithms
+
+
+def beside_the_program(work, command, terrain, name, algorithm, values, **options):
+    """Python's function and QGIS's algorithm, which should never trail the program's command."""
     out = work / f"real-{name}"
 
-    def from_python():
-        shutil.rmtree(out) if out.is_dir() else out.unlink(missing_ok=True)
-        return call(partial(getattr(cesium_terrain, command), str(terrain), str(out), **options))()
+    def afresh(function, *arguments):
+        out.unlink(missing_ok=True)
+        return call(function, *arguments)()
 
     flags = [
         word for key, value in options.items() for word in (f"--{key.replace('_', '-')}", value)
     ]
     program = process("cesium-terrain", command, terrain, out, *flags, fresh=[out])
-    compare(f"Python's `{command}` to {name}", from_python, "the program", program, 0.9, runs=3)
+    function = partial(getattr(cesium_terrain, command), **options)
+    in_python = partial(afresh, function, str(terrain), str(out))
+    compare(f"Python's `{command}` to {name}", in_python, "the program", program, 0.9, runs=3)
+    if importlib.util.find_spec("qgis"):
+        in_qgis = partial(afresh, qgis_algorithm, algorithm, values | {"OUTPUT": str(out)})
+        compare(f"QGIS's `{algorithm}` to {name}", in_qgis, "the program", program, 0.9, runs=3)
 
 
 def run(work):
@@ -45,13 +75,17 @@ def run(work):
         return
     data = Path(os.environ["CESIUM_TERRAIN_TEST_DATA"])
     beside = partial(beside_the_program, work)
-    beside("tile", tiling(data, work), "srtm.mbtiles", vertical_crs="none")
+    srtm = tiling(data, work)
+    values = {"SOURCES": [str(srtm)], "VERTICAL_CRS": "none"}
+    beside("tile", srtm, "srtm.mbtiles", "tile", values, vertical_crs="none")
     monaco, bilbao = data / "scenes/monaco", data / "scenes/bilbao"
-    town = {"buildings": str(monaco / "buildings.geojson")}
-    beside("shade", monaco / "tiles", "monaco-map.png", **town)
-    beside("view", monaco / "tiles", "monaco-view.png", **town)
+    tiles, town = monaco / "tiles", {"buildings": str(monaco / "buildings.geojson")}
+    values = {"TERRAIN": str(tiles / "layer.json"), "BUILDINGS": town["buildings"]}
+    beside("shade", tiles, "monaco-map.png", "mappicture", values, **town)
+    beside("view", tiles, "monaco-view.png", "view", values, **town)
     roofs = {"surfaces": "roofs", "spacing": 10, "time": "2027-06-21"}
-    beside("sunlight", monaco / "tiles", "monaco-roofs.gpkg", **town, **roofs)
+    values |= {"SURFACES": "roofs", "OPTIONS": "SPACING=10", "DATE": "2027-06-21"}
+    beside("sunlight", tiles, "monaco-roofs.gpkg", "sunlight", values, **town, **roofs)
 
     out = work / "out.tif"
     rasters = ["--buildings", bilbao / "BDSM.tif", "--trees", bilbao / "CDSM.tif"]

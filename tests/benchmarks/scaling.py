@@ -3,22 +3,15 @@
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 
 from osgeo import gdal
 
 from benchmarks import shading, twins, writing
 from benchmarks.inputs import kept
+from benchmarks.timing import time_and_memory
 
 TENTH = [0, 0, 2590, 2590]  # Of 8192² pixels.
-METER = """
-import os, resource, subprocess, sys, time
-os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
-start = time.perf_counter()
-subprocess.run(sys.argv[2:], check=True, capture_output=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
-"""
 SCAN = "import sys; from osgeo import gdal; d = gdal.Open(sys.argv[1]); [d.ReadRaster(0, y, d.RasterXSize, 256) and 0 for y in range(0, d.RasterYSize - 256, 256)]"
 
 
@@ -38,8 +31,7 @@ def measured(words, cores, work, runs):
     def once():
         (work / "out.tif").unlink(missing_ok=True)
         shutil.rmtree(work / "written", ignore_errors=True)
-        command = [sys.executable, "-c", METER, str(cores), *map(str, words)]
-        return map(float, subprocess.check_output(command).split())
+        return time_and_memory(words, cores)
 
     return [
         statistics.median(column) for column in zip(*(once() for _ in range(runs)), strict=True)

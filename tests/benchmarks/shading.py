@@ -7,7 +7,16 @@ import numpy as np
 from osgeo import gdal, ogr, osr
 
 from benchmarks.inputs import kept, rough_terrain
-from benchmarks.timing import OLD_GDAL, call, compare, process, seconds, state, together
+from benchmarks.timing import (
+    OLD_GDAL,
+    call,
+    compare,
+    from_debian,
+    process,
+    seconds,
+    state,
+    together,
+)
 from support.scenes import write_dem
 
 SIDE, WEST, NORTH, EPSG = 8192, 496_000, 5_204_000, 32632
@@ -79,7 +88,7 @@ def rasterize(work, terrain, buildings):
 
 def saga(work, azimuth, altitude):
     with_shadows = 2
-    return process(
+    return from_debian(
         "saga_cmd", "-f=s", "ta_lighting", 0, f"-ELEVATION={work}/burnt.tif", f"-SHADE={work}/saga.sdat",
         f"-METHOD={with_shadows}", f"-AZIMUTH={azimuth}", f"-DECLINATION={altitude}",
     )  # fmt: skip

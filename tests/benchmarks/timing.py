@@ -4,11 +4,20 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 from osgeo import gdal
 
 OLD_GDAL = int(gdal.VersionInfo()) < 3_07_00_00
+METER = """
+import os, resource, subprocess, sys, time
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
+start = time.perf_counter()
+subprocess.run(sys.argv[2:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
+"""
 
 
 def seconds(work):
@@ -29,6 +38,17 @@ def process(*words, fresh=(), stdin=None):
         )
 
     return job
+
+
+def from_debian(*words):
+    """As `process`, for a peer that has the system's GDAL even where we have conda's."""
+    return process("env", "-i", "PATH=/usr/bin:/bin", f"HOME={Path.home()}", *words)
+
+
+def time_and_memory(words, cores):
+    """The seconds that a program takes on so many cores, and the most megabytes that it holds."""
+    command = [sys.executable, "-c", METER, str(cores), *map(str, words)]
+    return map(float, subprocess.check_output(command).split())
 
 
 def call(function, *arguments):

@@ -1,20 +1,18 @@
 """Tilesets from DEMs of 8192² pixels: written, updated and copied."""
 
 import itertools
+import os
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 from osgeo import gdal
 
 from benchmarks.inputs import kept, rough_terrain
 from benchmarks.reading import ALL_CORES
-from benchmarks.timing import OLD_GDAL, compare, process
+from benchmarks.timing import OLD_GDAL, compare, process, time_and_memory
 from support.scenes import write_dem
 
 STEP = 1 / 3000  # Nearly the posts' spacing on level 13, but not on them.
-PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
 
 
 @kept("degrees.tif")
@@ -117,7 +115,6 @@ def run(work):
     update_and_copy(work)
     for name, source in [("100 sheets", sheets(work)), ("1,000 sheets", tenfold_sheets(work))]:
         shutil.rmtree(work / "written")
-        words = tile(source, work / "written")
-        peak = subprocess.check_output([sys.executable, "-c", PEAK, *map(str, words)], text=True)
-        print(f"| peak memory of `tile` on {name} | {peak.strip()} MB | | | | 400 MB |", flush=True)
+        _, peak = time_and_memory(tile(source, work / "written"), os.cpu_count())
+        print(f"| peak memory of `tile` on {name} | {peak:.0f} MB | | | | 400 MB |", flush=True)
     shutil.rmtree(work / "written")

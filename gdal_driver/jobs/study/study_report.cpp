@@ -3,9 +3,8 @@
 #include <ranges>
 
 #include "core/base/html.hpp"
-#include "core/stores/paths.hpp"
-#include "core/stores/url.hpp"
 #include "gdal_driver/jobs/study/report_maps.hpp"
+#include "gdal_driver/jobs/study/report_method.hpp"
 #include "gdal_driver/jobs/study/report_style.hpp"
 
 namespace cesium_terrain {
@@ -23,10 +22,6 @@ std::string long_date(const std::string& date) {
         " ");
     return concat(std::stoi(date.substr(8)), "&nbsp;", months[std::stoi(date.substr(5, 2)) - 1],
                   "&nbsp;", date.substr(0, 4));
-}
-
-std::string counted(std::size_t count, const std::string& thing) {
-    return concat(readable(double(count)), ' ', thing, count == 1 ? "" : "s");
 }
 
 std::string compass_point(double azimuth_deg) {
@@ -48,19 +43,6 @@ bool loses_sky(const Study::Area& /*area*/) {
 
 bool loses_sky(const Study::Window& window) {
     return std::abs(window.sky_before - window.sky_after) >= 0.05;
-}
-
-/// Without their folders, which say nothing to a reader and may be private.
-std::string file_names(const std::vector<std::string>& paths) {
-    std::vector<std::string> names;
-    for (const std::string& path : std::span(paths).first(std::min<std::size_t>(paths.size(), 6))) {
-        const std::string plain = without_secrets(path);
-        names.push_back(
-            escape_html(file_name_of(plain.substr(0, plain.find_last_not_of('/') + 1))));
-    }
-    return join(names, ", ") + (paths.size() > names.size()
-                                    ? concat(" and ", paths.size() - names.size(), " more")
-                                    : "");
 }
 
 class Report {
@@ -102,7 +84,8 @@ public:
             page += maps(day);
             context_.progress.report(double(day + 1) / double(study_.days.size()));
         }
-        return concat(page, "<section>", neighbours(), areas(), windows(), inputs(), method(),
+        return concat(page, "<section>", neighbours(), areas(), windows(),
+                      inputs_section(study_, context_), method_section(study_),
                       "</section></html>\n");
     }
 
@@ -199,7 +182,7 @@ private:
 
     std::string cautions() const {
         std::string text;
-        if (const auto guessed = guessed_heights(); guessed > 0) {
+        if (const auto guessed = guessed_heights(study_); guessed > 0) {
             text += concat("The heights of ", counted(guessed, "building"), " were guessed, at ",
                            request_.buildings.default_height_m, "&nbsp;m. ");
         }
@@ -221,13 +204,6 @@ private:
                 join(dates, ", "), ". ");
         }
         return text.empty() ? "" : "<p><b>Caution.</b> " + text + "</p>\n";
-    }
-
-    std::size_t guessed_heights() const {
-        return std::ranges::count(study_.comparison.shared().solids.buildings(), true,
-                                  &Solid::has_default_height) +
-               std::ranges::count(study_.comparison.removed().all(), true,
-                                  &Solid::has_default_height);
     }
 
     std::string maps(std::size_t day) const {
@@ -368,91 +344,6 @@ private:
                         marked(least.flags(window.sky_before, window.sky_after, least.sky_percent),
                                change(window.sky_before, window.sky_after, 1, "%"))};
             });
-    }
-
-    std::string proposal_size() const {
-        const Solids& proposed = study_.comparison.proposed();
-        const Box box = proposed.bounds();
-        const float ground_m = study_.comparison.shared()
-                                   .terrain->heights_at({Vec2(box.centre())}, context_.workers())
-                                   .front();
-        return std::isnan(ground_m) ? ""
-                                    : concat(". Its top is ", readable(box.high.z - ground_m, 1),
-                                             "&nbsp;m above the ground at its middle");
-    }
-
-    std::string inputs() const {
-        const BuildingRequest& buildings = request_.buildings;
-        const auto said = [&](const char* item) {
-            return study_.contents.contains(item) ? ": " + escape_html(study_.contents.at(item))
-                                                  : "";
-        };
-        const auto one = [](const std::optional<std::string>& name) {
-            return name ? file_names({*name}) : "";
-        };
-        Rows rows = {
-            {"Terrain", file_names({request_.terrain})},
-            {"Buildings",
-             buildings.files.empty() ? "None" : file_names(buildings.files) + said("BUILDINGS")},
-            {"Heights from", one(buildings.heights_from)},
-            {"Heights guessed",
-             concat(counted(guessed_heights(), "building"),
-                    guessed_heights() > 0 ? concat(", at ", buildings.default_height_m, "&nbsp;m")
-                                          : "")},
-            {"Proposal", file_names(buildings.proposal) + said("PROPOSAL") + proposal_size()},
-            {"To demolish", file_names(buildings.demolish)},
-            {"Trees", request_.trees.files.empty()
-                          ? "None"
-                          : file_names(request_.trees.files) + said("TREES")},
-            {"Areas", one(request_.areas)},
-            {"Windows", one(request_.windows)},
-            {"Extent",
-             concat(readable(study_.grid.width * study_.frame.pixel_size_m()), " × ",
-                    readable(study_.grid.height * study_.frame.pixel_size_m()), "&nbsp;m in ",
-                    escape_html(study_.grid.crs.GetName()), ", with pixels of ",
-                    readable(study_.frame.pixel_size_m(), 2), "&nbsp;m")}};
-        std::erase_if(rows, [](const auto& row) { return row.back().empty(); });
-        return "<h2>Inputs</h2>" + html_table({}, rows, 2);
-    }
-
-    std::string method() const {
-        const TreeRequest& trees = request_.trees;
-        const StudyHours& hours = request_.hours;
-        return concat(
-            "<h2>Method</h2><p>The sun's centre is traced every ", request_.sun.step_minutes,
-            " minutes while it is at least ", hours.least_altitude_deg, "° high",
-            hours.clock_h == StudyHours().clock_h
-                ? ""
-                : concat(", from ", clock_text(hours.clock_h.x * 3600), " to ",
-                         readable(std::floor(hours.clock_h.y)),
-                         clock_text(hours.clock_h.y * 3600).substr(2)),
-            ", past the terrain and the buildings as they stand and as they are proposed. The sky "
-            "is clear, so these are possible hours, and real weather gives fewer. "
-            "Losses are measured on the ground and on the roofs that stay; the site itself is left "
-            "out. An area is measured on its open ground, and what is built over loses all its "
-            "sun. "
-            "Walls are measured at points about ",
-            request_.spacing_m,
-            "&nbsp;m apart, whether or not they have windows. The maps of hours lost hold every "
-            "loss of half an hour or more.</p>",
-            trees.files.empty()
-                ? ""
-                : concat("<p>Trees are the same before and after. Their crowns begin at ",
-                         100 * trees.trunk_share,
-                         "% of their height unless the file says otherwise, and let ",
-                         100 * trees.transmittance.in_leaf, "% of the light through in leaf and ",
-                         100 * trees.transmittance.bare,
-                         "% when bare. The season of leaves, as months and days, is ",
-                         request_.sun.leaves_at(lon_lat_of(study_.frame.axes)).text(),
-                         ". Time behind a tree counts by that share, and the maps of shadow show "
-                         "sun where at least half arrives.</p>"),
-            study_.windows.empty()
-                ? ""
-                : "<p>The vertical sky component is the light that a window gets directly from the "
-                  "CIE standard overcast sky, as a share of what open level ground gets. An open "
-                  "wall has 39.6%. Trees count as they are on the first date.</p>",
-            "<p class=note>Made with cesium-terrain study. Every figure is in study.gpkg and the "
-            "hours-lost rasters beside this page.</p>\n");
     }
 
     const Study& study_;
