@@ -243,7 +243,10 @@ double area_of(const Extent& extent) {
 }  // namespace
 
 DataExtent::DataExtent(const Surface& surface, const Manifest& manifest, int known_level)
-    : tiling_(surface.tiling()), bounds_(manifest.bounds), coarsest_level_(known_level) {
+    : tiling_(surface.tiling()),
+      bounds_(manifest.bounds),
+      coarsest_level_(known_level),
+      are_bounds_ours_(!manifest.checksum.empty()) {
     const Availability& tiles = surface.availability();
     const std::vector<TileRegion> leaves = tiles.leaves(tiling_);
     const int deepest = tiles.deepest_level();
@@ -297,7 +300,8 @@ Extent DataExtent::on_level(int level) const {
                 bounds.south_east.*axis = extent.south_east.*axis;
             }
         }
-        extent = trimmed(extent, bounds, level);
+        extent =
+            trimmed(extent, bounds, are_bounds_ours_ ? std::min(level, coarsest_level_) : level);
     }
     if (extent.south_east.east - extent.north_west.east >= tiling_.east_edge()) {
         extent.north_west.east = 0;

@@ -24,6 +24,7 @@ private:
     std::optional<LonLatBox> bounds_;
     Extent tiles_;
     int coarsest_level_ = 0;  ///< Of the tiles that count as data.
+    bool are_bounds_ours_;    ///< Our writer's are right.
 };
 
 /// The default extent of grid version 1, into which stored VRTs hold windows. It surrounds every

@@ -86,3 +86,16 @@ def test_ground_across_180_degrees_is_framed_as_it_is_elsewhere(tmp_path, kind):
         return is_ground(view(terrain, "--size", "160x120", *UNLIT, "--pitch", -20))
 
     assert (picture(511) != picture(255)).mean() < 0.01
+
+
+def test_our_tileset_is_viewed_like_its_dem(tmp_path):
+    heights = np.full((200, 200), 300.0)
+    heights[80:120, 80:120] = -9999
+    dem = write_dem(tmp_path / "dem.tif", heights, step=5, nodata=-9999)
+    run("cesium-terrain", "tile", dem, tmp_path / "tiles", "--vertical-crs", "none")
+    flags = [*UNLIT, "--size", "200x200", "--heading", 0, "--pitch", -30]
+    from_dem, from_tiles = view(dem, *flags), view(tmp_path / "tiles", *flags)
+    assert is_ground(from_tiles)[90:110, 90:110].all()
+    base = [(p != p[:, :1, :1]).any(axis=0) & ~is_ground(p) for p in (from_dem, from_tiles)]
+    assert base[1].sum() == pytest.approx(base[0].sum(), rel=0.2)
+    assert base[0].sum() > 200

@@ -138,7 +138,7 @@ std::unique_ptr<TilesetDataset> TerrainDataset::water_mask() const {
 
 std::unique_ptr<TilesetDataset> TerrainDataset::widened() const {
     constexpr int deepest_worldwide = 20;  // Any deeper, the water mask would be too wide for GDAL.
-    const Extent extent = has_given_extent_ || level() > deepest_worldwide
+    const Extent extent = has_given_extent_ || ends_with_its_data_ || level() > deepest_worldwide
                               ? extent_
                               : view_.surface->tiling().world();
     SurfaceView view = view_;
@@ -216,6 +216,8 @@ void TerrainDataset::describe(const Manifest& manifest) {
         set("LEVEL", std::to_string(level()));
     }
     extensions_ = manifest.extensions;
+    ends_with_its_data_ = !manifest.coverage.empty() && !manifest.coverage.front().empty() &&
+                          !view_.surface->options().shows_fill;
     sea_level_epsg_ = view_.datum ? std::nullopt : manifest.sea_level_epsg;
 }
 

@@ -71,6 +71,7 @@ private:
     int point_level_ = 0;  ///< Deeper than the raster where a server may have more than is known.
     bool is_placed_;
     bool has_given_extent_ = false;
+    bool ends_with_its_data_ = false;  ///< All the rest of the world is nodata.
     std::vector<std::string> extensions_;
     std::optional<int> sea_level_epsg_;
     bool depends_on_grid_version_ = false;

@@ -35,7 +35,8 @@ public:
     /// The water mask of the same tiles, which it shares with this dataset.
     virtual std::unique_ptr<TilesetDataset> water_mask() const = 0;
 
-    /// The same tiles over the whole world, unless EXTENT was given or the world is too wide.
+    /// The same tiles over the whole world, unless EXTENT was given, or the world is too wide or
+    /// has no more data.
     virtual std::unique_ptr<TilesetDataset> widened() const = 0;
 
     /// What GDAL would read from the band, but for any number of threads at once.

@@ -161,7 +161,9 @@ MapGrid north_up(const OGRSpatialReference& crs, const Box& extent, Vec2 resolut
         throw Error("a `RESOLUTION` of ", resolution.x, " makes the map ", size.x, " by ", size.y,
                     " pixels; it and `EXTENT` are in the units of ",
                     crs.IsEmpty() ? "the terrain" : crs.GetName(),
-                    ", and `CRS` can name another, such as EPSG:4326");
+                    crs.IsGeographic() != 0 ? ", which are degrees" : "",
+                    ", and `CRS` can name another, such as ",
+                    crs.IsGeographic() != 0 ? "a UTM zone" : "EPSG:4326");
     }
     return {crs,
             {extent.low.x, resolution.x, 0, extent.high.y, 0, -resolution.y},

@@ -55,7 +55,8 @@ std::string time_of(const SunRequest& sun, const LoadedScene& loaded) {
     return text_of(sun.time->begin) + (sun.time->end ? " to " + text_of(*sun.time->end) : "");
 }
 
-void add_picture_keys(const SceneRequest& request, const Scene& scene, Caption& caption) {
+void add_picture_keys(const SceneRequest& request, const LoadedScene& loaded, Caption& caption) {
+    const Scene& scene = loaded.scene;
     const Look& look = scene.look;
     const float highest_m = std::min(look.tint_high_m, scene.ground_range_m.high);
     if (!scene.drape && highest_m > look.tint_low_m + 30) {
@@ -64,10 +65,11 @@ void add_picture_keys(const SceneRequest& request, const Scene& scene, Caption& 
             stops[i] = look.tint.at(float(i) / 16 * (highest_m - look.tint_low_m) /
                                     (look.tint_high_m - look.tint_low_m));
         }
-        caption.legend = {look.contour_interval_m
-                              ? concat("Height, m; contours every ", *look.contour_interval_m)
-                              : "Height, m",
-                          std::floor(look.tint_low_m), highest_m, Ramp(stops)};
+        caption.legend = {
+            concat(loaded.sea_level ? "Height above the ellipsoid, m" : "Height, m",
+                   look.contour_interval_m ? concat("; contours every ", *look.contour_interval_m)
+                                           : ""),
+            std::floor(look.tint_low_m), highest_m, Ramp(stops)};
     }
     const auto solids = scene.solids.all();
     if (std::ranges::count(solids, SolidKind::proposed, &Solid::kind) > 0) {
@@ -96,7 +98,7 @@ Caption caption_of(const SceneRequest& request, const LoadedScene& loaded) {
         caption.time = time_of(request.sun, loaded);
     }
     if (product.is_in_colour()) {
-        add_picture_keys(request, scene, caption);
+        add_picture_keys(request, loaded, caption);
     } else if (product.legend != nullptr &&
                (!product.shows_heights || std::isfinite(scene.ground_range_m.low))) {
         set_legend(product.legend(scene), caption);

@@ -307,7 +307,10 @@ private:
         const std::size_t measured = study_.tally(items, 0).measured;
         return items.empty() ? ""
                              : concat("<h2>", title, "</h2><p>", readable(double(measured)), " of ",
-                                      readable(double(items.size())), " could be measured. ",
+                                      readable(double(items.size())), " could be measured",
+                                      measured < items.size()
+                                          ? "; the notes in study.gpkg say why the rest could not. "
+                                          : ". ",
                                       rows.empty() ? "None of them changes."
                                       : changed.size() > rows.size()
                                           ? concat("These are the ", rows.size(), " greatest of ",

@@ -347,3 +347,13 @@ def test_water_from_polygons(tmp_path):
     expected = is_in(7.1, 46.6, 0.3) & ~is_in(7.2, 46.7, 0.1) | is_in(7.35, 46.55, 0.1)
     assert np.array_equal(mask.ReadAsArray() == 255, expected)
     assert all(2 in read_mesh(file).extensions for file in tmp_path.glob("t/*/*/*.terrain"))
+
+
+def test_a_finer_patch_leaves_no_margin_around_the_raster(tmp_path):
+    region = write_dem(tmp_path / "region.tif", np.full((100, 150), 50), 7.33, 43.8, 0.001, 4326)
+    patch = write_dem(tmp_path / "patch.tif", np.full((50, 50), 50), 7.4, 43.75, 0.0001, 4326)
+    cesium_terrain.tile([region, patch], tmp_path / "tiles", vertical_crs="none")
+    tiles = gdal.Open(str(tmp_path / "tiles"))
+    west, step, _, north, *_ = tiles.GetGeoTransform()
+    found = west, north, west + step * tiles.RasterXSize, north - step * tiles.RasterYSize
+    assert found == pytest.approx((7.33, 43.8, 7.48, 43.7), abs=1e-4)
