@@ -18,7 +18,8 @@ SeaLevel::SeaLevel(const TileSettings& settings, const TileDraft& draft) {
     if (settings.max_error_m || !is_low) {
         return;
     }
-    heights_m_ = settings.datum_on_posts_m(draft.key);
+    heights_m_ = settings.datum_heights_m ? settings.datum_heights_m(draft.key, tile_posts)
+                                          : Grid<double>(tile_posts, tile_posts);
     std::ranges::transform(
         heights_m_, draft.posts.kinds, heights_m_.begin(),
         [](double sea_m, PostKind kind) { return kind == PostKind::outside ? no_value : sea_m; });

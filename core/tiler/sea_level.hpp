@@ -14,16 +14,14 @@ public:
     /// Under a given `max_error_m` the sea is ground like any other, and holds no point.
     SeaLevel(const TileSettings& settings, const TileDraft& draft);
 
-    /// Whether any point of the tile may be held.
-    bool is_near() const { return heights_m_.size() > 0; }
-
     /// `post` is the one nearest to the point. Both tiles that share it give the same answer.
     bool holds(glm::ivec2 post, float height_m) const {
-        return is_near() && std::abs(height_m - heights_m_.at(post.x, post.y)) <= error_m;
+        return heights_m_.size() > 0 &&
+               std::abs(height_m - heights_m_.at(post.x, post.y)) <= error_m;
     }
 
 private:
-    Grid<double> heights_m_;  ///< NaN where the source has no data.
+    Grid<double> heights_m_;  ///< NaN where the source has no data, and empty on high ground.
 };
 
 }  // namespace cesium_terrain

@@ -39,11 +39,6 @@ struct TileSettings {
 
     RgbFormat rgb;
 
-    Grid<double> datum_on_posts_m(const TileKey& key) const {
-        return datum_heights_m ? datum_heights_m(key, tile_posts)
-                               : Grid<double>(tile_posts, tile_posts);
-    }
-
     TileFormat format() const { return {.codec = codec, .rgb = rgb}; }
 
     /// Sources are sampled as if for tiles of tile_cells. A larger tile has the samples of so many

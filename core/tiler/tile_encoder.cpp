@@ -16,7 +16,9 @@ PostGrid with_fill(const TileSettings& settings, const TileDraft& draft) {
     if (!has_any(draft.posts.kinds.view(), PostKind::outside)) {
         return heights_m;
     }
-    const Grid<double> datum_m = settings.datum_on_posts_m(draft.key);
+    const Grid<double> datum_m = settings.datum_heights_m
+                                     ? settings.datum_heights_m(draft.key, tile_posts)
+                                     : Grid<double>(heights_m.width(), heights_m.height());
     const Codec& codec = *settings.codec;
     std::ranges::transform(heights_m, datum_m, heights_m.begin(), [&](float own_m, double zero_m) {
         const auto fill_m = float(zero_m + settings.fill_m.value_or(0));

@@ -27,11 +27,16 @@ void lower_to_datum(const SurfaceView& view, Lattice lattice, GridView<Real> hei
     std::ranges::transform(lats, lats.begin(), [&](double south) {
         return std::clamp(tiling.lat_deg(south), -90.0, 90.0);
     });
-    const Grid<double> offsets_m = datum.offsets_on_lattice_m(lons, lats, view.datum_step_deg);
+    const Grid<double> offsets_m = datum.offsets_on_lattice_m(
+        lons, lats,
+        view.is_datum_rough ? VerticalDatum::coarse_step_deg : VerticalDatum::fine_step_deg);
     for (int y = 0; y < heights_m.height; ++y) {
         for (int x = 0; x < heights_m.width; ++x) {
             if (Real& height_m = heights_m.at(x, y); height_m != Real(HeightBand::nodata)) {
-                height_m = Real(datum.shifted(height_m, -offsets_m.at(x, y), lons[x], lats[y]));
+                const double offset_m = offsets_m.at(x, y);
+                height_m = Real(view.is_datum_rough && std::isnan(offset_m)
+                                    ? HeightBand::nodata
+                                    : datum.shifted(height_m, -offset_m, lons[x], lats[y]));
             }
         }
     }

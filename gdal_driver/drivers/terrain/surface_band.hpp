@@ -21,7 +21,8 @@ struct SurfaceView {
     RasterFrame frame;
     Detail detail;
     std::shared_ptr<const VerticalDatum> datum;  ///< Null for heights above the ellipsoid.
-    double datum_step_deg = VerticalDatum::fine_step_deg;
+    /// Heights are then right to a centimetre, and nodata instead of an error where the datum ends.
+    bool is_datum_rough = false;
     std::shared_ptr<SizeGuard> guard = std::make_shared<SizeGuard>(
         "narrow it with the open option EXTENT=west,south,east,north or a lower LEVEL");
 };

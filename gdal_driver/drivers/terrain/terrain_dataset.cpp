@@ -155,7 +155,7 @@ std::unique_ptr<TilesetDataset> TerrainDataset::above(
     const auto twin_of = [&](const TerrainDataset& original) {
         SurfaceView view = original.view_;
         view.datum = datum;
-        view.datum_step_deg = VerticalDatum::coarse_step_deg;
+        view.is_datum_rough = true;
         return std::unique_ptr<TerrainDataset>(new TerrainDataset(view, content_, is_placed_));
     };
     std::unique_ptr<TerrainDataset> twin = twin_of(*this);
@@ -310,8 +310,9 @@ void TerrainDataset::sample(std::span<const double> lon_deg, std::span<const dou
     if (view_.datum) {
         const std::vector<double> offsets_m = view_.datum->offsets_m(lon_deg, lat_deg);
         for (std::size_t i = 0; i < heights_m.size(); ++i) {
-            heights_m[i] =
-                view_.datum->shifted(heights_m[i], -offsets_m[i], lon_deg[i], lat_deg[i]);
+            heights_m[i] = view_.is_datum_rough ? heights_m[i] - offsets_m[i]
+                                                : view_.datum->shifted(heights_m[i], -offsets_m[i],
+                                                                       lon_deg[i], lat_deg[i]);
         }
     }
 }

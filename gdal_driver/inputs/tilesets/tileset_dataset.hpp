@@ -28,7 +28,7 @@ public:
     /// The vertical CRS that the tiles were made from, if they say and VERTICAL_CRS was not given.
     virtual std::optional<int> sea_level_epsg() const = 0;
 
-    /// The same raster with its heights above a datum, to a centimetre.
+    /// The same raster with its heights above a datum, to a centimetre and as far as that reaches.
     virtual std::unique_ptr<TilesetDataset> above(
         std::shared_ptr<const VerticalDatum> datum) const = 0;
 

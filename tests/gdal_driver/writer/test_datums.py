@@ -198,3 +198,12 @@ def test_an_open_unit_stops_the_write_and_names_the_option(tmp_path):
         assert cesium_terrain.sample(tiles, -73.99, 40.71) == pytest.approx(metres)
     drawn = run("gdalinfo", f"TerrainShade:{in_feet}")
     assert "TERRAIN_UNIT" in drawn.stderr
+
+
+def test_a_picture_reaches_past_the_grid_of_its_sea_level(tmp_path):
+    tiles, _ = tile(level_dem(tmp_path / "dem.tif"), "-co", "VERTICAL_CRS=EGM96")
+    small = struct.pack(">4d2i4f", 45, 6, 2, 1.2, 2, 2, *[GEOID] * 4)  # It ends at 7.2° east.
+    write_file(tmp_path / "proj/egm96_15.gtx", small)
+    run("cesium-terrain", "shade", tiles, tmp_path / "map.tif")
+    opacity = open_raster(tmp_path / "map.tif").ReadAsArray()[3]
+    assert (opacity[2:-2, 2:-2] == 255).all()
