@@ -1,14 +1,12 @@
 """A study of a tower among 2,000 buildings to the square kilometre, on 1 m terrain."""
 
-import subprocess
-import sys
+import os
 
 import numpy as np
 from osgeo import gdal
 
 from benchmarks.inputs import rough_terrain
-from benchmarks.timing import compare, process
-from benchmarks.writing import PEAK
+from benchmarks.timing import compare, process, time_and_memory
 from support.scenes import box, write_buildings, write_dem
 
 
@@ -38,8 +36,8 @@ def run(work):
     compare("`study`, 1 km²", process(*small), "the target", lambda: 10, 1, runs=1)
     compare("`study`, 10 km²", process(*large), "1 km² of it", process(*small), 1 / 12, runs=1)
     for words, folder in jobs:
-        peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *map(str, words), "-q"]))
+        _, peak = time_and_memory([*words, "-q"], os.cpu_count())
         raster = gdal.Open(str(next(folder.glob("out/*.tif"))))
         print(
-            f"| `study`, {raster.RasterXSize} × {raster.RasterYSize} pixels | {peak} MB | | | | |"
+            f"| `study`, {raster.RasterXSize} × {raster.RasterYSize} pixels | {peak:.0f} MB | | | | |"
         )
