@@ -61,7 +61,7 @@ def mixed(path, work):
 @kept("andes.zip")
 def archive(path, work):
     with zipfile.ZipFile(path, "w") as out:
-        for file in [*folder(work).glob("*/*/*.terrain"), folder(work) / "layer.json"]:
+        for file in filter(Path.is_file, folder(work).rglob("*")):
             out.write(file, file.relative_to(folder(work)))
 
 
